@@ -82,9 +82,6 @@ fn place(grid: &Grid, cell: Cell) -> String {
     let (row, column) = (shape.row_of(cell) + 1, shape.column_of(cell) + 1);
     match grid.floors() {
         1 => format!("row {row}, column {column}"),
-        _ => format!(
-            "floor {}, row {row}, column {column}",
-            shape.floor_of(cell) + 1
-        ),
+        _ => format!("floor {}, row {row}, column {column}", shape.floor_of(cell) + 1),
     }
 }

@@ -40,21 +40,9 @@ fn max_area(size: usize, max_side: usize) -> usize {
 
 /// Favours full and nearly square shapes, where routes compete, but also yields corridors.
 fn random_shape(max_area: usize, max_side: usize, random: &mut Random) -> Shape {
-    let area = if random.percent(40) {
-        max_area
-    } else {
-        random.within(max_area / 4..=max_area)
-    };
-    let short_side = if random.percent(60) {
-        area.isqrt()
-    } else {
-        random.within(1..=area.isqrt())
-    };
+    let area = if random.percent(40) { max_area } else { random.within(max_area / 4..=max_area) };
+    let short_side = if random.percent(60) { area.isqrt() } else { random.within(1..=area.isqrt()) };
     let long_side = (area / short_side).min(max_side);
-    let (rows, columns) = if random.percent(50) {
-        (short_side, long_side)
-    } else {
-        (long_side, short_side)
-    };
+    let (rows, columns) = if random.percent(50) { (short_side, long_side) } else { (long_side, short_side) };
     Shape { rows, columns }
 }

@@ -13,11 +13,7 @@ use crate::search::{Rules, shortest_time};
 const TARGET: u8 = b'T';
 const VERTICAL: u8 = b'|';
 const HORIZONTAL: u8 = b'-';
-const LEGEND: Legend = Legend {
-    floors: 1,
-    symbols: ".*|-ST",
-    goal: TARGET,
-};
+const LEGEND: Legend = Legend { floors: 1, symbols: ".*|-ST", goal: TARGET };
 
 pub struct Staircases {
     grid: Grid,
@@ -75,8 +71,7 @@ impl Maze for Staircases {
 
     fn check_promises(&self, header_line: usize) -> Result<(), Error> {
         let Grid { shape, symbols, .. } = &self.grid;
-        let crowded =
-            |&cell: &Cell| is_staircase(symbols[cell]) && follows_staircase(*shape, symbols, cell);
+        let crowded = |&cell: &Cell| is_staircase(symbols[cell]) && follows_staircase(*shape, symbols, cell);
         if let Some(cell) = (0..symbols.len()).find(crowded) {
             let message = format!(
                 "the staircase in column {} shares a side with another; remove one of them",
@@ -127,8 +122,7 @@ impl Staircases {
                 START
             } else if cell == goal {
                 TARGET
-            } else if !follows_staircase(shape, &symbols, cell) && random.percent(staircase_chance)
-            {
+            } else if !follows_staircase(shape, &symbols, cell) && random.percent(staircase_chance) {
                 [VERTICAL, HORIZONTAL][random.within(0..=1)]
             } else if random.percent(wall_chance) {
                 WALL
@@ -136,12 +130,7 @@ impl Staircases {
                 FLOOR
             });
         }
-        let grid = Grid {
-            shape,
-            symbols,
-            start,
-            goal,
-        };
+        let grid = Grid { shape, symbols, start, goal };
         Self { grid }
     }
 }

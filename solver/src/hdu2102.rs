@@ -12,11 +12,7 @@ use crate::search::{Rules, shortest_time};
 
 const PRINCESS: u8 = b'P';
 const TELEPORTER: u8 = b'#';
-const LEGEND: Legend = Legend {
-    floors: 2,
-    symbols: ".*#SP",
-    goal: PRINCESS,
-};
+const LEGEND: Legend = Legend { floors: 2, symbols: ".*#SP", goal: PRINCESS };
 const TOP_LEFT: Cell = 0;
 /// The original statement sets no bound. Ours does, so that T fits any integer type in use.
 const MAX_DEADLINE: usize = 1_000_000;
@@ -129,12 +125,7 @@ impl Rescue {
         let (start, goal) = (TOP_LEFT, random.within(1..=cells - 1));
         symbols[start] = START;
         symbols[goal] = PRINCESS;
-        let grid = Grid {
-            shape,
-            symbols,
-            start,
-            goal,
-        };
+        let grid = Grid { shape, symbols, start, goal };
         Self { grid, deadline: 0 }
     }
 }

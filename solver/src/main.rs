@@ -51,9 +51,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     if arguments.explain && arguments.command.is_some() {
         let message = "--explain applies only to solving; remove it or the command after it";
-        Arguments::command()
-            .error(clap::error::ErrorKind::ArgumentConflict, message)
-            .exit();
+        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
     }
     match run(&arguments) {
         Ok(()) => ExitCode::SUCCESS,

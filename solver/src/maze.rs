@@ -47,15 +47,8 @@ pub struct Mazes<M, R> {
 impl<M: Maze, R: BufRead> Mazes<M, R> {
     pub fn open(input: R) -> Result<Self, Error> {
         let mut scanner = Scanner::new(input);
-        let announced = M::COUNTED
-            .then(|| scanner.number("the number of mazes"))
-            .transpose()?;
-        Ok(Self {
-            scanner,
-            announced,
-            delivered: 0,
-            problem: PhantomData,
-        })
+        let announced = M::COUNTED.then(|| scanner.number("the number of mazes")).transpose()?;
+        Ok(Self { scanner, announced, delivered: 0, problem: PhantomData })
     }
 
     /// The number that the input opens with, if it is of that kind.

@@ -30,12 +30,7 @@ pub struct Scanner<R> {
 
 impl<R: BufRead> Scanner<R> {
     pub fn new(input: R) -> Self {
-        Self {
-            input,
-            line: String::new(),
-            offset: 0,
-            line_number: 0,
-        }
+        Self { input, line: String::new(), offset: 0, line_number: 0 }
     }
 
     /// An error on the line read last.
@@ -56,9 +51,7 @@ impl<R: BufRead> Scanner<R> {
     /// Reads a whole number that is not negative. `what` names it in errors.
     pub fn number(&mut self, what: &str) -> Result<usize, Error> {
         if self.at_end()? {
-            return Err(self.error(format!(
-                "the input ends before {what}; check that the file is complete"
-            )));
+            return Err(self.error(format!("the input ends before {what}; check that the file is complete")));
         }
         let word = self.word();
         let number = word.parse::<usize>().map_err(|cause| {
@@ -108,13 +101,11 @@ impl<R: BufRead> Scanner<R> {
 
     fn check_size(&self, Shape { rows, columns }: Shape, floors: usize) -> Result<(), Error> {
         match rows.saturating_mul(columns).saturating_mul(floors) {
-            0 => Err(self.error(format!(
-                "a maze of {rows} by {columns} has no cells; make both sides at least 1"
-            ))),
+            0 => Err(self.error(format!("a maze of {rows} by {columns} has no cells; make both sides at least 1"))),
             1..=MAX_CELLS => Ok(()),
-            _ => Err(self.error(format!(
-                "a maze of {rows} by {columns} is too large; keep it within {MAX_CELLS} cells"
-            ))),
+            _ => {
+                Err(self.error(format!("a maze of {rows} by {columns} is too large; keep it within {MAX_CELLS} cells")))
+            }
         }
     }
 
@@ -137,21 +128,15 @@ impl<R: BufRead> Scanner<R> {
             self.offset += word.len();
         }
         if length != columns {
-            return Err(self.error(format!(
-                "this row has length {length}, but the header says {columns}; make them agree"
-            )));
+            return Err(
+                self.error(format!("this row has length {length}, but the header says {columns}; make them agree"))
+            );
         }
         Ok(())
     }
 
     /// Records where `symbol` is, if the row just read holds it.
-    fn note_unique(
-        &self,
-        symbol: u8,
-        symbols: &[u8],
-        row_start: Cell,
-        place: &mut Option<Cell>,
-    ) -> Result<(), Error> {
+    fn note_unique(&self, symbol: u8, symbols: &[u8], row_start: Cell, place: &mut Option<Cell>) -> Result<(), Error> {
         for cell in (row_start..symbols.len()).filter(|&cell| symbols[cell] == symbol) {
             if place.replace(cell).is_some() {
                 let symbol = char::from(symbol);
@@ -185,9 +170,9 @@ impl<R: BufRead> Scanner<R> {
         }
         self.line_number += 1;
         if bytes.len() > MAX_BYTES {
-            return Err(self.error(format!(
-                "this line is longer than {MAX_LINE_MIB} MiB; put each row on a line of its own"
-            )));
+            return Err(
+                self.error(format!("this line is longer than {MAX_LINE_MIB} MiB; put each row on a line of its own"))
+            );
         }
         self.line = String::from_utf8(bytes)
             .map_err(|_| self.error("this is not UTF-8 text; save the file as UTF-8 or ASCII"))?;
@@ -203,10 +188,9 @@ fn is_blank(c: char) -> bool {
 fn fix_for_stray(stray: char, legend: &Legend) -> String {
     match stray {
         '…' => "web pages put it in place of three dots, so write \"...\"".to_owned(),
-        _ if stray.is_ascii_digit() => format!(
-            "if this line is a header, the maze before lacks rows; otherwise use only {:?}",
-            legend.symbols
-        ),
+        _ if stray.is_ascii_digit() => {
+            format!("if this line is a header, the maze before lacks rows; otherwise use only {:?}", legend.symbols)
+        }
         _ => format!("use only the characters in {:?}", legend.symbols),
     }
 }

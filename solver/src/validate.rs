@@ -15,10 +15,7 @@ const MAX_INPUT_MIB: usize = 256;
 pub fn validate<M: Maze>(input: impl Read) -> Result<(), Error> {
     let bytes = read_whole(input)?;
     let text = String::from_utf8_lossy(&bytes);
-    let mut layout = Layout {
-        lines: text.split_inclusive('\n'),
-        next_line: 1,
-    };
+    let mut layout = Layout { lines: text.split_inclusive('\n'), next_line: 1 };
     let mut mazes = Mazes::<M, _>::open(bytes.as_slice())?;
     if let Some(count) = mazes.announced() {
         layout.expect(&format!("{count}\n"))?;
@@ -52,8 +49,7 @@ fn read_whole(input: impl Read) -> Result<Vec<u8>, Error> {
 
 fn check_size(Shape { rows, columns }: Shape, max_side: usize, line: usize) -> Result<(), Error> {
     if rows.max(columns) > max_side {
-        let message =
-            format!("this maze is {rows} by {columns}; keep both sides within {max_side}");
+        let message = format!("this maze is {rows} by {columns}; keep both sides within {max_side}");
         return Err(Error::at(line, message));
     }
     Ok(())

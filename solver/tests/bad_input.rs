@@ -12,15 +12,9 @@ fn assert_refused(arguments: &[&str], input: impl AsRef<[u8]>, line: usize, caus
     let output = run(arguments, input);
     let message = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(1), "{cause}: {message}");
-    assert!(
-        message.starts_with(&format!("error: line {line}: ")),
-        "{message}"
-    );
+    assert!(message.starts_with(&format!("error: line {line}: ")), "{message}");
     assert!(message.contains(cause), "{message}");
-    assert!(
-        message.len() < 300 && !message.trim_end().contains(char::is_control),
-        "{message:?}"
-    );
+    assert!(message.len() < 300 && !message.trim_end().contains(char::is_control), "{message:?}");
 }
 
 #[test]
@@ -36,11 +30,7 @@ fn malformed_staircase_mazes() {
         ("2 2\nST\nS.\n", 3, "a second S"),
         ("3 2\nST\n..\n", 3, "ends after 2 of the 3 rows"),
         ("2 2\nST\n1 2\nST\n", 3, "lacks rows"),
-        (
-            "1 2\nST\n..\n",
-            3,
-            "expected the number of rows, found \"..\"",
-        ),
+        ("1 2\nST\n..\n", 3, "expected the number of rows, found \"..\""),
         ("5", 1, "ends before the number of columns"),
         ("-1 2\n", 1, "found \"-1\""),
         ("0 2\n", 1, "no cells"),
@@ -63,11 +53,7 @@ fn malformed_rescue_mazes() {
         ("1\n1 2 5\nSP\n\n.P\n", 5, "a second P"),
         ("1\n1 2\nSP\n\n..\n", 3, "expected the time allowed"),
         ("1\n1 2 5\nSP\n", 3, "ends after 1 of the 2 rows"),
-        (
-            "4000000000\n1 1 5\nS\n\nP\n",
-            5,
-            "after 1 of 4000000000 mazes",
-        ),
+        ("4000000000\n1 1 5\nS\n\nP\n", 5, "after 1 of 4000000000 mazes"),
         ("1\n1 1 5\nS\n\nP\n1 1 5\n", 6, "the count at the top is 1"),
     ] {
         assert_refused(&["hdu2102"], input, line, cause);
@@ -83,11 +69,7 @@ fn mazes_before_a_fault_are_answered() {
 fn an_overlong_line_is_refused() {
     let input = BufReader::new(io::repeat(b'.').take(129 << 20));
     let error = Problem::Hdu1180.solve(input, io::sink()).unwrap_err();
-    assert!(
-        error
-            .to_string()
-            .starts_with("line 1: this line is longer than 128 MiB")
-    );
+    assert!(error.to_string().starts_with("line 1: this line is longer than 128 MiB"));
 }
 
 #[track_caller]

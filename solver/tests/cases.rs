@@ -54,12 +54,8 @@ fn every_case_is_legal_and_has_the_solvers_answer() {
 #[test]
 fn regenerating_gives_the_committed_bytes() {
     let fresh = tempfile::tempdir().unwrap();
-    let status = Command::new("sh")
-        .arg(cases().join("regenerate.sh"))
-        .arg(fresh.path())
-        .env("SOLVER", SOLVER)
-        .status()
-        .unwrap();
+    let status =
+        Command::new("sh").arg(cases().join("regenerate.sh")).arg(fresh.path()).env("SOLVER", SOLVER).status().unwrap();
     assert!(status.success());
     for problem in PROBLEMS {
         assert!(

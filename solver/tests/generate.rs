@@ -9,26 +9,16 @@ use common::{output_of, run};
 const PROBLEMS: [(&str, usize); 2] = [("hdu1180", 20), ("hdu2102", 10)];
 
 fn generate(problem: &str, seed: u64, size: u8) -> String {
-    output_of(
-        &[problem, "generate", &seed.to_string(), &size.to_string()],
-        "",
-    )
+    output_of(&[problem, "generate", &seed.to_string(), &size.to_string()], "")
 }
 
 fn headers(input: &str) -> Vec<Vec<usize>> {
     let numbers = |line: &str| line.split(' ').map(|word| word.parse().unwrap()).collect();
-    input
-        .lines()
-        .filter(|line| line.contains(' '))
-        .map(numbers)
-        .collect()
+    input.lines().filter(|line| line.contains(' ')).map(numbers).collect()
 }
 
 fn shapes(input: &str) -> BTreeSet<(usize, usize)> {
-    headers(input)
-        .iter()
-        .map(|header| (header[0], header[1]))
-        .collect()
+    headers(input).iter().map(|header| (header[0], header[1])).collect()
 }
 
 #[test]

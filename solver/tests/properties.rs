@@ -19,9 +19,7 @@ fn maze(floors: usize, max_side: usize, symbols: &'static [u8], goal: u8) -> Box
         (Just(columns), cells, any::<(Index, Index)>())
     };
     (1..=max_side, 1..=max_side)
-        .prop_filter("no room", move |(rows, columns)| {
-            floors * rows * columns > 1
-        })
+        .prop_filter("no room", move |(rows, columns)| floors * rows * columns > 1)
         .prop_flat_map(cells)
         .prop_map(move |(columns, mut cells, (start, offset))| {
             let count = cells.len();
@@ -39,17 +37,12 @@ fn text(rows: &[Vec<u8>]) -> String {
 
 fn find(rows: &[Vec<u8>], symbol: u8) -> (isize, isize) {
     let index = rows.concat().iter().position(|&c| c == symbol).unwrap();
-    (
-        (index / rows[0].len()) as isize,
-        (index % rows[0].len()) as isize,
-    )
+    ((index / rows[0].len()) as isize, (index % rows[0].len()) as isize)
 }
 
 /// Outside the maze, everything is wall.
 fn at(rows: &[Vec<u8>], row: isize, column: isize) -> u8 {
-    let cell = rows
-        .get(row as usize)
-        .and_then(|row| row.get(column as usize));
+    let cell = rows.get(row as usize).and_then(|row| row.get(column as usize));
     cell.copied().unwrap_or(b'*')
 }
 
@@ -61,11 +54,7 @@ fn simulate_staircases(mut rows: Rows) -> Option<usize> {
         for (row, column) in places.clone() {
             for (down, right) in STEPS {
                 let usable = if down == 0 { b'-' } else { b'|' };
-                let stride = if at(&rows, row + down, column + right) == usable {
-                    2
-                } else {
-                    1
-                };
+                let stride = if at(&rows, row + down, column + right) == usable { 2 } else { 1 };
                 let (row, column) = (row + stride * down, column + stride * right);
                 if b".ST".contains(&at(&rows, row, column)) {
                     places.insert((row, column));
@@ -87,11 +76,7 @@ fn simulate_staircases(mut rows: Rows) -> Option<usize> {
 }
 
 /// Tries every walk that does not cross itself, walling up the cells behind it.
-fn try_every_walk(
-    floors: &mut [Rows; 2],
-    mut floor: usize,
-    place: (isize, isize),
-) -> Option<usize> {
+fn try_every_walk(floors: &mut [Rows; 2], mut floor: usize, place: (isize, isize)) -> Option<usize> {
     let (row, column) = place;
     if at(&floors[floor], row, column) == b'#' {
         floor = 1 - floor;
@@ -101,8 +86,7 @@ fn try_every_walk(
         b'*' | b'#' => None,
         symbol => {
             floors[floor][row as usize][column as usize] = b'*';
-            let onward =
-                |(down, right)| try_every_walk(floors, floor, (row + down, column + right));
+            let onward = |(down, right)| try_every_walk(floors, floor, (row + down, column + right));
             let best = STEPS.into_iter().filter_map(onward).min();
             floors[floor][row as usize][column as usize] = symbol;
             best.map(|minutes| minutes + 1)
@@ -119,10 +103,7 @@ fn solve(problem: Problem, input: &str) -> String {
 fn explained_steps(problem: Problem, input: &str) -> usize {
     let mut output = Vec::new();
     problem.explain(input.as_bytes(), &mut output).unwrap();
-    String::from_utf8(output)
-        .unwrap()
-        .matches("\n  minute ")
-        .count()
+    String::from_utf8(output).unwrap().matches("\n  minute ").count()
 }
 
 proptest! {

@@ -10,11 +10,7 @@ pub fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Output {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input.as_ref()).unwrap();
     file.rewind().unwrap();
-    Command::new(SOLVER)
-        .args(arguments)
-        .stdin(file)
-        .output()
-        .unwrap()
+    Command::new(SOLVER).args(arguments).stdin(file).output().unwrap()
 }
 
 /// Standard output of a run that must succeed quietly.

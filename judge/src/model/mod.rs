@@ -1,0 +1,14 @@
+//! Plain data shared by every other module. Nothing here does I/O.
+
+mod compare_mode;
+mod error;
+mod limits;
+mod results;
+pub mod text;
+mod verdict;
+
+pub use compare_mode::CompareMode;
+pub use error::{Context, Error, Result};
+pub use limits::{ByteSize, Limits, Seconds};
+pub use results::*;
+pub use verdict::Verdict;

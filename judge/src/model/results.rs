@@ -1,0 +1,189 @@
+//! The results file. It holds all that any report needs, so reports are pure functions of it.
+//!
+//! These field names are a promise to users: add fields, with defaults, but never rename one.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Limits, Verdict};
+
+/// Raised only when an older judge would misread a newer file.
+pub const RESULTS_FORMAT: u32 = 1;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Everything that one run of the judge found.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Results {
+    /// The version of this file's format.
+    pub format: u32,
+    /// The version of the judge that wrote it.
+    #[serde(default)]
+    pub judge_version: String,
+    /// The sandbox tier in use: `namespaces`, `landlock` or `off`.
+    pub sandbox: String,
+    /// The run was interrupted, so cases marked SKIP may simply not have been reached.
+    #[serde(default)]
+    pub incomplete: bool,
+    /// Wall time of the whole run.
+    #[serde(default)]
+    pub elapsed_ms: f64,
+    pub results: Vec<Judgement>,
+}
+
+/// One submission judged on one problem.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Judgement {
+    pub submission: String,
+    pub problem: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    pub max_score: f64,
+    /// Why no case could be judged, for CE and JE.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub message: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub language: String,
+    /// The version line of the compiler or interpreter.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub toolchain: String,
+    /// The compiler's first diagnostics.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub compiler_output: String,
+    /// The limits that applied, with the language's allowances.
+    #[serde(default)]
+    pub limits: AppliedLimits,
+    /// The compare mode, or the kind of checker.
+    #[serde(default)]
+    pub compare: String,
+    /// The command that judges this again; `--case NAME` goes after its first two words.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rerun: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub groups: Vec<GroupResult>,
+    pub cases: Vec<CaseResult>,
+}
+
+impl Judgement {
+    pub fn verdict_counts(&self) -> BTreeMap<Verdict, usize> {
+        let mut counts = BTreeMap::new();
+        for case in &self.cases {
+            *counts.entry(case.verdict).or_default() += 1;
+        }
+        counts
+    }
+
+    /// The failing case that gave the submission its verdict.
+    pub fn deciding_case(&self) -> Option<&CaseResult> {
+        self.cases.iter().find(|case| case.verdict.is_failure() && case.verdict == self.verdict)
+    }
+
+    pub fn max_cpu_ms(&self) -> f64 {
+        self.cases.iter().map(|case| case.cpu_ms).fold(0.0, f64::max)
+    }
+
+    pub fn max_memory_kib(&self) -> u64 {
+        self.cases.iter().map(|case| case.memory_kib).max().unwrap_or(0)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct AppliedLimits {
+    pub time_ms: f64,
+    pub memory_kib: u64,
+    pub output_kib: u64,
+}
+
+impl From<Limits> for AppliedLimits {
+    fn from(limits: Limits) -> Self {
+        Self { time_ms: millis(limits.time), memory_kib: limits.memory.0 / 1024, output_kib: limits.output.0 / 1024 }
+    }
+}
+
+/// Milliseconds, to the microsecond.
+pub fn millis(span: Duration) -> f64 {
+    span.as_micros() as f64 / 1e3
+}
+
+/// A scored group of cases.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GroupResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    pub max_score: f64,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: String,
+    pub verdict: Verdict,
+    /// CPU time of the whole process tree.
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    /// Peak resident memory.
+    pub memory_kib: u64,
+    /// The reason for the verdict, in one line.
+    #[serde(default)]
+    pub message: String,
+    /// Students may see this case's verdict, but nothing else of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hidden: bool,
+    /// It passed, but so close to the time limit that it may fail on another day.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub near_limit: bool,
+    /// The first run was just over the time limit, so this is a second run, made alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub retried: bool,
+    /// Excerpts that explain the verdict. Only a submission's first failures keep them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<Detail>>,
+}
+
+/// Bounded excerpts, with control characters and invalid bytes already spelled out.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detail {
+    /// The start of the input.
+    #[serde(skip_serializing_if = "is_default")]
+    pub input: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub difference: Option<Difference>,
+    /// The start of the output, where there is no difference to show.
+    #[serde(skip_serializing_if = "is_default")]
+    pub output: String,
+    /// The end of standard error.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stderr: String,
+}
+
+/// Where the output first departs from the answer, and the lines around that place.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    /// The line of the output, from 1.
+    pub line: u64,
+    /// The column in that line, from 1.
+    pub column: u64,
+    pub diff: Vec<DiffLine>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct DiffLine {
+    pub side: Side,
+    /// Its number in the answer for an `expected` line, otherwise in the output.
+    pub line: u64,
+    pub text: String,
+}
+
+/// Which of the two texts holds a line.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Both,
+    Expected,
+    Actual,
+}

@@ -1,0 +1,103 @@
+//! Turns untrusted bytes into short text that is safe to show anywhere.
+
+use std::fmt::Write;
+
+use bstr::ByteSlice;
+
+/// The most characters of one line that an excerpt keeps.
+pub const LINE_WIDTH: usize = 160;
+
+/// One line of text, with invalid bytes, controls and invisible characters spelled out.
+/// Applying it twice changes nothing, so reports can apply it to whatever they read.
+pub fn visible(bytes: impl AsRef<[u8]>) -> String {
+    let mut text = String::new();
+    for chunk in <[u8]>::utf8_chunks(bytes.as_ref()) {
+        for character in chunk.valid().chars() {
+            match character {
+                '\n' => text.push_str("\\n"),
+                '\r' => text.push_str("\\r"),
+                '\t' => text.push_str("\\t"),
+                _ if character.is_ascii_control() => _ = write!(text, "\\x{:02X}", character as u32),
+                _ if is_invisible(character) => text.extend(character.escape_unicode()),
+                _ => text.push(character),
+            }
+        }
+        for byte in chunk.invalid() {
+            _ = write!(text, "\\x{byte:02X}");
+        }
+    }
+    text
+}
+
+/// Characters that draw nothing, pass for a plain space, reorder text or are illegal in XML.
+fn is_invisible(character: char) -> bool {
+    character.is_control()
+        || (character.is_whitespace() && character != ' ')
+        || matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Like [`visible`], but line breaks and indentation stay as they are.
+pub fn visible_lines(text: impl AsRef<[u8]>) -> String {
+    let lines = text.as_ref().lines().map(|line| visible(line.replace("\t", "    ")));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// The first `width` characters of `bytes`, made visible, with `…` if there were more.
+pub fn clipped(bytes: &[u8], width: usize) -> String {
+    match bytes.char_indices().nth(width) {
+        Some((end, ..)) => visible(&bytes[..end]) + "…",
+        None => visible(bytes),
+    }
+}
+
+/// The first `count` lines, with a last line of `…` if there were more.
+pub fn head(bytes: &[u8], count: usize) -> String {
+    let mut lines = bytes.lines();
+    let mut kept: Vec<_> = lines.by_ref().take(count).map(excerpt_line).collect();
+    kept.extend(lines.next().map(|_| "…".to_owned()));
+    kept.join("\n")
+}
+
+/// The last `count` lines, with a first line of `…` if there were more.
+pub fn tail(bytes: &[u8], count: usize) -> String {
+    let mut lines = bytes.lines().rev();
+    let mut kept: Vec<_> = lines.by_ref().take(count).map(excerpt_line).collect();
+    kept.extend(lines.next().map(|_| "…".to_owned()));
+    kept.reverse();
+    kept.join("\n")
+}
+
+fn excerpt_line(line: &[u8]) -> String {
+    clipped(&line.replace("\t", "    "), LINE_WIDTH)
+}
+
+/// "1 case", "2 cases".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A command line that a POSIX shell reads back as exactly these words.
+pub fn shell_words<S: AsRef<str>>(words: &[S]) -> String {
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    quoter.join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hostile_bytes_become_plain_text() {
+        let shown = visible(b"\x1b[2J\xff\0a\xc2\xa0\xe2\x80\xae\xe4\xb8\xad");
+        assert_eq!(shown, r"\x1B[2J\xFF\x00a\u{a0}\u{202e}中");
+        assert_eq!(visible(&shown), shown);
+    }
+
+    #[test]
+    fn excerpts_mark_their_cuts() {
+        assert_eq!(head(b"a\nb\nc\n", 2), "a\nb\n…");
+        assert_eq!(tail(b"a\nb\nc\n", 2), "…\nb\nc");
+        assert_eq!(clipped("中文字".as_bytes(), 2), "中文…");
+    }
+}

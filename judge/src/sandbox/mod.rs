@@ -1,0 +1,21 @@
+//! Runs one process tree under limits and isolation, and says how it ended and what it used.
+//!
+//! It knows nothing of verdicts. The judge's threads lease long-lived supervisors from a
+//! [`Sandbox`]; each supervisor is this binary re-executed (see [`supervisor`]).
+//! All of the crate's `unsafe` is below this module.
+
+#![allow(unsafe_code)]
+
+mod access;
+mod channel;
+mod data;
+pub mod interrupt;
+mod pool;
+mod request;
+pub mod supervisor;
+mod work_dir;
+
+pub use access::{Access, Secrets};
+pub use data::Data;
+pub use pool::{Sandbox, Streams};
+pub use request::{Ending, Exceeded, Outcome, Quota, Request, Tier};

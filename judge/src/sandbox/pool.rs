@@ -1,0 +1,212 @@
+//! The judge's side of the sandbox: picks a tier, and leases supervisors to run requests.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use rustix::event::PollFlags;
+use rustix::fs::{MemfdFlags, SealFlags};
+
+use super::channel::Channel;
+use super::request::{Order, Setup};
+use super::work_dir::WorkDir;
+use super::{Access, Data, Outcome, Request, Secrets, Tier, interrupt, supervisor};
+use crate::model::{Context, Error, Limits, Result};
+
+pub struct Sandbox {
+    tier: Tier,
+    max_tasks: u64,
+    refused: Vec<(Tier, String)>,
+    // Declared before the work folder, so that supervisors exit before it is removed.
+    idle: Mutex<Vec<Supervisor>>,
+    work_dir: WorkDir,
+}
+
+/// What a program's standard streams are joined to.
+pub enum Streams<'a> {
+    /// Reads this data, and has its output captured.
+    Input(&'a Data),
+    /// Talks to another program. While `partner` is written to, waiting does not count as idling.
+    Conversation { stdin: BorrowedFd<'a>, stdout: BorrowedFd<'a>, partner: BorrowedFd<'a> },
+}
+
+impl Sandbox {
+    /// Starts in the first of `tiers` in which a whole trial run works.
+    pub fn start(tiers: &[Tier], max_tasks: u64) -> Result<Self> {
+        let temp = std::env::temp_dir();
+        let work_dir = WorkDir::create()
+            .cannot(format_args!("make a work folder in {} (set TMPDIR to use another)", temp.display()))?;
+        let mut sandbox = Self { tier: Tier::Off, max_tasks, refused: Vec::new(), idle: Mutex::default(), work_dir };
+        for &tier in tiers {
+            sandbox.tier = tier;
+            match sandbox.try_a_run() {
+                Ok(()) => return Ok(sandbox),
+                Err(Error::Interrupted) => return Err(Error::Interrupted),
+                Err(reason) => sandbox.refused.push((tier, reason.to_string())),
+            }
+            sandbox.idle = Mutex::default();
+        }
+        let reasons: Vec<_> = sandbox.refused.iter().map(|(tier, reason)| format!("\n  {tier}: {reason}")).collect();
+        Err(Error::Judge(format!(
+            "the sandbox does not work here:{}\nRun `judge doctor` for the fix, or use `--sandbox off` for trusted code.",
+            reasons.concat()
+        )))
+    }
+
+    fn try_a_run(&self) -> Result<()> {
+        let request = Request {
+            argv: ["/bin/sh", "-c", ": > trial"].map(String::from).into(),
+            env: Vec::new(),
+            access: Access::new(&[], &Secrets::default()),
+            quota: Limits::TOOL.into(),
+            files: Vec::new(),
+            keep_in: None,
+        };
+        let outcome = self.run(&request, &Data::EMPTY)?;
+        match outcome.exit_code() {
+            Some(0) => Ok(()),
+            _ => Err(Error::Judge(format!("a trial run {}", outcome.describe(Limits::TOOL)))),
+        }
+    }
+
+    pub fn tier(&self) -> Tier {
+        self.tier
+    }
+
+    /// The stronger tiers that were tried first, and why each failed.
+    pub fn refused(&self) -> &[(Tier, String)] {
+        &self.refused
+    }
+
+    /// The folder of temporary files, which goes when the judge does.
+    pub fn work_dir(&self) -> &Path {
+        self.work_dir.path()
+    }
+
+    /// A new empty folder, removed when dropped.
+    pub fn temp_dir(&self) -> Result<tempfile::TempDir> {
+        tempfile::tempdir_in(self.work_dir()).cannot("make a temporary folder")
+    }
+
+    /// Takes all of `source`, into a temporary file if it is long.
+    pub fn store(&self, mut source: impl Read) -> io::Result<Data> {
+        let mut start = Vec::new();
+        source.by_ref().take(Data::MOST_IN_MEMORY as u64).read_to_end(&mut start)?;
+        if start.len() < Data::MOST_IN_MEMORY {
+            return Ok(Data::Bytes(start));
+        }
+        let path = self.work_dir.fresh_path();
+        let data = Data::temporary(&path);
+        io::copy(&mut start.chain(source), &mut File::create(path)?)?;
+        Ok(data)
+    }
+
+    pub fn run(&self, request: &Request, input: &Data) -> Result<Outcome> {
+        self.launch(request, Streams::Input(input))?.finish()
+    }
+
+    /// Starts a program without waiting for it. Leasing never blocks, so it cannot deadlock:
+    /// a caller that finds no idle supervisor gets a new one.
+    pub fn launch(&self, request: &Request, streams: Streams) -> Result<Running<'_>> {
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let supervisor = idle.map_or_else(|| self.new_supervisor(), Ok)?;
+        let spill = self.work_dir.fresh_path();
+        let order = Order::Run { request, spill: spill.clone() };
+        match streams {
+            Streams::Input(data) => {
+                let stdin = sealed_copy(data).cannot("prepare the input")?;
+                supervisor.channel.send(&order, &[stdin.as_fd()])
+            }
+            Streams::Conversation { stdin, stdout, partner } => {
+                supervisor.channel.send(&order, &[stdin, stdout, partner])
+            }
+        }
+        .cannot("reach a supervisor")?;
+        Ok(Running { sandbox: self, supervisor, spill })
+    }
+
+    fn new_supervisor(&self) -> Result<Supervisor> {
+        let setup = Setup { tier: self.tier, home: self.work_dir.fresh_path(), max_tasks: self.max_tasks };
+        let supervisor = Supervisor::spawn(&setup).cannot("start a supervisor")?;
+        supervisor.reply::<()>()?;
+        Ok(supervisor)
+    }
+}
+
+/// A copy that a program can seek, map and reopen, but not change or trace to the case's folder.
+fn sealed_copy(data: &Data) -> io::Result<File> {
+    let mut copy = File::from(rustix::fs::memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
+    data.copy_to(&mut copy)?;
+    rustix::fs::fcntl_add_seals(&copy, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL)?;
+    // Before Linux 6.7, a sealed file can be mapped shared only through a read-only descriptor.
+    File::open(format!("/proc/self/fd/{}", copy.as_raw_fd()))
+}
+
+/// A program under way. It is readable once the program has ended; dropping it kills the program.
+pub struct Running<'a> {
+    sandbox: &'a Sandbox,
+    supervisor: Supervisor,
+    spill: PathBuf,
+}
+
+impl Running<'_> {
+    pub fn stop(&self) -> Result<()> {
+        self.supervisor.channel.send(&Order::<Request>::Stop, &[]).cannot("reach a supervisor")
+    }
+
+    pub fn finish(self) -> Result<Outcome> {
+        let mut outcome: Outcome = self.supervisor.reply()?;
+        if let Data::File { .. } = outcome.stdout {
+            outcome.stdout = Data::temporary(&self.spill);
+        }
+        self.sandbox.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.supervisor);
+        Ok(outcome)
+    }
+}
+
+impl AsFd for Running<'_> {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.supervisor.channel.as_fd()
+    }
+}
+
+struct Supervisor {
+    channel: Channel,
+    process: Child,
+}
+
+impl Supervisor {
+    fn spawn(setup: &Setup) -> io::Result<Self> {
+        fs::create_dir(&setup.home)?;
+        let (ours, theirs) = UnixStream::pair()?;
+        let process = Command::new("/proc/self/exe")
+            .arg0(supervisor::NAME)
+            .env_clear()
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let supervisor = Self { channel: Channel(ours), process };
+        supervisor.channel.send(setup, &[])?;
+        Ok(supervisor)
+    }
+
+    fn reply<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
+        interrupt::wait(&[(self.channel.as_fd(), PollFlags::IN)])?;
+        let (reply, _) = self.channel.receive::<Result<T, String>>().cannot("hear from a supervisor")?;
+        reply.map_err(Error::Judge)
+    }
+}
+
+impl Drop for Supervisor {
+    fn drop(&mut self) {
+        _ = self.channel.0.shutdown(Shutdown::Both);
+        _ = self.process.wait();
+    }
+}

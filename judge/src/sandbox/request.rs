@@ -1,0 +1,157 @@
+//! What the judge and a supervisor say to each other.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Access, Data};
+use crate::model::Limits;
+
+/// How strongly a program is isolated, strongest first.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Tier {
+    Namespaces,
+    Landlock,
+    Off,
+}
+
+impl fmt::Display for Tier {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Namespaces => "namespaces",
+            Self::Landlock => "landlock",
+            Self::Off => "off",
+        })
+    }
+}
+
+/// The first message to a supervisor.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Setup {
+    pub tier: Tier,
+    /// A folder that is this supervisor's alone.
+    pub home: PathBuf,
+    /// The most processes and threads that a program may have at once.
+    pub max_tasks: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Order<R> {
+    /// Comes with standard input and, for a conversation, standard output and the partner socket.
+    Run {
+        request: R,
+        spill: PathBuf,
+    },
+    Stop,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Request {
+    /// The first word is a path; a relative one starts at the scratch folder.
+    pub argv: Vec<String>,
+    pub env: Vec<(String, String)>,
+    pub access: Access,
+    pub quota: Quota,
+    /// Files and folders to copy into the scratch folder first, by their names there.
+    pub files: Vec<(PathBuf, Data)>,
+    /// An existing folder that receives the scratch folder's regular files afterwards.
+    pub keep_in: Option<PathBuf>,
+}
+
+/// The points at which a program is killed.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Quota {
+    pub cpu: Duration,
+    /// Time spent neither running nor waiting for a core.
+    pub idle: Duration,
+    pub memory_bytes: u64,
+    /// Bounds standard output and, separately, the files written.
+    pub output_bytes: u64,
+}
+
+impl From<Limits> for Quota {
+    fn from(limits: Limits) -> Self {
+        Self {
+            // The margin tells a program that is just over the limit from one that never ends.
+            cpu: limits.time.mul_f64(1.2),
+            idle: (limits.time * 2).max(Duration::from_millis(500)),
+            memory_bytes: limits.memory.0,
+            output_bytes: limits.output.0,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Outcome {
+    pub ending: Ending,
+    pub exceeded: Option<Exceeded>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub peak_memory_bytes: u64,
+    pub stdout: Data,
+    pub stderr: Stderr,
+}
+
+impl Outcome {
+    /// The exit code, unless a signal or a quota ended the program.
+    pub fn exit_code(&self) -> Option<i32> {
+        match (self.exceeded, self.ending) {
+            (None, Ending::Exited(code)) => Some(code),
+            _ => None,
+        }
+    }
+
+    /// How a program that ran under `limits` ended, as in "the checker ...".
+    pub fn describe(&self, limits: Limits) -> String {
+        let time = crate::model::Seconds(limits.time);
+        match self.exceeded {
+            Some(Exceeded::Cpu) => format!("exceeded its time limit of {time}"),
+            Some(Exceeded::Idle) => format!("sat idle past its time limit of {time}"),
+            Some(Exceeded::Memory) => format!("exceeded its memory limit of {}", limits.memory),
+            Some(Exceeded::Output | Exceeded::Files) => format!("exceeded its output limit of {}", limits.output),
+            Some(Exceeded::Tasks) => "started too many processes or threads".to_owned(),
+            None => format!("ended with {}", self.ending),
+        }
+    }
+}
+
+/// How the program's first process ended.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    /// Killed by the supervisor, over a quota or on the judge's order.
+    Stopped,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Exited(code) => write!(f, "exit code {code}"),
+            Self::Signalled(signal) => match signal_hook::low_level::signal_name(signal) {
+                Some(name) => f.write_str(name),
+                None => write!(f, "signal {signal}"),
+            },
+            Self::Stopped => f.write_str("a stop by the judge"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Exceeded {
+    Cpu,
+    Idle,
+    Memory,
+    Output,
+    Files,
+    Tasks,
+}
+
+/// The two ends of standard error, which overlap when it is short.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Stderr {
+    pub head: Vec<u8>,
+    pub tail: Vec<u8>,
+}

@@ -1,0 +1,176 @@
+//! In the Landlock tier, a thread that rules on the calls that Landlock cannot.
+//!
+//! Signals may go only to the program's own processes, and modes, times and lengths may change
+//! only inside the scratch folders. The deputy makes those changes itself, on a descriptor that
+//! it has checked, so a program gains nothing by altering a path after the check. It also
+//! serves `tmpfile()`, which the C library always aims at the real `/tmp`.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
+use rustix::io::Errno;
+
+use super::{seccomp, tree};
+
+/// Installs the filter on the calling thread, with a deputy that stays outside it.
+pub fn start(writable: [PathBuf; 2]) -> io::Result<()> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::Builder::new().spawn(move || {
+        if let Ok(listener) = receiver.recv() {
+            Deputy { listener, writable }.serve();
+        }
+    })?;
+    sender.send(seccomp::install_with_listener()?).map_err(io::Error::other)
+}
+
+struct Deputy {
+    listener: OwnedFd,
+    writable: [PathBuf; 2],
+}
+
+enum Ruling {
+    /// The kernel carries the call out. Safe only where the ruling rested on registers alone.
+    Proceed,
+    Done(i64),
+}
+
+impl Deputy {
+    fn serve(&self) {
+        loop {
+            // SAFETY: all zeroes is a valid notification, and is what the kernel requires.
+            let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+            if self.ioctl(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call).is_err() {
+                continue;
+            }
+            let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
+            match self.rule_on(&call) {
+                Ok(Ruling::Proceed) => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+                Ok(Ruling::Done(value)) => reply.val = value,
+                Err(error) => reply.error = -error.raw_os_error().unwrap_or(libc::EPERM),
+            }
+            // This fails only if the caller has died meanwhile.
+            _ = self.ioctl(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply);
+        }
+    }
+
+    fn ioctl<T>(&self, request: libc::Ioctl, argument: &mut T) -> io::Result<i64> {
+        // SAFETY: each caller passes the structure that its request is defined to take.
+        let result = unsafe { libc::ioctl(self.listener.as_raw_fd(), request, argument as *mut T) };
+        if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result.into()) }
+    }
+
+    fn rule_on(&self, call: &libc::seccomp_notif) -> io::Result<Ruling> {
+        if call.pid == std::process::id() {
+            return Ok(Ruling::Proceed);
+        }
+        let caller = Caller(call.pid);
+        let [first, second, third, fourth, ..] = call.data.args;
+        let here = libc::AT_FDCWD as u64;
+        let set_mode =
+            |file: PathBuf, mode: u64| fs::set_permissions(file, Permissions::from_mode(mode as u32 & 0o777));
+        match libc::c_long::from(call.data.nr) {
+            libc::SYS_openat => self.give_temporary_file(call, third),
+            libc::SYS_fchmod => self.change(caller.open(first, 0, 0)?, |file| set_mode(file, second)),
+            libc::SYS_fchmodat => self.change(caller.open(first, second, 0)?, |file| set_mode(file, third)),
+            seccomp::FCHMODAT2 => self.change(caller.open(first, second, fourth)?, |file| set_mode(file, third)),
+            libc::SYS_utimensat => self.change(caller.open(first, second, fourth)?, |file| {
+                Ok(rustix::fs::utimensat(CWD, file, &caller.timestamps(third)?, AtFlags::empty())?)
+            }),
+            libc::SYS_truncate => self.change(caller.open(here, first, 0)?, |file| {
+                // Read and write, so that opening a FIFO cannot block.
+                File::options().read(true).write(true).open(file)?.set_len(second)
+            }),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_open => self.give_temporary_file(call, second),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_chmod => self.change(caller.open(here, first, 0)?, |file| set_mode(file, second)),
+            _ => rule_on_signal(first as i32),
+        }
+    }
+
+    fn change(&self, file: OwnedFd, action: impl FnOnce(PathBuf) -> io::Result<()>) -> io::Result<Ruling> {
+        let handle = PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
+        let real = fs::read_link(&handle)?;
+        let is_inside = self.writable.iter().any(|folder| real.starts_with(folder) && real != *folder);
+        if !is_inside || fs::metadata(&handle)?.mode() & libc::S_IFMT == libc::S_IFLNK {
+            return Err(Errno::PERM.into());
+        }
+        action(handle).map(|()| Ruling::Done(0))
+    }
+
+    fn give_temporary_file(&self, call: &libc::seccomp_notif, flags: u64) -> io::Result<Ruling> {
+        let flags = OFlags::from_bits_truncate(flags as u32);
+        let file = rustix::fs::open(&self.writable[1], flags | OFlags::CLOEXEC, Mode::RUSR | Mode::WUSR)?;
+        let mut gift = libc::seccomp_notif_addfd {
+            id: call.id,
+            flags: 0,
+            srcfd: file.as_raw_fd() as u32,
+            newfd: 0,
+            newfd_flags: (flags & OFlags::CLOEXEC).bits(),
+        };
+        self.ioctl(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut gift).map(Ruling::Done)
+    }
+}
+
+/// `target` is a process, a thread, minus a group, 0 for the caller's group or -1 for everyone.
+fn rule_on_signal(target: i32) -> io::Result<Ruling> {
+    let is_own = match target {
+        0 => true,
+        -1 => false,
+        1.. => tree::is_descendant(target).ok_or(Errno::SRCH)?,
+        _ => tree::has_group(target.saturating_neg()),
+    };
+    if is_own { Ok(Ruling::Proceed) } else { Err(Errno::PERM.into()) }
+}
+
+/// The thread that made a call.
+struct Caller(u32);
+
+impl Caller {
+    /// Opens what an `*at` call names: a descriptor, and the address of a path or zero.
+    fn open(&self, descriptor: u64, path_address: u64, at_flags: u64) -> io::Result<OwnedFd> {
+        let own = PathBuf::from(format!("/proc/{}", self.0));
+        let mut target = match descriptor as i32 {
+            libc::AT_FDCWD => own.join("cwd"),
+            descriptor => own.join(format!("fd/{descriptor}")),
+        };
+        let mut flags = OFlags::PATH | OFlags::CLOEXEC;
+        if path_address != 0 {
+            let mut buffer = [0; libc::PATH_MAX as usize];
+            self.memory()?.read_at(&mut buffer, path_address)?;
+            let path = Path::new(OsStr::from_bytes(buffer.split(|&byte| byte == 0).next().unwrap_or_default()));
+            match path.strip_prefix("/proc/self") {
+                Ok(rest) => target = own.join(rest),
+                Err(_) if path.as_os_str().is_empty() => {}
+                Err(_) => {
+                    target.push(path);
+                    flags.set(OFlags::NOFOLLOW, at_flags & libc::AT_SYMLINK_NOFOLLOW as u64 != 0);
+                }
+            }
+        }
+        Ok(rustix::fs::open(target, flags, Mode::empty())?)
+    }
+
+    fn timestamps(&self, address: u64) -> io::Result<Timestamps> {
+        let mut words = [0, libc::UTIME_NOW, 0, libc::UTIME_NOW].map(i64::to_ne_bytes);
+        if address != 0 {
+            self.memory()?.read_exact_at(words.as_flattened_mut(), address)?;
+        }
+        let [read_seconds, read_nanos, write_seconds, write_nanos] = words.map(i64::from_ne_bytes);
+        Ok(Timestamps {
+            last_access: Timespec { tv_sec: read_seconds, tv_nsec: read_nanos },
+            last_modification: Timespec { tv_sec: write_seconds, tv_nsec: write_nanos },
+        })
+    }
+
+    fn memory(&self) -> io::Result<File> {
+        File::open(format!("/proc/{}/mem", self.0))
+    }
+}

@@ -1,0 +1,35 @@
+//! Builds the Landlock ruleset that a program takes on just before it starts.
+
+use std::os::fd::OwnedFd;
+use std::path::Path;
+
+use landlock::{ABI, Access as _, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules};
+
+use super::scratch::Scratch;
+use super::view::DEVICES;
+use crate::model::{Context, Error, Result};
+use crate::sandbox::Access;
+use crate::sandbox::access::Grant;
+
+/// The newest rights asked for. An older kernel enforces those it knows; seccomp covers the rest.
+const WANTED: ABI = ABI::V6;
+
+/// Allows reading `access` and `also_readable`, and writing only the scratch folders.
+pub fn ruleset(access: &Access, also_readable: &Path, scratch: &Scratch) -> Result<OwnedFd> {
+    let granted =
+        |is_wanted: fn(&Grant) -> bool| access.0.iter().filter(move |grant| is_wanted(grant)).map(Grant::path);
+    let readable = granted(|grant| matches!(grant, Grant::Read { .. })).chain([also_readable]);
+    let listable = granted(|grant| matches!(grant, Grant::Names(_)));
+    let build = || {
+        Ruleset::default()
+            .handle_access(AccessFs::from_all(WANTED))?
+            .scope(Scope::from_all(WANTED))?
+            .create()?
+            .add_rules(path_beneath_rules(readable, AccessFs::from_read(WANTED)))?
+            .add_rules(path_beneath_rules(listable, AccessFs::ReadDir))?
+            .add_rules(path_beneath_rules(DEVICES, AccessFs::from_file(WANTED)))?
+            .add_rules(path_beneath_rules(scratch.folders(), AccessFs::from_all(WANTED)))
+    };
+    Option::from(build().cannot("build Landlock rules")?)
+        .ok_or_else(|| Error::Judge("this kernel has no Landlock, or has it turned off".into()))
+}

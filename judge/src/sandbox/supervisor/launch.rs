@@ -1,0 +1,194 @@
+//! Starts a program with a `vfork`-style clone, which copies no page tables.
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::ptr;
+
+use rustix::io::Errno;
+use rustix::process::{self, Pid, Resource, Rlimit, Signal};
+
+use super::identity::Identity;
+use crate::model::{Context, Error, Result};
+use crate::sandbox::Request;
+
+/// Bounds the memory that a program can park in pipes and sockets.
+const OPEN_FILES: u64 = 1024;
+
+/// What a program takes on between `clone` and `execve`.
+pub struct Confinement<'a> {
+    pub root: Option<&'a Path>,
+    pub work: &'a Path,
+    pub temp: &'a Path,
+    pub ruleset: Option<&'a OwnedFd>,
+    pub identity: Identity,
+    pub task_limit: Option<u64>,
+}
+
+pub struct Child {
+    pub pid: Pid,
+    /// Readable once the process has ended.
+    pub pidfd: OwnedFd,
+}
+
+/// Drops the terminal, descriptors and signal settings that the judge's own caller passed down,
+/// and blocks signals, so that the supervisor lives to clean up.
+pub fn shed_inheritance() -> io::Result<()> {
+    process::setsid()?;
+    process::umask(0o022.into());
+    let files = process::getrlimit(Resource::Nofile);
+    _ = process::setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+    let inherited: Vec<c_int> = std::fs::read_dir("/proc/self/fd")?
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .collect();
+    // SAFETY: this runs first in `main`, when no Rust value owns a descriptor above 2, and the
+    // default disposition is valid for every signal.
+    unsafe {
+        for descriptor in inherited.into_iter().filter(|&descriptor| descriptor > 2) {
+            libc::close(descriptor);
+        }
+        for signal in 1..32 {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+    }
+    set_signal_mask(libc::sigfillset);
+    Ok(())
+}
+
+fn set_signal_mask(fill: unsafe extern "C" fn(*mut libc::sigset_t) -> c_int) {
+    let mut mask = MaybeUninit::uninit();
+    // SAFETY: `fill` initialises the set before it is read.
+    unsafe {
+        fill(mask.as_mut_ptr());
+        libc::sigprocmask(libc::SIG_SETMASK, mask.as_ptr(), ptr::null_mut());
+    }
+}
+
+/// All that the child needs, made beforehand because the child must not allocate.
+struct Plan<'a> {
+    program: &'a CStr,
+    argv: Vec<*const c_char>,
+    env: Vec<*const c_char>,
+    root: Option<CString>,
+    work: CString,
+    streams: [OwnedFd; 3],
+    limits: Vec<(Resource, Rlimit)>,
+    confinement: &'a Confinement<'a>,
+    failure: Option<(&'static str, Errno)>,
+}
+
+pub fn spawn(request: &Request, confinement: &Confinement, streams: [OwnedFd; 3]) -> Result<Child> {
+    let c_string = |bytes: &[u8]| CString::new(bytes).cannot("pass a NUL byte to a program");
+    let c_path = |path: &Path| c_string(path.as_os_str().as_bytes());
+    let pointers = |strings: &[CString]| strings.iter().map(|text| text.as_ptr()).chain([ptr::null()]).collect();
+    let argv = request.argv.iter().map(|word| c_string(word.as_bytes())).collect::<Result<Vec<_>>>()?;
+    let env = environment(request, confinement).iter().map(|entry| c_string(entry)).collect::<Result<Vec<_>>>()?;
+    let program = argv.first().ok_or_else(|| Error::Judge("cannot run an empty command".into()))?;
+    let mut plan = Plan {
+        program,
+        argv: pointers(&argv),
+        env: pointers(&env),
+        root: confinement.root.map(c_path).transpose()?,
+        work: c_path(confinement.work)?,
+        streams,
+        limits: resource_limits(request, confinement),
+        confinement,
+        failure: None,
+    };
+
+    let mut stack = [const { MaybeUninit::<u128>::uninit() }; 2048];
+    let mut pidfd: c_int = -1;
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
+    // SAFETY: CLONE_VFORK suspends this thread until the child has called `execve` or exited, so
+    // the stack and the plan outlive their use, and the child has them to itself.
+    let pid = unsafe {
+        libc::clone(child_main, stack.as_mut_ptr_range().end.cast(), flags, (&raw mut plan).cast(), &raw mut pidfd)
+    };
+    let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error).cannot("start a process")?;
+    // SAFETY: CLONE_PIDFD stored a new descriptor, which nothing else owns.
+    let pidfd = unsafe { OwnedFd::from_raw_fd(pidfd) };
+    match plan.failure {
+        None => Ok(Child { pid, pidfd }),
+        Some((step, errno)) => Err(errno).cannot(format_args!("{step} {}", program.to_string_lossy())),
+    }
+}
+
+fn environment(request: &Request, confinement: &Confinement) -> Vec<Vec<u8>> {
+    let (work, temp) = (confinement.work.as_os_str().as_bytes(), confinement.temp.as_os_str().as_bytes());
+    let defaults = [("HOME", work), ("TMPDIR", temp)];
+    let defaults = defaults.into_iter().filter(|(name, _)| request.env.iter().all(|(given, _)| given != name));
+    let given = request.env.iter().map(|(name, value)| (name.as_str(), value.as_bytes()));
+    defaults.chain(given).map(|(name, value)| [name.as_bytes(), b"=", value].concat()).collect()
+}
+
+/// There is no `RLIMIT_AS`: it would turn MLE into a crash, and stop the JVM and Go from starting.
+fn resource_limits(request: &Request, confinement: &Confinement) -> Vec<(Resource, Rlimit)> {
+    let quota = request.quota;
+    let wanted = [
+        (Resource::Stack, quota.memory_bytes),
+        (Resource::Fsize, quota.output_bytes + 1),
+        // Whole seconds only, so just a backstop should the supervisor itself be killed.
+        (Resource::Cpu, quota.cpu.as_secs() + 5),
+        // Unlike 0, a limit of 1 also stops crash handlers that the kernel pipes cores to.
+        (Resource::Core, 1),
+        (Resource::Nofile, OPEN_FILES),
+    ];
+    let all = wanted.into_iter().chain(confinement.task_limit.map(|tasks| (Resource::Nproc, tasks)));
+    all.map(|(resource, value)| {
+        let value = Some(value.min(process::getrlimit(resource).maximum.unwrap_or(u64::MAX)));
+        (resource, Rlimit { current: value, maximum: value })
+    })
+    .collect()
+}
+
+extern "C" fn child_main(plan: *mut c_void) -> c_int {
+    // SAFETY: this is the plan that `spawn` passed, and its thread is suspended.
+    let plan = unsafe { &mut *plan.cast::<Plan>() };
+    plan.failure = Some(match plan.confine() {
+        Ok(()) => {
+            // SAFETY: both arrays end in null and point at strings that `spawn` keeps alive.
+            unsafe { libc::execve(plan.program.as_ptr(), plan.argv.as_ptr(), plan.env.as_ptr()) };
+            ("run", last_errno())
+        }
+        Err(failure) => failure,
+    });
+    127
+}
+
+fn last_errno() -> Errno {
+    Errno::from_io_error(&io::Error::last_os_error()).unwrap_or(Errno::IO)
+}
+
+impl Plan<'_> {
+    /// Runs in the child, in the supervisor's memory: system calls only.
+    fn confine(&self) -> Result<(), (&'static str, Errno)> {
+        let at = |step| move |errno| (step, errno);
+        let [stdin, stdout, stderr] = &self.streams;
+        rustix::stdio::dup2_stdin(stdin)
+            .and(rustix::stdio::dup2_stdout(stdout))
+            .and(rustix::stdio::dup2_stderr(stderr))
+            .and(process::setpgid(None, None))
+            .map_err(at("connect the streams of"))?;
+        if let Some(root) = &self.root {
+            process::chroot(root.as_c_str()).map_err(at("enter the root folder of"))?;
+        }
+        process::chdir(self.work.as_c_str()).map_err(at("enter the scratch folder of"))?;
+        self.confinement.identity.assume().map_err(at("drop the privileges of"))?;
+        for &(resource, limit) in &self.limits {
+            process::setrlimit(resource, limit).map_err(at("set the limits of"))?;
+        }
+        // After the change of user, which would clear it.
+        process::set_parent_process_death_signal(Some(Signal::KILL)).map_err(at("tie the supervisor to"))?;
+        if let Some(ruleset) = self.confinement.ruleset {
+            // SAFETY: a plain system call that takes a live descriptor and no flags.
+            if unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) } < 0 {
+                return Err(("apply Landlock to", last_errno()));
+            }
+        }
+        set_signal_mask(libc::sigemptyset);
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! The supervisor: a small, long-lived process that runs one program at a time.
+//!
+//! It does the costly isolation once, then starts each program with a `vfork`-style clone. It
+//! must stay small, because a child's `ru_maxrss` starts from its parent's. It answers only to
+//! its socket: when that closes, however the judge died, it kills the program and cleans up.
+
+mod capture;
+mod deputy;
+mod identity;
+mod isolation;
+mod landlock;
+mod launch;
+mod namespaces;
+mod scratch;
+mod seccomp;
+mod tree;
+mod view;
+mod watch;
+
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use self::capture::Capture;
+use self::isolation::Isolation;
+use self::scratch::Scratch;
+use self::watch::Watch;
+use super::channel::Channel;
+use super::request::{Order, Setup};
+use super::{Outcome, Request, work_dir};
+use crate::model::{Context, Error, Result};
+
+/// The `argv[0]` that makes this binary a supervisor.
+pub const NAME: &str = "judge-supervisor";
+
+pub fn main() -> ExitCode {
+    let Ok((channel, setup)) = greet() else { return ExitCode::FAILURE };
+    let result = serve(&channel, &setup);
+    if let Err(error) = &result {
+        _ = channel.send(&Err::<(), _>(error.to_string()), &[]);
+    }
+    if let Some(work_dir) = setup.home.parent() {
+        work_dir::remove_if_abandoned(work_dir);
+    }
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn greet() -> io::Result<(Channel, Setup)> {
+    launch::shed_inheritance()?;
+    let channel = Channel(io::stdin().as_fd().try_clone_to_owned()?.into());
+    let (setup, _) = channel.receive()?;
+    Ok((channel, setup))
+}
+
+fn serve(channel: &Channel, setup: &Setup) -> Result<()> {
+    let Some((mut isolation, scratch)) = Isolation::enter(setup)? else { return Ok(()) };
+    tree::adopt_orphans()?;
+    channel.send(&Ok::<_, String>(()), &[]).cannot("reach the judge")?;
+    while let Ok((order, descriptors)) = channel.receive::<Order<Request>>() {
+        // A stop that crossed with the reply has nothing left to stop.
+        let Order::Run { request, spill } = order else { continue };
+        let outcome = run(channel, &mut isolation, &scratch, &request, spill, descriptors)?;
+        channel.send(&Ok::<_, String>(outcome), &[]).cannot("reach the judge")?;
+        scratch.wipe().cannot("empty the scratch folder")?;
+    }
+    Ok(())
+}
+
+fn run(
+    channel: &Channel,
+    isolation: &mut Isolation,
+    scratch: &Scratch,
+    request: &Request,
+    spill: PathBuf,
+    descriptors: Vec<OwnedFd>,
+) -> Result<Outcome> {
+    let mut descriptors = descriptors.into_iter();
+    let stdin = descriptors.next().ok_or_else(|| Error::Judge("too many open files to pass on the input".into()))?;
+    let (given_stdout, partner) = (descriptors.next(), descriptors.next());
+
+    let max_tasks = isolation.max_tasks;
+    let identity = isolation.identity;
+    let confinement = isolation.confine(&request.access, scratch)?;
+    let placed = scratch.place(&request.files).cannot("copy files into the scratch folder")?;
+    let (capture, [stdout, stderr]) = Capture::new(spill, request.quota.output_bytes).cannot("make a pipe")?;
+    let watch = Watch::new(request, scratch, placed, max_tasks, partner);
+    let child = launch::spawn(request, &confinement, [stdin, given_stdout.unwrap_or(stdout), stderr])?;
+    let outcome = watch.until_end(&child, capture, channel).cannot("watch the program")?;
+    if let Some(folder) = request.keep_in.as_ref().filter(|_| outcome.exceeded.is_none()) {
+        identity.as_judge(|| scratch.keep_in(folder)).cannot(format_args!("write to {}", folder.display()))?;
+    }
+    Ok(outcome)
+}

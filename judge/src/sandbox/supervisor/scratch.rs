@@ -1,0 +1,144 @@
+//! The two folders that a program may write to, emptied after every run.
+
+use std::collections::HashMap;
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use walkdir::WalkDir;
+
+use crate::sandbox::{Data, work_dir};
+
+/// Every entry is charged this much at least, so that empty files count too.
+const BLOCK: u64 = 4096;
+/// Anything nested deeper is too much, as its paths might not fit a system call.
+const MOST_DEPTH: usize = 64;
+
+pub struct Scratch {
+    work: PathBuf,
+    temp: PathBuf,
+    /// The folders are on a tmpfs of the supervisor's own, whose totals are then theirs.
+    own_mount: bool,
+}
+
+impl Scratch {
+    pub fn create(home: &Path, own_mount: bool) -> io::Result<Self> {
+        let scratch = Self { work: home.join("work"), temp: home.join("tmp"), own_mount };
+        scratch.folders().iter().try_for_each(fs::create_dir)?;
+        Ok(scratch)
+    }
+
+    /// The working folder, then the temporary one.
+    pub fn folders(&self) -> [&Path; 2] {
+        [&self.work, &self.temp]
+    }
+
+    /// Copies `files` in, and returns the bytes in use that the program is not to be charged for.
+    pub fn place(&self, files: &[(PathBuf, Data)]) -> io::Result<u64> {
+        for (name, data) in files {
+            let target = self.work.join(name);
+            fs::create_dir_all(target.parent().unwrap_or(&self.work))?;
+            match data {
+                Data::File { path, .. } if path.is_dir() => copy_regular_files(path, &target)?,
+                _ => _ = data.copy_to(&mut File::create(target)?)?,
+            }
+        }
+        Ok(if files.is_empty() && !self.own_mount { 0 } else { self.bytes_used(&[]) })
+    }
+
+    pub fn keep_in(&self, folder: &Path) -> io::Result<()> {
+        self.reopen(&self.work)?;
+        copy_regular_files(&self.work, folder)
+    }
+
+    /// The space taken, including by deleted files that one of `processes` still has open.
+    pub fn bytes_used(&self, processes: &[i32]) -> u64 {
+        if self.own_mount {
+            let used = |totals: rustix::fs::StatVfs| {
+                (totals.f_blocks - totals.f_bfree) * totals.f_frsize + (totals.f_files - totals.f_ffree) * BLOCK
+            };
+            return rustix::fs::statvfs(&self.work).map_or(0, used);
+        }
+        let mut sizes = HashMap::new();
+        let mut folders = vec![(self.work.clone(), 0), (self.temp.clone(), 0)];
+        while let Some((folder, depth)) = folders.pop() {
+            let entries = fs::read_dir(&folder).or_else(|_| self.reopen(&folder).and_then(|()| fs::read_dir(&folder)));
+            for entry in entries.into_iter().flatten().flatten() {
+                let Ok(found) = entry.metadata().or_else(|_| self.reopen(&folder).and_then(|()| entry.metadata()))
+                else {
+                    continue;
+                };
+                sizes.insert(found.ino(), found.len() + BLOCK * found.nlink());
+                if found.is_dir() && depth == MOST_DEPTH {
+                    return u64::MAX;
+                } else if found.is_dir() {
+                    folders.push((entry.path(), depth + 1));
+                }
+            }
+        }
+        for pid in processes {
+            for entry in fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten() {
+                let is_ours = |file: PathBuf| self.folders().iter().any(|folder| file.starts_with(folder));
+                if fs::read_link(entry.path()).is_ok_and(is_ours)
+                    && let Ok(found) = fs::metadata(entry.path())
+                {
+                    sizes.entry(found.ino()).or_insert(found.len());
+                }
+            }
+        }
+        sizes.into_values().fold(0, u64::saturating_add)
+    }
+
+    /// Gives a folder back the permissions that a program took off it. The program may be
+    /// running, and swapping the folder for a link, so the change is made to a checked descriptor.
+    fn reopen(&self, folder: &Path) -> io::Result<()> {
+        let opened = File::options().read(true).custom_flags(libc::O_PATH | libc::O_DIRECTORY).open(folder)?;
+        let handle = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&opened));
+        let real = fs::read_link(&handle)?;
+        if !self.folders().iter().any(|own| real.starts_with(own)) {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        fs::set_permissions(handle, Permissions::from_mode(0o700))
+    }
+
+    pub fn wipe(&self) -> io::Result<()> {
+        for folder in self.folders() {
+            if self.own_mount {
+                // Only here can a program change the folder itself, and leave a note in its times.
+                fs::set_permissions(folder, Permissions::from_mode(0o755))?;
+                let epoch = SystemTime::UNIX_EPOCH;
+                File::open(folder)?.set_times(fs::FileTimes::new().set_accessed(epoch).set_modified(epoch))?;
+            }
+            for entry in fs::read_dir(folder)? {
+                let entry = entry?;
+                if entry.file_type()?.is_dir() {
+                    work_dir::remove_tree(&entry.path())
+                } else {
+                    fs::remove_file(entry.path())
+                }?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Links, devices and whatever cannot be read are left out: they could lead outside the sandbox.
+fn copy_regular_files(from: &Path, to: &Path) -> io::Result<()> {
+    for entry in WalkDir::new(from).into_iter().flatten() {
+        let target = to.join(entry.relative_path());
+        if entry.file_type().is_dir() {
+            fs::create_dir_all(target)?;
+        } else if entry.file_type().is_file()
+            && let Ok(mut source) = File::open(entry.path())
+        {
+            let mode = source.metadata()?.mode() & 0o111 | 0o644;
+            io::copy(
+                &mut source,
+                &mut File::options().write(true).create(true).truncate(true).mode(mode).open(target)?,
+            )?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,212 @@
+//! Watches a running program, and stops it at its quotas.
+//!
+//! A short run is never sampled: it ends, and the kernel's totals are read. A longer one has its
+//! whole process tree sampled. Wall time itself is not limited, only time in which nothing was
+//! runnable, so waiting for a core on a busy machine costs a program nothing.
+
+use std::collections::HashMap;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::net::{RecvFlags, SendFlags};
+
+use super::capture::{Capture, PIPE_BYTES};
+use super::launch::Child;
+use super::scratch::Scratch;
+use super::tree::{self, Process, Reaper};
+use crate::sandbox::channel::Channel;
+use crate::sandbox::{Ending, Exceeded, Outcome, Quota, Request};
+
+const SAMPLE_PERIOD: Duration = Duration::from_millis(10);
+/// After a small read the pipes are left alone this long. Waking for every flushed line would
+/// make each of the program's writes several times dearer, and add that to its CPU time.
+const PIPE_REST: Duration = Duration::from_millis(2);
+/// Room for a few small files under even the tightest output limit.
+const SPARE_FILE_BYTES: u64 = 64 << 10;
+
+pub struct Watch<'a> {
+    quota: Quota,
+    max_tasks: u64,
+    scratch: &'a Scratch,
+    placed_bytes: u64,
+    /// Files that are not the program's product are memory by another name.
+    files_are_memory: bool,
+    partner: Option<OwnedFd>,
+    started: Instant,
+    last_sample: Instant,
+    drained_since_sample: usize,
+    /// Each process's own CPU time when last seen. The kernel's totals lose a child whose parent
+    /// ignores SIGCHLD; this does not.
+    cpu_seen: HashMap<i32, Duration>,
+    cpu: Duration,
+    idle: Duration,
+    peak_memory: u64,
+    last_shared_memory: u64,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(
+        request: &Request,
+        scratch: &'a Scratch,
+        placed_bytes: u64,
+        max_tasks: u64,
+        partner: Option<OwnedFd>,
+    ) -> Self {
+        let now = Instant::now();
+        Self {
+            quota: request.quota,
+            max_tasks,
+            scratch,
+            placed_bytes,
+            files_are_memory: request.keep_in.is_none(),
+            partner,
+            started: now,
+            last_sample: now,
+            drained_since_sample: 0,
+            cpu_seen: HashMap::new(),
+            cpu: Duration::ZERO,
+            idle: Duration::ZERO,
+            peak_memory: 0,
+            last_shared_memory: 0,
+        }
+    }
+
+    /// Returns once no process of the program is left, also on an error.
+    pub fn until_end(mut self, child: &Child, mut capture: Capture, channel: &Channel) -> io::Result<Outcome> {
+        let mut reaper = Reaper::new(child.pid);
+        let exceeded = self.wait(child, &mut capture, channel, &mut reaper);
+        let wall = self.started.elapsed();
+        reaper.reap_ended();
+        let ending = match reaper.first_status {
+            None => Ending::Stopped,
+            Some(status) if libc::WIFSIGNALED(status) => Ending::Signalled(libc::WTERMSIG(status)),
+            Some(status) => Ending::Exited(libc::WEXITSTATUS(status)),
+        };
+        reaper.kill_all();
+        let exceeded = exceeded?;
+        capture.drain()?;
+
+        self.cpu = self.cpu.max(reaper.cpu);
+        self.peak_memory = self.peak_memory.max(reaper.peak_resident_bytes);
+        let exceeded = exceeded
+            .or(capture.is_over_limit().then_some(Exceeded::Output))
+            .or((ending == Ending::Signalled(libc::SIGXFSZ)).then_some(Exceeded::Files))
+            .or_else(|| self.over_quota(self.file_bytes(&[])));
+        let (stdout, stderr) = capture.into_output();
+        Ok(Outcome { ending, exceeded, cpu: self.cpu, wall, peak_memory_bytes: self.peak_memory, stdout, stderr })
+    }
+
+    /// Waits for the first process to end, a quota to run out, or word from the judge.
+    fn wait(
+        &mut self,
+        child: &Child,
+        capture: &mut Capture,
+        channel: &Channel,
+        reaper: &mut Reaper,
+    ) -> io::Result<Option<Exceeded>> {
+        let mut rest_until = self.started + PIPE_REST;
+        loop {
+            let now = Instant::now();
+            let mut wake = self.last_sample + SAMPLE_PERIOD;
+            let mut watched = vec![PollFd::new(&child.pidfd, PollFlags::IN), PollFd::new(channel, PollFlags::IN)];
+            if now < rest_until {
+                wake = wake.min(rest_until);
+            } else {
+                watched.extend(capture.open_pipes().map(|pipe| PollFd::new(pipe, PollFlags::IN)));
+            }
+            let timeout = Timespec::try_from(wake.saturating_duration_since(now)).map_err(io::Error::other)?;
+            rustix::io::retry_on_intr(|| poll(&mut watched, Some(&timeout)))?;
+            if watched[..2].iter().any(|entry| !entry.revents().is_empty()) {
+                return Ok(None);
+            }
+
+            let drained = capture.drain()?;
+            self.drained_since_sample += drained;
+            if (1..PIPE_BYTES / 2).contains(&drained) {
+                rest_until = Instant::now() + PIPE_REST / 4;
+            }
+            if capture.is_over_limit() {
+                return Ok(Some(Exceeded::Output));
+            }
+            if self.last_sample.elapsed() >= SAMPLE_PERIOD
+                && let Some(exceeded) = self.sample(reaper)
+            {
+                return Ok(Some(exceeded));
+            }
+        }
+    }
+
+    fn sample(&mut self, reaper: &mut Reaper) -> Option<Exceeded> {
+        reaper.reap_ended();
+        let processes = tree::descendants();
+        // A longer gap means that the supervisor was held up, and knows nothing of that time.
+        let period = self.last_sample.elapsed().min(5 * SAMPLE_PERIOD);
+        self.last_sample = Instant::now();
+
+        let cpu_before = self.cpu;
+        for process in &processes {
+            let seen = self.cpu_seen.entry(process.pid).or_default();
+            *seen = process.own_cpu.max(*seen);
+        }
+        let living: Duration = processes.iter().map(|process| process.own_cpu + process.children_cpu).sum();
+        self.cpu = self.cpu.max(reaper.cpu + living).max(self.cpu_seen.values().sum());
+
+        let was_held_by_pipe = std::mem::take(&mut self.drained_since_sample) >= PIPE_BYTES / 2;
+        let is_busy = was_held_by_pipe || processes.iter().any(|process| process.is_runnable);
+        // In a conversation both sides are often waiting, for a message that is on its way.
+        let is_talking = (self.cpu - cpu_before) * 50 > period;
+        if !(self.conversation_is_busy(is_busy || is_talking) || is_busy) {
+            self.idle += period;
+        }
+
+        let file_bytes = self.file_bytes(&processes);
+        let memory = self.resident_bytes(&processes);
+        self.peak_memory = self.peak_memory.max(memory);
+        if self.files_are_memory && file_bytes <= self.quota.output_bytes {
+            self.peak_memory = self.peak_memory.max(memory + file_bytes);
+        }
+        let tasks: u64 = processes.iter().map(|process| process.threads).sum();
+        (tasks > self.max_tasks).then_some(Exceeded::Tasks).or(self.over_quota(file_bytes))
+    }
+
+    /// Tells the other side's supervisor if this side is busy, and says whether either is.
+    fn conversation_is_busy(&self, is_busy: bool) -> bool {
+        let Some(partner) = &self.partner else { return false };
+        if is_busy {
+            _ = rustix::net::send(partner, b"!", SendFlags::DONTWAIT | SendFlags::NOSIGNAL);
+        }
+        let heard = rustix::net::recv(partner, &mut [0; 64], RecvFlags::DONTWAIT).is_ok_and(|(count, _)| count > 0);
+        is_busy || heard
+    }
+
+    fn resident_bytes(&mut self, processes: &[Process]) -> u64 {
+        let summed = processes.iter().map(|process| process.resident_bytes).sum();
+        if processes.len() == 1 || summed <= self.peak_memory {
+            self.last_shared_memory = 0;
+            return summed;
+        }
+        // The sum counts twice what a fork shares. Shares count it once, except in the instant
+        // between `vfork` and `execve`; so a figure stands only if two samples in a row reach it.
+        let shared: u64 = processes.iter().map(Process::proportional_bytes).sum();
+        let largest = processes.iter().map(|process| process.resident_bytes).max().unwrap_or(0);
+        shared.min(std::mem::replace(&mut self.last_shared_memory, shared)).max(largest)
+    }
+
+    fn file_bytes(&self, processes: &[Process]) -> u64 {
+        let pids: Vec<_> = processes.iter().map(|process| process.pid).collect();
+        self.scratch.bytes_used(&pids).saturating_sub(self.placed_bytes)
+    }
+
+    fn over_quota(&self, file_bytes: u64) -> Option<Exceeded> {
+        [
+            (self.peak_memory > self.quota.memory_bytes, Exceeded::Memory),
+            (self.cpu > self.quota.cpu, Exceeded::Cpu),
+            (file_bytes > self.quota.output_bytes.max(SPARE_FILE_BYTES), Exceeded::Files),
+            (self.idle > self.quota.idle, Exceeded::Idle),
+        ]
+        .into_iter()
+        .find_map(|(is_over, which)| is_over.then_some(which))
+    }
+}
