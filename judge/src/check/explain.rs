@@ -1,0 +1,98 @@
+//! Puts a mismatch into words.
+
+use bstr::ByteSlice;
+
+use super::rules::{Rules, is_blank, is_space};
+use super::scan::{Fault, Mismatch};
+use super::window::Excerpt;
+use super::{Ruling, diff};
+use crate::model::{Difference, Verdict, text};
+
+/// The most characters of one text that a message quotes.
+const QUOTE_WIDTH: usize = 40;
+
+pub fn ruling(mismatch: &Mismatch, rules: &Rules) -> Ruling {
+    let Mismatch { fault, output, answer } = mismatch;
+    let reason = match fault {
+        Fault::WrongToken => format!("expected {}, got {}", token(answer), token(output)),
+        Fault::OutputEnded if output.bytes.is_empty() => {
+            format!("expected {}, but the output is empty", token(answer))
+        }
+        Fault::OutputEnded => format!("expected {}, but the output ended", token(answer)),
+        Fault::ExtraOutput => {
+            let line = output.ahead().lines().next().unwrap_or_default();
+            format!("extra output: {}", text::clipped(line.trim_ascii_end(), QUOTE_WIDTH))
+        }
+        Fault::Whitespace => whitespace(output, answer),
+    };
+    // What is missing has no place in the output, so its place in the answer stands in.
+    let place = if *fault == Fault::OutputEnded { answer } else { output }.position();
+    Ruling {
+        verdict: if *fault == Fault::Whitespace { Verdict::Presentation } else { Verdict::WrongAnswer },
+        message: format!("line {}: {reason}", place.line),
+        difference: Some(Difference { line: place.line, column: place.column, diff: diff::lines(mismatch, rules) }),
+    }
+}
+
+fn token(excerpt: &Excerpt) -> String {
+    let range = excerpt.token();
+    diff::clip(&excerpt.bytes[range.clone()], excerpt.focus - range.start, QUOTE_WIDTH)
+}
+
+/// What comes after the spaces at a place.
+#[derive(Clone, Copy, PartialEq)]
+enum Next {
+    Token,
+    Newline,
+    End,
+}
+
+fn spaces(excerpt: &Excerpt) -> (&[u8], Next) {
+    let ahead = excerpt.ahead();
+    match ahead.iter().position(|&byte| byte == b'\n' || !is_space(byte)) {
+        Some(count) => (&ahead[..count], if ahead[count] == b'\n' { Next::Newline } else { Next::Token }),
+        None => (ahead, if excerpt.cut { Next::Token } else { Next::End }),
+    }
+}
+
+fn whitespace(output: &Excerpt, answer: &Excerpt) -> String {
+    let ((got, got_next), (expected, expected_next)) = (spaces(output), spaces(answer));
+    let starts_line = is_blank(&output.bytes[output.line_start()..output.focus]);
+    let reason = match (got_next, expected_next) {
+        (Next::Newline, Next::Token | Next::End) if starts_line => "extra blank line",
+        (Next::Token | Next::End, Next::Newline) if starts_line => "a blank line is missing",
+        (Next::Newline, Next::Token) => "the line ends too early; what follows belongs on the same line",
+        (Next::Token, Next::Newline) => "a line break is missing; what follows belongs on a new line",
+        (Next::Newline, Next::End) => "extra newline at the end of the output",
+        (Next::End, Next::Newline) => "the newline at the end of the output is missing",
+        (Next::Newline, Next::Newline) if got.strip_suffix(b"\r") == Some(expected) => {
+            "the line ends in CRLF (\\r\\n), but should end in LF (\\n)"
+        }
+        (Next::Newline, Next::Newline) if expected.strip_suffix(b"\r") == Some(got) => {
+            "the line ends in LF (\\n), but should end in CRLF (\\r\\n)"
+        }
+        _ => {
+            let place = match got_next {
+                Next::Token if starts_line => "at the start of the line",
+                Next::Token => "between values",
+                Next::Newline | Next::End => "at the end of the line",
+            };
+            return match (got.first(), expected.first()) {
+                (Some(&got), Some(&expected)) => format!("expected a {}, got a {} {place}", name(expected), name(got)),
+                (Some(&got), None) => format!("extra {} {place}", name(got)),
+                (None, expected) => format!("a {} is missing {place}", name(*expected.unwrap_or(&b' '))),
+            };
+        }
+    };
+    reason.to_owned()
+}
+
+fn name(space: u8) -> &'static str {
+    match space {
+        b'\t' => "tab",
+        b'\r' => "carriage return",
+        b'\x0B' => "vertical tab",
+        b'\x0C' => "form feed",
+        _ => "space",
+    }
+}

@@ -1,0 +1,49 @@
+//! Decides whether an output is right, and explains it when it is not.
+//!
+//! Comparing is one streaming pass, in memory that does not depend on the size of either text.
+
+mod diff;
+mod encoding;
+mod explain;
+mod rules;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod window;
+
+use std::io::{self, Read};
+
+use crate::model::{CompareMode, Difference, Verdict};
+pub use encoding::clean_text;
+use rules::Rules;
+use window::Window;
+
+/// What a check made of one output.
+#[derive(Debug, Clone)]
+pub struct Ruling {
+    pub verdict: Verdict,
+    /// The reason, in one line. Empty for AC.
+    pub message: String,
+    pub difference: Option<Difference>,
+}
+
+/// Gives AC, WA or PE. The readers need no buffering.
+pub fn compare(mut output: impl Read, mut answer: impl Read, mode: CompareMode) -> io::Result<Ruling> {
+    let rules = Rules::from(mode);
+    let mut output = Window::new(&mut output);
+    if mode == CompareMode::Exact {
+        return apply(&rules, output, Window::new(&mut answer));
+    }
+    output.drop_bom();
+    apply(&rules, output, Window::new(&mut encoding::decoded(answer)))
+}
+
+fn apply(rules: &Rules, mut output: Window, mut answer: Window) -> io::Result<Ruling> {
+    let mismatch = scan::find_mismatch(rules, &mut output, &mut answer);
+    output.finish()?;
+    answer.finish()?;
+    Ok(match mismatch {
+        Some(mismatch) => explain::ruling(&mismatch, rules),
+        None => Ruling { verdict: Verdict::Accepted, message: String::new(), difference: None },
+    })
+}
