@@ -1,0 +1,96 @@
+//! `judge.toml`, `problem.toml` and the flags that override them.
+
+use crate::support::{Project, Run, saved_variants};
+
+/// The time limit in milliseconds, the memory limit in MiB and the compare mode that applied.
+#[track_caller]
+fn settings(run: &Run) -> (f64, u64, &str) {
+    let result = run.gets("AC").result();
+    let limits = &result["limits"];
+    let memory = limits["memory_kib"].as_u64().unwrap() / 1024;
+    (limits["time_ms"].as_f64().unwrap(), memory, result["compare"].as_str().unwrap())
+}
+
+#[test]
+fn each_layer_overrides_only_what_it_sets() {
+    let project = Project::with_case("", "");
+    assert_eq!(settings(&project.run(&["--", "cat"])), (2000.0, 256, "lines"));
+    project.write("judge.toml", "time_limit = \"3s\"\nmemory_limit = \"100MB\"\ncompare = \"tokens\"\n");
+    assert_eq!(settings(&project.run(&["--", "cat"])), (3000.0, 100, "tokens"));
+    project.write("cases/demo/problem.toml", "time_limit = 1.5\nmemory_limit = 64\n");
+    assert_eq!(settings(&project.run(&["--", "cat"])), (1500.0, 64, "tokens"));
+    assert_eq!(settings(&project.run(&["--time-limit", "750ms", "--", "cat"])), (750.0, 64, "tokens"));
+}
+
+#[test]
+fn the_nearest_configuration_above_is_used() {
+    let project = Project::with_case("", "");
+    project.write("judge.toml", "time_limit = 3\n").write("work/deep/notes.txt", "");
+    let mut command = project.command(&["run", "--report", "report.json", "--", "cat"]);
+    let run = Run::of(command.current_dir(project.path("work/deep")));
+    assert_eq!(settings(&run.with_report(project.path("work/deep/report.json"))).0, 3000.0);
+}
+
+#[test]
+fn a_flag_names_another_configuration() {
+    let project = Project::with_case("", "");
+    project.write("judge.toml", "time_limit = 3\n").write("slow.toml", "time_limit = 9\n");
+    assert_eq!(settings(&project.run(&["--config", "slow.toml", "--", "cat"])).0, 9000.0);
+    project.run(&["--config", "absent.toml", "--", "cat"]).is_refused(&["absent.toml"]);
+}
+
+#[test]
+fn a_configuration_is_the_same_however_it_was_saved() {
+    let project = Project::with_case("", "");
+    for (_, bytes) in saved_variants("time_limit = \"3s\"\n\n# Roomy.\nmemory_limit = 100\n") {
+        assert_eq!(settings(&project.write("judge.toml", bytes).run(&["--", "cat"])), (3000.0, 100, "lines"));
+    }
+}
+
+#[test]
+fn a_mistake_is_refused_with_its_file_and_line() {
+    let mistakes: [(&str, &[&str]); 4] = [
+        ("time_limt = 1", &["time_limt", "time_limit"]),
+        ("memory_limit = \"lots\"", &["lots"]),
+        ("time_limit = -1", &["-1"]),
+        ("compare = lines", &[]),
+    ];
+    for file in ["judge.toml", "cases/demo/problem.toml"] {
+        for (line, words) in mistakes {
+            let project = Project::with_case("", "");
+            let run = project.write(file, format!("# Limits.\n\n{line}\n")).run(&["--", "cat"]);
+            run.is_refused(words).is_refused(&[file]);
+            assert!(run.stderr.contains("line 3") || run.stderr.contains(".toml:3"), "{run}");
+        }
+    }
+}
+
+#[test]
+fn an_unknown_key_gets_the_nearest_one_only() {
+    let project = Project::with_case("", "");
+    let run = project.write("judge.toml", "memory-limit = 64\n").run(&["--", "cat"]);
+    assert!(!run.is_refused(&["memory_limit"]).stderr.contains("time_limit"), "{run}");
+}
+
+#[test]
+fn the_reference_is_built_and_meets_every_problem() {
+    let project = Project::new();
+    project.write("name.c", "#include <stdio.h>\nint main(int count, char **words) { puts(words[1]); }\n");
+    let reference = r#"[reference]
+        build = ["cc", "name.c", "-o", "name"]
+        run = ["./name", "{problem}"]"#;
+    project.write("judge.toml", reference);
+    for problem in ["first", "second"] {
+        project.write(format!("cases/{problem}/1.in"), "").write(format!("cases/{problem}/1.ans"), problem);
+    }
+    project.judge(&[]).exits(0).prints("first").prints("second").prints("2 AC");
+    project.write("cases/second/1.ans", "other").judge(&["run"]).exits(1).prints("Wrong Answer");
+}
+
+#[test]
+fn a_reference_that_cannot_be_built_is_never_accepted() {
+    let project = Project::with_case("", "");
+    let run = project.write("judge.toml", "[reference]\nbuild = [\"false\"]\nrun = [\"cat\"]\n").run(&[]);
+    assert!(matches!(run.code, Some(1 | 3)), "{run}");
+    run.omits("Accepted");
+}

@@ -1,0 +1,90 @@
+//! The memory limit, and the memory that is reported.
+
+use crate::support::{Project, Run, tiers};
+
+const MIB: f64 = 1024.0;
+
+#[test]
+fn a_gibibyte_from_unchecked_malloc_is_mle_with_the_figure() {
+    let project = Project::with_case("", "");
+    project.compile_c("hog", "int main() { memset(malloc(1 << 30), 1, 1 << 30); }");
+    for tier in tiers() {
+        let run = project.run(&["./hog", "--memory-limit", "256MiB", "--time-limit", "20", "--sandbox", tier]);
+        run.gets("MLE");
+        assert!(run.figure("memory_kib") > 256.0 * MIB, "{run}");
+        assert!(run.column("message")[0].contains("MiB"), "{run}");
+    }
+}
+
+#[test]
+fn a_hog_is_stopped_rather_than_waited_for() {
+    let project = Project::with_case("", "");
+    project.compile_c("hog", "int main() { memset(malloc(64 << 20), 1, 64 << 20); sleep(50); }");
+    let run = project.run(&["./hog", "--memory-limit", "32", "--time-limit", "60"]);
+    assert!(run.gets("MLE").figure("wall_ms") < 25_000.0, "{run}");
+}
+
+#[test]
+fn each_case_reports_its_own_peak() {
+    let project = Project::with_case("48", "");
+    project.case("2", "1", "");
+    project.compile_c("touch", r#"int main() { int n; scanf("%d", &n); memset(malloc(n << 20), 1, n << 20); }"#);
+    let run = project.run(&["./touch", "-j", "1", "--time-limit", "20"]);
+    assert!((48.0 * MIB..60.0 * MIB).contains(&run.gets("AC").figure("memory_kib")), "{run}");
+    assert!(run.cases()[1]["memory_kib"].as_f64().unwrap() < 16.0 * MIB, "{run}");
+}
+
+#[test]
+fn memory_that_is_never_touched_is_free() {
+    let project = Project::with_case("", "");
+    project.compile_c("reserve", "char table[1 << 30]; int main() { table[5] = 1; return !malloc(1 << 30); }");
+    project.run(&["./reserve", "--memory-limit", "32"]).gets("AC");
+}
+
+#[test]
+fn the_memory_of_children_adds_up() {
+    let project = Project::with_case("", "");
+    project.compile_c("family", "int main() { fork(); fork(); memset(malloc(24 << 20), 1, 24 << 20); sleep(50); }");
+    project.run(&["./family", "--memory-limit", "64", "--time-limit", "20"]).gets("MLE");
+}
+
+#[test]
+fn an_abort_is_re_not_mle() {
+    let project = Project::with_case("", "");
+    project.compile_c("abort", "int main() { abort(); }");
+    for tier in tiers() {
+        project.run(&["./abort", "--sandbox", tier]).gets("RE").prints("SIGABRT");
+    }
+}
+
+#[test]
+fn the_judges_own_memory_is_not_charged_to_the_program() {
+    let project = Project::with_case("", "");
+    let ballast = r#"__attribute__((constructor)) static void swell() {
+        unsetenv("LD_PRELOAD");
+        memset(malloc(400 << 20), 1, 400 << 20);
+        fputs("swollen\n", stderr);
+    }"#;
+    project.compile_c_with("ballast.so", ballast, &["-shared", "-fPIC"]).compile_c("empty", "int main() {}");
+    let mut command = project.command(&["run", "./empty", "--report", "report.json"]);
+    let run = Run::of(command.env("LD_PRELOAD", project.path("ballast.so"))).with_report(project.path("report.json"));
+    assert!(run.stderr.contains("swollen"), "{run}");
+    assert!((1.0..16.0 * MIB).contains(&run.gets("AC").figure("memory_kib")), "{run}");
+}
+
+#[test]
+fn the_stack_may_use_the_memory_limit() {
+    let project = Project::with_case("", "");
+    let source = "int dive(int depth) {
+            char frame[1000];
+            memset(frame, 0, 1000);
+            return depth ? dive(depth - 1) + frame[9] : 0;
+        }
+        int main() { return dive(100000); }";
+    project.compile_c("deep", source);
+    for tier in tiers() {
+        let run = project.run(&["./deep", "--memory-limit", "256", "--time-limit", "20", "--sandbox", tier]);
+        assert!(run.gets("AC").figure("memory_kib") > 95.0 * MIB, "{run}");
+    }
+    project.run(&["./deep", "--memory-limit", "32", "--time-limit", "20"]).gets("MLE");
+}
