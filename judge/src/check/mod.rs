@@ -5,6 +5,8 @@
 mod diff;
 mod encoding;
 mod explain;
+#[cfg(test)]
+mod properties;
 mod rules;
 mod scan;
 #[cfg(test)]
