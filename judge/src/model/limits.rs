@@ -44,6 +44,11 @@ impl ByteSize {
     pub const fn kib(count: u64) -> Self {
         Self(count.saturating_mul(Self::KIB))
     }
+
+    /// A spelling that parses back to the same size.
+    pub fn exactly(self) -> String {
+        if self.0.is_multiple_of(Self::MIB) { format!("{}MiB", self.0 / Self::MIB) } else { format!("{}B", self.0) }
+    }
 }
 
 impl FromStr for ByteSize {

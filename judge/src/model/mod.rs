@@ -3,6 +3,7 @@
 mod compare_mode;
 mod error;
 mod limits;
+mod pattern;
 mod results;
 pub mod text;
 mod verdict;
@@ -10,5 +11,6 @@ mod verdict;
 pub use compare_mode::CompareMode;
 pub use error::{Context, Error, Result};
 pub use limits::{ByteSize, Limits, Seconds};
+pub use pattern::Pattern;
 pub use results::*;
 pub use verdict::Verdict;

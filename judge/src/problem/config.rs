@@ -1,0 +1,151 @@
+//! The keys of `judge.toml` and `problem.toml`, and how one file overrides another.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::{LanguageConfig, Source, files};
+use crate::model::{ByteSize, CompareMode, Error, Limits, Pattern, Result, Seconds};
+
+/// Gives each listed field of `$upper` that is unset the value that `$lower` has.
+macro_rules! inherit {
+    ($upper:ident, $lower:ident: $($field:ident),+) => {
+        $($upper.$field = $upper.$field.take().or_else(|| $lower.$field.clone());)+
+    };
+}
+pub(super) use inherit;
+
+/// The settings of a project (`judge.toml`) or of one problem (`problem.toml`).
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// CPU time for one case.
+    pub time_limit: Option<Seconds>,
+    /// Peak resident memory, and the size of the stack.
+    pub memory_limit: Option<ByteSize>,
+    /// The most that a program may print, and the most that it may write to files.
+    pub output_limit: Option<ByteSize>,
+    /// How an output is compared with its answer.
+    pub compare: Option<CompareMode>,
+    /// Pass inputs on byte for byte, keeping a BOM and CRLF.
+    pub raw: Option<bool>,
+    /// In `judge.toml`, the folder of problems; in `problem.toml`, the folder of cases.
+    pub cases: Option<PathBuf>,
+    /// The cases of which students see only the verdict.
+    pub hidden: Option<Vec<Pattern>>,
+    /// The solution that is taken to be right.
+    pub reference: Option<Source>,
+    /// Prints one input, given `SEED SIZE`.
+    pub generator: Option<Source>,
+    /// Reads an input, and exits with 0 or 42 if it is legal.
+    pub validator: Option<Source>,
+    /// CPU time for compiling one submission.
+    pub compile_time_limit: Option<Seconds>,
+    /// Memory for compiling one submission.
+    pub compile_memory_limit: Option<ByteSize>,
+    /// The size to which the cache of builds is trimmed.
+    pub cache_size: Option<ByteSize>,
+    pub sandbox: SandboxConfig,
+    /// Changes to the built-in languages, and new ones.
+    pub languages: BTreeMap<String, LanguageConfig>,
+}
+
+/// What programs may reach beyond the default.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SandboxConfig {
+    /// Files and folders that programs may read. Test data inside them stays hidden.
+    pub read: Vec<PathBuf>,
+    /// Environment variables: `NAME` passes on the judge's value, and `NAME=value` sets one.
+    pub env: Vec<String>,
+    /// The most processes and threads that a program may have at once.
+    pub processes: Option<NonZeroU16>,
+}
+
+/// The settings that flags can change.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Overrides {
+    pub time_limit: Option<Seconds>,
+    pub memory_limit: Option<ByteSize>,
+    pub output_limit: Option<ByteSize>,
+    pub compare: Option<CompareMode>,
+}
+
+impl Overrides {
+    pub fn applied_to(self, limits: Limits) -> Limits {
+        Limits {
+            time: self.time_limit.map_or(limits.time, |time| time.0),
+            memory: self.memory_limit.unwrap_or(limits.memory),
+            output: self.output_limit.unwrap_or(limits.output),
+        }
+    }
+}
+
+/// How a problem's programs are built and confined.
+#[derive(Debug, Clone, Default)]
+pub struct Setup {
+    pub compile_limits: Limits,
+    pub sandbox: SandboxConfig,
+    pub languages: BTreeMap<String, LanguageConfig>,
+}
+
+impl Config {
+    /// Reads the file at the absolute `path`, and makes the paths in it absolute too.
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = files::read_text(path)?;
+        let mut config: Self = toml::from_str(&text).map_err(|error| explain(files::shown(path), &text, &error))?;
+        let folder = path.parent().unwrap_or(path);
+        for path in config.cases.iter_mut().chain(&mut config.sandbox.read) {
+            *path = match (path.strip_prefix("~"), std::env::home_dir()) {
+                (Ok(rest), Some(home)) => home.join(rest),
+                _ => folder.join(&*path),
+            };
+        }
+        for source in [&mut config.reference, &mut config.generator, &mut config.validator].into_iter().flatten() {
+            source.anchor(folder);
+        }
+        Ok(config)
+    }
+
+    /// These settings, with those of `lower` wherever these are silent.
+    pub fn over(mut self, lower: &Self) -> Self {
+        inherit!(self, lower: time_limit, memory_limit, output_limit, compare, raw, hidden);
+        inherit!(self, lower: reference, generator, validator, compile_time_limit, compile_memory_limit);
+        self.sandbox.read.extend_from_slice(&lower.sandbox.read);
+        self.sandbox.env.splice(..0, lower.sandbox.env.iter().cloned());
+        self.sandbox.processes = self.sandbox.processes.or(lower.sandbox.processes);
+        self.languages = LanguageConfig::merge(self.languages, &lower.languages);
+        self
+    }
+
+    pub fn limits(&self) -> Limits {
+        let Self { time_limit, memory_limit, output_limit, compare, .. } = *self;
+        Overrides { time_limit, memory_limit, output_limit, compare }.applied_to(Limits::default())
+    }
+
+    pub fn setup(&self) -> Setup {
+        let compile_limits = Limits {
+            time: self.compile_time_limit.map_or(Limits::TOOL.time / 2, |time| time.0),
+            memory: self.compile_memory_limit.unwrap_or(Limits::TOOL.memory),
+            ..Limits::TOOL
+        };
+        Setup { compile_limits, sandbox: self.sandbox.clone(), languages: self.languages.clone() }
+    }
+}
+
+fn explain(path: &Path, text: &str, error: &toml::de::Error) -> Error {
+    let offset = error.span().map_or(0, |span| span.start);
+    let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+    // Serde writes: unknown field `key`, expected one of `a`, `b`
+    let mut quoted = error.message().split('`').skip(1).step_by(2);
+    let cause = match quoted.next().filter(|_| error.message().starts_with("unknown field")) {
+        Some(key) => {
+            let likeness = |known: &&str| (strsim::jaro_winkler(&key.to_lowercase(), known) * 1e6) as u32;
+            format!("unknown key `{key}`; the nearest known key is `{}`", quoted.max_by_key(likeness).unwrap_or("?"))
+        }
+        None => error.message().to_owned(),
+    };
+    Error::Input(format!("{}:{line}: {cause}", path.display()))
+}

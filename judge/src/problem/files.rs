@@ -1,0 +1,82 @@
+//! Reading the files and folders that users bring.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::model::{ByteSize, Context, Error, Result};
+
+const MOST_TEXT: ByteSize = ByteSize::mib(8);
+const MOST_DEPTH: usize = 32;
+
+/// What editors, file managers and archivers leave behind.
+pub fn is_debris(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_ascii_lowercase();
+    name.starts_with(['.', '#'])
+        || ["__macosx", "__pycache__", "thumbs.db", "desktop.ini"].contains(&name.as_str())
+        || ["~", ".bak", ".orig", ".swp", ".tmp", ":zone.identifier"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// A configuration file's text, whether it was saved as UTF-8 or, with a BOM, as UTF-16.
+pub fn read_text(path: &Path) -> Result<String> {
+    let file = File::open(path).in_file(shown(path))?;
+    let mut text = String::new();
+    let mut decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(file);
+    decoded.by_ref().take(MOST_TEXT.0 + 1).read_to_string(&mut text).in_file(shown(path))?;
+    if text.len() as u64 > MOST_TEXT.0 {
+        return Err(Error::in_file(shown(path), format!("larger than {MOST_TEXT}, the most for a configuration file")));
+    }
+    Ok(text)
+}
+
+/// A folder's entries in natural order, without debris. A folder that does not exist has none.
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let mut paths = Vec::new();
+    for entry in folder.read_dir().in_file(shown(folder))? {
+        let entry = entry.in_file(shown(folder))?;
+        paths.extend((!is_debris(&entry.file_name())).then(|| entry.path()));
+    }
+    alphanumeric_sort::sort_path_slice(&mut paths);
+    Ok(paths)
+}
+
+/// Everything below `folder` but debris and what `is_wanted` turns down, in no particular order.
+pub fn walk(
+    folder: &Path,
+    follow_links: bool,
+    is_wanted: impl Fn(&DirEntry) -> bool,
+) -> impl Iterator<Item = Result<DirEntry>> {
+    let all = WalkDir::new(folder).follow_links(follow_links).min_depth(1).into_iter();
+    let kept = all.filter_entry(move |entry| entry.depth() == 0 || !is_debris(entry.file_name()) && is_wanted(entry));
+    kept.filter_map(|entry| match entry {
+        Ok(entry) if entry.depth() > MOST_DEPTH => {
+            Some(Err(Error::in_file(shown(entry.path()), format!("nested more than {MOST_DEPTH} folders deep"))))
+        }
+        Ok(entry) => Some(Ok(entry)),
+        // An editor's lock file is a link to nowhere.
+        Err(error) if error.path().and_then(Path::file_name).is_some_and(is_debris) => None,
+        Err(error) => Some(Err(Error::Input(format!("{error}; mend or remove it")))),
+    })
+}
+
+/// `path` as a message should show it: relative, if it lies below the current folder.
+pub fn shown(path: &Path) -> &Path {
+    static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+    match path.strip_prefix(&*HERE) {
+        Ok(rest) if rest.as_os_str().is_empty() => Path::new("."),
+        Ok(rest) => rest,
+        Err(_) => path,
+    }
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}

@@ -1,0 +1,62 @@
+//! One row of the table of languages, as a file gives it.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::config::inherit;
+use crate::model::{ByteSize, Seconds};
+
+/// How to build and run one language. In commands, `{sources}` stands for all source files,
+/// `{main}` for the one to start from, `{class}` for the JVM class with a `main` method, `{dir}` for
+/// the folder of the build, and `{memory_mib}` and `{stack_kib}` for the limits.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LanguageConfig {
+    /// The name that reports show.
+    pub name: Option<String>,
+    /// File extensions, without the dot.
+    pub extensions: Option<Vec<String>>,
+    /// A regular expression that a source must match for this language to be guessed.
+    pub only_if: Option<String>,
+    /// Runs in a folder that holds the sources. Any exit code but 0 is CE.
+    pub compile: Option<Vec<String>>,
+    pub run: Option<Vec<String>>,
+    /// Prints the toolchain's version.
+    pub version: Option<Vec<String>>,
+    /// For commands that may be a version manager's shim, the arguments that make one print its
+    /// real path or its installation folder. A name also covers longer ones, like `python3.11`.
+    pub locate: Option<BTreeMap<String, Vec<String>>>,
+    /// Environment variables for compiling and running.
+    pub env: Option<BTreeMap<String, String>>,
+    /// Further paths that the toolchain reads. The last part of each may hold `*`.
+    pub read: Option<Vec<String>>,
+    /// A regular expression that tells the source file to start from.
+    pub main: Option<String>,
+    /// A regular expression whose first group is the name that a lone source file must have.
+    pub file_name: Option<String>,
+    /// Multiplies the time limit.
+    pub time_factor: Option<f64>,
+    /// Is added to the time limit, for the runtime's start.
+    pub extra_time: Option<Seconds>,
+    /// Is added to the memory limit, for the runtime's own use.
+    pub extra_memory: Option<ByteSize>,
+    /// Text on standard error that makes a crash MLE rather than RE.
+    pub out_of_memory: Option<String>,
+    /// How to get the toolchain.
+    pub install: Option<String>,
+    /// A program that prints the sum of the two numbers that it reads, for `judge doctor`.
+    pub self_test: Option<String>,
+}
+
+impl LanguageConfig {
+    /// All rows of both tables, key by key, with `upper` winning.
+    pub fn merge(mut upper: BTreeMap<String, Self>, lower: &BTreeMap<String, Self>) -> BTreeMap<String, Self> {
+        for (id, lower) in lower {
+            let row = upper.entry(id.clone()).or_default();
+            inherit!(row, lower: name, extensions, only_if, compile, run, version, locate, env, read, main, file_name);
+            inherit!(row, lower: time_factor, extra_time, extra_memory, out_of_memory, install, self_test);
+        }
+        upper
+    }
+}

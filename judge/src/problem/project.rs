@@ -1,0 +1,109 @@
+//! The project around the current folder: its `judge.toml`, and the problems that `-p` can name.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{self, name_of, shown};
+use super::{Config, Overrides, Problem, discover, native};
+use crate::model::{Context, Error, Result};
+
+pub struct Project {
+    /// The folder of `judge.toml`, or the current one if there is none.
+    pub root: PathBuf,
+    pub config: Config,
+    overrides: Overrides,
+}
+
+impl Project {
+    /// Reads `config_file`, or else the nearest `judge.toml` at or above the current folder.
+    pub fn find(config_file: Option<&Path>, overrides: Overrides) -> Result<Self> {
+        let here = std::env::current_dir().cannot("tell the current folder")?;
+        let nearest = || here.ancestors().map(|folder| folder.join("judge.toml")).find(|file| file.is_file());
+        Ok(match config_file.map(|file| here.join(file)).or_else(nearest) {
+            Some(file) => Self { config: Config::read(&file)?, root: file.parent().unwrap_or(&here).into(), overrides },
+            None => Self { root: here, config: Config::default(), overrides },
+        })
+    }
+
+    pub fn cases_folder(&self) -> PathBuf {
+        self.config.cases.clone().unwrap_or_else(|| self.root.join("cases"))
+    }
+
+    /// Opens the problems at these names or paths, or all of the project's if there are none.
+    pub fn open(&self, addresses: &[String]) -> Result<Vec<Problem>> {
+        let mut problems: Vec<Problem> = Vec::new();
+        let all = if addresses.is_empty() { self.problem_names()? } else { Vec::new() };
+        for address in addresses.iter().chain(&all) {
+            let problem = self.open_one(address)?;
+            match problems.iter_mut().find(|other| other.name == problem.name) {
+                Some(other) if other.folder == problem.folder => {}
+                // Results tell problems apart by name.
+                Some(_) => problems.push(Problem { name: address.clone(), ..problem }),
+                None => problems.push(problem),
+            }
+        }
+        Ok(problems)
+    }
+
+    /// The problem that a submission with these paths or words is meant for, when `-p` does not say.
+    pub fn problem_for(&self, words: &[&Path]) -> Result<String> {
+        let names = self.problem_names()?;
+        let named = || names.get(words.iter().rev().find_map(|word| super::matching::problem_named_in(word, &names))?);
+        let found = if names.len() == 1 { names.first() } else { named() };
+        found.cloned().ok_or_else(|| {
+            Error::Input(format!("cannot tell which problem this is for; choose one with -p: {}", names.join(", ")))
+        })
+    }
+
+    fn problem_names(&self) -> Result<Vec<String>> {
+        let names: Vec<_> = self.problem_paths()?.iter().map(|path| name_of(path)).collect();
+        if names.is_empty() {
+            let advice = format!(
+                "no cases found; put them here, or name their folder with -p. Looked for {}",
+                discover::LAYOUTS
+            );
+            return Err(Error::in_file(shown(&self.cases_folder()), advice));
+        }
+        Ok(names)
+    }
+
+    fn problem_paths(&self) -> Result<Vec<PathBuf>> {
+        let folder = self.cases_folder();
+        if !folder.is_dir() {
+            return Ok(Vec::new());
+        }
+        let is_one_problem =
+            ["problem.toml", "sample", "secret", "solutions"].iter().any(|own| folder.join(own).exists());
+        if is_one_problem || discover::holds_cases_directly(&folder)? {
+            return Ok(vec![folder]);
+        }
+        Ok(files::entries(&folder)?.into_iter().filter(|path| path.is_dir()).collect())
+    }
+
+    fn open_one(&self, address: &str) -> Result<Problem> {
+        let path = self.locate(address)?;
+        let mut problem = native::open(&path, &self.config)?;
+        problem.address = address.to_owned();
+        problem.limits = self.overrides.applied_to(problem.limits);
+        problem.compare = self.overrides.compare.unwrap_or(problem.compare);
+        Ok(problem)
+    }
+
+    /// A problem's name wins over a path that is spelled the same.
+    fn locate(&self, address: &str) -> Result<PathBuf> {
+        let known = if address.contains('/') { Vec::new() } else { self.problem_paths()? };
+        let named = |is_same: fn(&str, &str) -> bool| known.iter().find(|path| is_same(&name_of(path), address));
+        let as_path = || Path::new(address).canonicalize().ok();
+        let found =
+            named(|a, b| a == b).cloned().or_else(as_path).or_else(|| named(str::eq_ignore_ascii_case).cloned());
+        match found {
+            Some(path) if path.is_dir() => Ok(path),
+            Some(_) => Err(Error::in_file(address.as_ref(), "not a problem; give -p the folder that holds the cases")),
+            None => Err(Error::Input(match self.problem_names() {
+                Ok(names) => {
+                    format!("there is no problem or folder `{address}`; the problems are: {}", names.join(", "))
+                }
+                Err(_) => format!("there is no problem or folder `{address}`; give -p the folder that holds the cases"),
+            })),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! A program as the user names it, before it is built.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::files;
+use crate::model::text;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Source {
+    /// An executable, a source file or a folder of sources.
+    Path(PathBuf),
+    Command {
+        /// Runs first, outside the sandbox, unless it is empty.
+        build: Vec<String>,
+        run: Vec<String>,
+        /// Where relative paths in the words start.
+        folder: PathBuf,
+    },
+}
+
+impl Source {
+    /// Makes relative paths start at `base`.
+    pub(super) fn anchor(&mut self, base: &Path) {
+        match self {
+            Self::Path(path) => *path = base.join(&*path),
+            Self::Command { folder, .. } => *folder = base.to_owned(),
+        }
+    }
+
+    /// Puts the problem's name in place of `{problem}`.
+    pub(super) fn for_problem(&self, name: &str) -> Self {
+        let fill = |word: &str| word.replace("{problem}", name);
+        let fill_all = |words: &[String]| words.iter().map(|word| fill(word)).collect();
+        match self {
+            Self::Path(path) => Self::Path(path.to_str().map_or_else(|| path.clone(), |path| fill(path).into())),
+            Self::Command { build, run, folder } => {
+                Self::Command { build: fill_all(build), run: fill_all(run), folder: folder.clone() }
+            }
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Path(path) => files::shown(path).display().fmt(f),
+            Self::Command { run, .. } => f.write_str(&text::shell_words(run)),
+        }
+    }
+}
+
+/// A command that is built first.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BuildAndRun {
+    /// The command that builds the program. It runs outside the sandbox.
+    #[serde(default)]
+    build: Vec<String>,
+    /// The command that runs it.
+    run: Vec<String>,
+}
+
+impl BuildAndRun {
+    fn into_source<E: de::Error>(self) -> Result<Source, E> {
+        if self.run.is_empty() {
+            return Err(E::custom("this command is empty; give the program and its arguments"));
+        }
+        Ok(Source::Command { build: self.build, run: self.run, folder: PathBuf::new() })
+    }
+}
+
+// By hand, because an untagged enum would lose the name and place of an unknown key.
+impl<'de> Deserialize<'de> for Source {
+    fn deserialize<D: Deserializer<'de>>(written: D) -> Result<Self, D::Error> {
+        struct AnyForm;
+
+        impl<'de> Visitor<'de> for AnyForm {
+            type Value = Source;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a path, a command as an array of words, or a table with `build` and `run`")
+            }
+
+            fn visit_str<E: de::Error>(self, path: &str) -> Result<Source, E> {
+                Ok(Source::Path(path.into()))
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, words: A) -> Result<Source, A::Error> {
+                BuildAndRun { build: Vec::new(), run: Vec::deserialize(SeqAccessDeserializer::new(words))? }
+                    .into_source()
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Source, A::Error> {
+                BuildAndRun::deserialize(MapAccessDeserializer::new(table))?.into_source()
+            }
+        }
+
+        written.deserialize_any(AnyForm)
+    }
+}
