@@ -47,6 +47,10 @@ impl Secrets {
         self.never_granted.extend(real_path(path));
     }
 
+    pub fn hides(&self, path: &Path) -> bool {
+        real_path(path).is_some_and(|real| self.all.contains(&real))
+    }
+
     fn lie_below(&self, folder: &Path) -> bool {
         let mut later = self.all.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
         later.next().is_some_and(|secret| secret.starts_with(folder))

@@ -18,4 +18,4 @@ mod work_dir;
 pub use access::{Access, Secrets};
 pub use data::Data;
 pub use pool::{Sandbox, Streams};
-pub use request::{Ending, Exceeded, Outcome, Quota, Request, Tier};
+pub use request::{Ending, Exceeded, Keep, Outcome, Quota, Request, Tier};

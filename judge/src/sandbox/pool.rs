@@ -66,7 +66,7 @@ impl Sandbox {
             access: Access::new(&[], &Secrets::default()),
             quota: Limits::TOOL.into(),
             files: Vec::new(),
-            keep_in: None,
+            keep: None,
         };
         let outcome = self.run(&request, &Data::EMPTY)?;
         match outcome.exit_code() {

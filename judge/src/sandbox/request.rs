@@ -56,8 +56,16 @@ pub struct Request {
     pub quota: Quota,
     /// Files and folders to copy into the scratch folder first, by their names there.
     pub files: Vec<(PathBuf, Data)>,
-    /// An existing folder that receives the scratch folder's regular files afterwards.
-    pub keep_in: Option<PathBuf>,
+    pub keep: Option<Keep>,
+}
+
+/// The regular files to copy out of the scratch folder, if the program stays within its quotas.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Keep {
+    /// A file or folder in the scratch folder; empty for all of it.
+    pub part: PathBuf,
+    /// The path that it gets outside.
+    pub into: PathBuf,
 }
 
 /// The points at which a program is killed.

@@ -87,8 +87,8 @@ fn run(
     let watch = Watch::new(request, scratch, placed, max_tasks, partner);
     let child = launch::spawn(request, &confinement, [stdin, given_stdout.unwrap_or(stdout), stderr])?;
     let outcome = watch.until_end(&child, capture, channel).cannot("watch the program")?;
-    if let Some(folder) = request.keep_in.as_ref().filter(|_| outcome.exceeded.is_none()) {
-        identity.as_judge(|| scratch.keep_in(folder)).cannot(format_args!("write to {}", folder.display()))?;
+    if let Some(keep) = request.keep.as_ref().filter(|_| outcome.exceeded.is_none()) {
+        identity.as_judge(|| scratch.copy_out(keep)).cannot(format_args!("write to {}", keep.into.display()))?;
     }
     Ok(outcome)
 }

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use crate::sandbox::{Data, work_dir};
+use crate::sandbox::{Data, Keep, work_dir};
 
 /// Every entry is charged this much at least, so that empty files count too.
 const BLOCK: u64 = 4096;
@@ -48,9 +48,9 @@ impl Scratch {
         Ok(if files.is_empty() && !self.own_mount { 0 } else { self.bytes_used(&[]) })
     }
 
-    pub fn keep_in(&self, folder: &Path) -> io::Result<()> {
+    pub fn copy_out(&self, keep: &Keep) -> io::Result<()> {
         self.reopen(&self.work)?;
-        copy_regular_files(&self.work, folder)
+        copy_regular_files(&self.work.join(&keep.part), &keep.into)
     }
 
     /// The space taken, including by deleted files that one of `processes` still has open.
@@ -126,8 +126,8 @@ impl Scratch {
 
 /// Links, devices and whatever cannot be read are left out: they could lead outside the sandbox.
 fn copy_regular_files(from: &Path, to: &Path) -> io::Result<()> {
-    for entry in WalkDir::new(from).into_iter().flatten() {
-        let target = to.join(entry.relative_path());
+    for entry in WalkDir::new(from).follow_root_links(false).into_iter().flatten() {
+        let target = if entry.depth() == 0 { to.to_owned() } else { to.join(entry.relative_path()) };
         if entry.file_type().is_dir() {
             fs::create_dir_all(target)?;
         } else if entry.file_type().is_file()

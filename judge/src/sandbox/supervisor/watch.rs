@@ -60,7 +60,7 @@ impl<'a> Watch<'a> {
             max_tasks,
             scratch,
             placed_bytes,
-            files_are_memory: request.keep_in.is_none(),
+            files_are_memory: request.keep.is_none(),
             partner,
             started: now,
             last_sample: now,

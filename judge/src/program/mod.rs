@@ -1,0 +1,149 @@
+//! Turns what the user names (a source file, a folder, an executable, a command) into a [`Program`].
+
+mod cache;
+mod command;
+mod compile;
+mod language;
+mod sources;
+mod surroundings;
+mod toolchain;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+pub use language::{Language, Languages};
+
+use self::cache::{Cache, Entry};
+use self::toolchain::Toolchains;
+use crate::model::{ByteSize, Context, Limits, Result};
+use crate::problem::{Problem, Source, files};
+use crate::sandbox::{Access, Request, Sandbox, Secrets};
+
+const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+/// Something that the sandbox can run.
+#[derive(Debug)]
+pub struct Program {
+    argv: Vec<String>,
+    env: Vec<(String, String)>,
+    access: Access,
+    pub language: Option<Language>,
+    _build: Option<Entry>,
+}
+
+impl Program {
+    /// `limits` with the allowances of the program's language.
+    pub fn allow(&self, limits: Limits) -> Limits {
+        self.language.as_ref().map_or(limits, |language| language.allow(limits))
+    }
+
+    /// A request to run under `limits`, to which it adds the allowances.
+    pub fn request(&self, limits: Limits) -> Request {
+        let fill = |word: &String| if self.language.is_some() { fill_limits(word, limits) } else { word.clone() };
+        Request {
+            argv: self.argv.iter().map(fill).collect(),
+            env: self.env.iter().map(|(name, value)| (name.clone(), fill(value))).collect(),
+            access: self.access.clone(),
+            quota: self.allow(limits).into(),
+            files: Vec::new(),
+            keep: None,
+        }
+    }
+}
+
+fn fill_limits(word: &str, limits: Limits) -> String {
+    if !word.contains('{') {
+        return word.to_owned();
+    }
+    // The JVM refuses a larger stack, and Node needs some of the real one for itself.
+    let stack_kib = (limits.memory.min(ByteSize::mib(1024)).0 >> 10).max(1024);
+    word.replace("{memory_mib}", &(limits.memory.0 >> 20).max(8).to_string())
+        .replace("{stack_kib}", &stack_kib.to_string())
+}
+
+/// The result of building, which may be the submission's own failure.
+#[derive(Debug)]
+pub struct Built {
+    /// The program, or in one line why it does not compile.
+    pub program: Result<Program, String>,
+    pub language: String,
+    pub toolchain: String,
+    pub compiler_output: String,
+}
+
+impl From<Program> for Built {
+    fn from(program: Program) -> Self {
+        Self { program: Ok(program), language: String::new(), toolchain: String::new(), compiler_output: String::new() }
+    }
+}
+
+/// What to build.
+#[derive(Debug, Clone, Copy)]
+pub struct Order<'a> {
+    pub source: &'a Source,
+    pub problem: &'a Problem,
+    /// Overrides the guess.
+    pub language: Option<&'a str>,
+    /// It comes from the problem's author, so symbolic links in its folder are followed.
+    pub is_trusted: bool,
+}
+
+pub struct Builder<'a> {
+    sandbox: &'a Sandbox,
+    secrets: Secrets,
+    cache: Cache,
+    toolchains: Toolchains,
+    /// The configured build commands that have run, by folder and words.
+    commands_run: Mutex<HashMap<(PathBuf, Vec<String>), Result<()>>>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(sandbox: &'a Sandbox, mut secrets: Secrets, cache_size: Option<ByteSize>) -> Self {
+        let cache = Cache::open(cache_size, sandbox.work_dir());
+        secrets.forbid(cache.folder());
+        secrets.forbid(sandbox.work_dir());
+        if let Some(home) = std::env::home_dir() {
+            // Each of these may hold a `bin` folder, and much else besides.
+            ["", ".local", ".cargo"].iter().for_each(|folder| secrets.hide(&home.join(folder)));
+        }
+        Self { sandbox, secrets, cache, toolchains: Toolchains::default(), commands_run: Mutex::default() }
+    }
+
+    /// Refuses, before any judging, an order that the user got wrong.
+    pub fn check(&self, order: Order) -> Result<()> {
+        match order.source {
+            Source::Path(path) if !self.is_ready_to_run(path, order)? => {
+                let sources = sources::Sources::read(path, order.is_trusted)?;
+                compile::language_of(&sources, path, order, &Languages::new(&order.problem.setup)?).map(drop)
+            }
+            _ => self.build(order).map(drop),
+        }
+    }
+
+    /// An error is never the program's fault; that it does not compile is part of [`Built`].
+    pub fn build(&self, order: Order) -> Result<Built> {
+        match order.source {
+            Source::Command { build, run, folder } => {
+                self.run_build_command(build, folder)?;
+                self.command(run, folder, order.problem).map(Built::from)
+            }
+            Source::Path(path) if self.is_ready_to_run(path, order)? => {
+                let path = std::path::absolute(path).in_file(path)?;
+                self.command(&[path.to_string_lossy().into_owned()], Path::new("/"), order.problem).map(Built::from)
+            }
+            Source::Path(path) => self.compile(path, order),
+        }
+    }
+
+    /// A machine-code binary, or an executable script in a language that the table lacks.
+    fn is_ready_to_run(&self, path: &Path, order: Order) -> Result<bool> {
+        let found = path.metadata().in_file(files::shown(path))?;
+        if found.is_dir() || order.language.is_some() {
+            return Ok(false);
+        }
+        let start = command::start_of(path)?;
+        Ok(start.starts_with(b"\x7fELF")
+            || (start.starts_with(b"#!") && !Languages::new(&order.problem.setup)?.is_source(path)))
+    }
+}

@@ -1,0 +1,143 @@
+//! A submission's files, read once, so that what is hashed is what is built.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::language::{Language, regex};
+use crate::model::{ByteSize, Context, Error, Result};
+use crate::problem::files::{self, shown};
+
+const MOST_FILES: usize = 10_000;
+const MOST_BYTES: ByteSize = ByteSize::mib(64);
+
+/// Contents by relative path.
+#[derive(Default)]
+pub struct Sources(pub BTreeMap<PathBuf, Vec<u8>>);
+
+impl Sources {
+    /// Reads a file or a folder. A stranger's links are left out: they could point at an answer.
+    pub fn read(path: &Path, follow_links: bool) -> Result<Self> {
+        let mut sources = Self::default();
+        let mut room = MOST_BYTES.0;
+        let mut add = |name: &Path, file: &Path| {
+            let mut content = Vec::new();
+            File::open(file).and_then(|file| file.take(room + 1).read_to_end(&mut content)).in_file(shown(file))?;
+            room =
+                room.checked_sub(content.len() as u64).filter(|_| sources.0.len() < MOST_FILES).ok_or_else(|| {
+                    Error::in_file(
+                        shown(path),
+                        format!("a program may have at most {MOST_FILES} files and {MOST_BYTES}"),
+                    )
+                })?;
+            sources.0.insert(name.to_string_lossy().into_owned().into(), content);
+            Ok(())
+        };
+        if path.is_dir() {
+            for entry in files::walk(path, follow_links, |_| true) {
+                let entry = entry?;
+                if entry.file_type().is_file() {
+                    add(entry.relative_path(), entry.path())?;
+                }
+            }
+        } else {
+            add(files::name_of(path).as_ref(), path)?;
+        }
+        Ok(sources)
+    }
+
+    pub fn listed(&self) -> Vec<(&Path, &[u8])> {
+        self.0.iter().map(|(name, content)| (name.as_path(), content.as_slice())).collect()
+    }
+
+    /// Gives the files the names and the encoding that the language's compiler insists on.
+    pub fn tidy(&mut self, language: &Language) {
+        let is_lone = self.0.len() == 1;
+        let required_name = regex(&language.row.file_name);
+        for (mut name, mut content) in std::mem::take(&mut self.0) {
+            if is_lone || language.takes(&name) {
+                let mut decoded = Vec::new();
+                let mut decoder =
+                    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&content[..]);
+                if decoder.read_to_end(&mut decoded).is_ok() {
+                    content = decoded;
+                }
+                if !language.takes_exactly(&name) {
+                    name.set_extension(language.extensions().first().unwrap_or(&""));
+                }
+                let code = required_name.as_ref().map(|regex| (regex, top_level_code(&content)));
+                if let Some(stem) = code.as_ref().and_then(|(regex, code)| regex.captures(code)?.get(1)) {
+                    let extension = name.extension().unwrap_or_default().to_owned();
+                    let required =
+                        name.with_file_name(&*String::from_utf8_lossy(stem.as_bytes())).with_extension(extension);
+                    name = if self.0.contains_key(&required) { name } else { required };
+                }
+            }
+            self.0.insert(name, content);
+        }
+    }
+
+    pub fn in_language<'a>(&'a self, language: &'a Language) -> impl Iterator<Item = &'a PathBuf> {
+        self.0.keys().filter(|name| language.takes_exactly(name))
+    }
+
+    /// The file to start from: the only one, the one called `main`, or the only one that looks like it.
+    pub fn main_file<'a>(&'a self, language: &'a Language) -> Result<&'a PathBuf, String> {
+        let all: Vec<_> = self.in_language(language).collect();
+        let is_called_main = |name: &Path| {
+            name.file_stem()
+                .is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__" || stem == "index")
+        };
+        let marker = if all.len() > 1 { regex(&language.row.main) } else { None };
+        let looks_like_main = |name: &Path| marker.as_ref().is_some_and(|marker| marker.is_match(&self.0[name]));
+        let only = |is_wanted: &dyn Fn(&Path) -> bool| {
+            let mut wanted = all.iter().filter(|name| is_wanted(name));
+            wanted.next().filter(|_| wanted.next().is_none()).copied()
+        };
+        only(&|_| true).or_else(|| only(&is_called_main)).or_else(|| only(&looks_like_main)).ok_or_else(|| {
+            let extension = language.extensions().first().copied().unwrap_or_default();
+            format!("cannot tell which of {} source files to start from; call it main.{extension}", all.len())
+        })
+    }
+
+    pub fn hash_into(&self, hasher: &mut blake3::Hasher) {
+        for (name, content) in &self.0 {
+            hasher.update(format!("{name:?} {}\n", content.len()).as_bytes()).update(content);
+        }
+    }
+}
+
+/// C-style source without its comments, its literals and whatever lies in braces.
+fn top_level_code(source: &[u8]) -> Vec<u8> {
+    const NOISE: &str = r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
+    let Some(noise) = regex(&Some(NOISE.to_owned())) else { return source.to_vec() };
+    let mut depth = 0_usize;
+    let mut code = noise.replace_all(source, b" ").into_owned();
+    code.retain(|&byte| {
+        depth = depth.saturating_sub(usize::from(byte == b'}'));
+        let is_outside = depth == 0;
+        depth += usize::from(byte == b'{');
+        is_outside
+    });
+    code
+}
+
+/// The JVM class under `folder` that has a `main` method, favouring one named like a source file.
+pub fn main_class(folder: &Path, sources: &Sources) -> Option<String> {
+    // As a class file's constant pool spells the method's name and its signature.
+    let marks: [&[u8]; 2] = [b"\x01\x00\x04main", b"([Ljava/lang/String;)V"];
+    let has_main = |code: Vec<u8>| marks.iter().all(|mark| memchr::memmem::find(&code, mark).is_some());
+    let classes = files::walk(folder, false, |_| true).flatten().filter(|entry| {
+        let is_built = entry.path().extension().is_some_and(|end| end == "class");
+        is_built && std::fs::read(entry.path()).is_ok_and(has_main)
+    });
+    let rank = |class: &PathBuf| {
+        let is_named_like_source = sources.0.keys().any(|name| name.file_stem() == class.file_name());
+        (!class.ends_with("Main"), !is_named_like_source, class.as_os_str().len(), class.clone())
+    };
+    let best = classes.map(|entry| entry.relative_path().with_extension("")).min_by_key(rank)?;
+    Some(best.to_string_lossy().replace('/', "."))
+}
