@@ -1,8 +1,20 @@
 //! An online-judge style grading harness. `docs/architecture.md` is the map of this crate.
 
+mod check;
+mod cli;
+mod engine;
 mod model;
+mod problem;
+mod program;
+mod report;
 mod sandbox;
 
-fn main() -> std::process::ExitCode {
-    sandbox::supervisor::main()
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    if arguments.first().is_some_and(|name| name == sandbox::supervisor::NAME) {
+        return sandbox::supervisor::main();
+    }
+    cli::main(arguments)
 }

@@ -1,0 +1,81 @@
+//! Writing to the terminal: results on standard output; progress, warnings and errors on standard error.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::engine::{Job, Observer};
+use crate::model::{Context, Result, Verdict, text};
+
+/// A reader that has gone, as `head` does, is no error.
+pub fn ignoring_closed_pipe(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.cannot("write to standard output"),
+    }
+}
+
+/// Prints styled text, without the styles if they are not wanted.
+pub fn print(text: &str) -> Result<()> {
+    ignoring_closed_pipe(anstream::stdout().write_all(text.as_bytes()))
+}
+
+pub fn print_aside(text: &str) {
+    _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub fn warn(message: impl Display) {
+    labelled(AnsiColor::Yellow.on_default().bold(), "warning", message);
+}
+
+pub fn error(message: impl Display) {
+    labelled(AnsiColor::Red.on_default().bold(), "error", message);
+}
+
+fn labelled(style: Style, label: &str, message: impl Display) {
+    print_aside(&format!("{style}{label}:{style:#} {}\n", text::visible_lines(message.to_string())));
+}
+
+/// A live bar, drawn only on a terminal, and cleared when dropped.
+pub struct Progress {
+    bar: Option<ProgressBar>,
+    failed: AtomicUsize,
+}
+
+impl Progress {
+    pub fn new(title: &'static str, total: usize, is_quiet: bool) -> Self {
+        let bar = (!is_quiet && io::stderr().is_terminal()).then(|| {
+            let template = "{prefix:>10.bold} [{elapsed}] [{bar:30}] {pos}/{len} {wide_msg}";
+            let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+            let bar = ProgressBar::new(total as u64).with_style(style.progress_chars("=> "));
+            bar.with_prefix(title).with_finish(ProgressFinish::AndClear)
+        });
+        Self { bar, failed: AtomicUsize::new(0) }
+    }
+
+    pub fn for_jobs(jobs: &[Job], is_quiet: bool) -> Self {
+        Self::new("Judging", jobs.iter().map(|job| job.referee.problem.cases.len()).sum(), is_quiet)
+    }
+
+    pub fn advance(&self, count: usize, message: impl FnOnce() -> String) {
+        if let Some(bar) = &self.bar {
+            // Started late, so that it does not draw over a build command's own output.
+            if bar.position() == 0 {
+                bar.enable_steady_tick(std::time::Duration::from_millis(100));
+            }
+            bar.set_message(text::visible(message()));
+            bar.inc(count as u64);
+        }
+    }
+}
+
+impl Observer for Progress {
+    fn settled(&self, job: &Job, count: usize, verdict: Verdict) {
+        let more = if verdict.is_failure() { count } else { 0 };
+        let failed = self.failed.fetch_add(more, Ordering::Relaxed) + more;
+        self.advance(count, || format!("{failed} failed; {} on {}", job.submission, job.referee.problem.name));
+    }
+}

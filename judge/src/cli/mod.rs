@@ -1,0 +1,93 @@
+//! The command line: a file a command, flags in and an exit code out.
+
+mod console;
+mod options;
+mod outputs;
+mod run;
+mod session;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::model::{Context, Error, Result, Results, Verdict};
+use crate::sandbox::interrupt;
+
+/// Judges programs against test cases, as an online judge does.
+#[derive(Parser)]
+#[command(name = "judge", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_CODES: &str = "With no command, `judge` is `judge run`.
+
+Exit codes:
+  0    everything as expected
+  1    a verdict other than the expected one, a regression or a counterexample
+  2    wrong usage, configuration or test data
+  3    the judge, a checker or a toolchain failed
+  130  interrupted";
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+}
+
+/// How a command ended. The later of two outranks the earlier.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    AsExpected = 0,
+    Unexpected = 1,
+    BadInput = 2,
+    JudgeFailed = 3,
+    Interrupted = 130,
+}
+
+impl Status {
+    /// What went wrong that is no submission's fault.
+    fn of_judging(results: &Results) -> Self {
+        let has_error = results.results.iter().any(|judgement| judgement.verdict == Verdict::JudgeError);
+        match (interrupt::requested(), has_error) {
+            (true, _) => Self::Interrupted,
+            (false, true) => Self::JudgeFailed,
+            (false, false) => Self::AsExpected,
+        }
+    }
+
+    fn unless(is_unexpected: bool) -> Self {
+        if is_unexpected { Self::Unexpected } else { Self::AsExpected }
+    }
+}
+
+pub fn main(mut arguments: Vec<OsString>) -> ExitCode {
+    if implies_run(arguments.get(1)) {
+        arguments.insert(arguments.len().min(1), "run".into());
+    }
+    let status = dispatch(Cli::parse_from(arguments).command).unwrap_or_else(|error| {
+        console::error(&error);
+        match error {
+            Error::Input(_) => Status::BadInput,
+            Error::Judge(_) => Status::JudgeFailed,
+            Error::Interrupted => Status::Interrupted,
+        }
+    });
+    ExitCode::from(status as u8)
+}
+
+/// A misspelt command is left for clap, which suggests the right one.
+fn implies_run(first: Option<&OsString>) -> bool {
+    let Some(first) = first.map(|first| first.to_string_lossy()) else { return true };
+    let is_for_clap = Command::has_subcommand(&first) || ["help", "-h", "--help", "-V", "--version"].contains(&&*first);
+    !is_for_clap && (first.starts_with('-') || Path::new(&*first).exists())
+}
+
+fn dispatch(command: Command) -> Result<Status> {
+    interrupt::install().cannot("handle signals")?;
+    match command {
+        Command::Run(args) => run::run(args),
+    }
+}

@@ -1,0 +1,90 @@
+//! The flags that every judging command shares.
+
+use std::num::{NonZeroU16, NonZeroUsize};
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use crate::model::{ByteSize, CompareMode, Result, Seconds};
+use crate::problem::{Overrides, Project};
+use crate::sandbox::Tier;
+
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Judging")]
+pub struct Options {
+    /// CPU time for one case, like 1.5s or 500ms
+    #[arg(long, value_name = "TIME")]
+    time_limit: Option<Seconds>,
+
+    /// Peak memory, like 256MiB
+    #[arg(long, value_name = "SIZE")]
+    memory_limit: Option<ByteSize>,
+
+    /// The most output, like 64MiB
+    #[arg(long, value_name = "SIZE")]
+    output_limit: Option<ByteSize>,
+
+    /// How to compare outputs: lines, tokens, exact or float:1e-6
+    #[arg(long, value_name = "MODE")]
+    compare: Option<CompareMode>,
+
+    /// How many programs to run at once [default: one a core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroU16>,
+
+    /// How to isolate programs; `auto` takes the strongest tier that works
+    #[arg(long, value_name = "TIER", value_enum, default_value_t)]
+    pub sandbox: SandboxChoice,
+
+    /// Read this instead of the nearest judge.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default, PartialEq)]
+pub enum SandboxChoice {
+    #[default]
+    Auto,
+    Namespaces,
+    Landlock,
+    Off,
+}
+
+impl SandboxChoice {
+    /// The tiers to try, in order. A named tier never falls back.
+    pub fn tiers(self) -> &'static [Tier] {
+        match self {
+            Self::Auto => &[Tier::Namespaces, Tier::Landlock, Tier::Off],
+            Self::Namespaces => &[Tier::Namespaces],
+            Self::Landlock => &[Tier::Landlock],
+            Self::Off => &[Tier::Off],
+        }
+    }
+}
+
+impl Options {
+    pub fn project(&self) -> Result<Project> {
+        let Self { time_limit, memory_limit, output_limit, compare, .. } = *self;
+        Project::find(self.config.as_deref(), Overrides { time_limit, memory_limit, output_limit, compare })
+    }
+
+    pub fn workers(&self) -> NonZeroUsize {
+        self.jobs.map_or_else(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN), NonZeroUsize::from)
+    }
+
+    /// The start of a command that judges `problem` again under the same conditions.
+    pub fn rerun(&self, problem: &str) -> Vec<String> {
+        let sandbox = self.sandbox.to_possible_value().filter(|_| self.sandbox != SandboxChoice::Auto);
+        let flags = [
+            ("-p", Some(problem.to_owned())),
+            ("--time-limit", self.time_limit.map(|time| format!("{}s", time.0.as_secs_f64()))),
+            ("--memory-limit", self.memory_limit.map(ByteSize::exactly)),
+            ("--output-limit", self.output_limit.map(ByteSize::exactly)),
+            ("--compare", self.compare.map(|mode| mode.to_string())),
+            ("--sandbox", sandbox.map(|value| value.get_name().to_owned())),
+            ("--config", self.config.as_ref().map(|file| file.display().to_string())),
+        ];
+        let given = flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
+        ["judge", "run"].map(String::from).into_iter().chain(given.flatten()).collect()
+    }
+}

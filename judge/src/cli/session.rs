@@ -1,0 +1,65 @@
+//! Sets up the sandbox and the engine for a command.
+
+use std::path::Path;
+use std::time::Instant;
+
+use super::console;
+use super::options::{Options, SandboxChoice};
+use crate::engine::Engine;
+use crate::model::{Judgement, RESULTS_FORMAT, Result, Results, millis};
+use crate::problem::{Problem, Project};
+use crate::program::{Builder, Languages};
+use crate::sandbox::{Sandbox, Secrets, Tier, interrupt};
+
+/// Room for a JVM's or a compiler's threads.
+const DEFAULT_TASKS: u16 = 128;
+const WARNINGS_SHOWN: usize = 5;
+
+pub struct Session<'a> {
+    pub sandbox: Sandbox,
+    options: &'a Options,
+    project: &'a Project,
+    problems: &'a [Problem],
+    started: Instant,
+}
+
+impl<'a> Session<'a> {
+    pub fn start(options: &'a Options, project: &'a Project, problems: &'a [Problem]) -> Result<Self> {
+        let started = Instant::now();
+        for problem in problems {
+            Languages::new(&problem.setup)?;
+            problem.warnings.iter().take(WARNINGS_SHOWN).for_each(console::warn);
+            if let Some(more @ 1..) = problem.warnings.len().checked_sub(WARNINGS_SHOWN) {
+                console::warn(format!("and {more} more like these"));
+            }
+        }
+        let tasks = problems.iter().filter_map(|problem| problem.setup.sandbox.processes).max();
+        let sandbox = Sandbox::start(options.sandbox.tiers(), tasks.map_or(DEFAULT_TASKS, u16::from).into())?;
+        if options.sandbox == SandboxChoice::Auto && sandbox.tier() == Tier::Off {
+            console::warn("no sandbox works here, so programs can do all that you can; `judge doctor` says why");
+        }
+        Ok(Self { sandbox, options, project, problems, started })
+    }
+
+    /// An engine whose programs can read neither the problems nor the `private` paths.
+    pub fn engine<'p>(&self, private: impl IntoIterator<Item = &'p Path>) -> Result<Engine<'_>> {
+        let mut secrets = Secrets::default();
+        secrets.hide(&self.project.root);
+        secrets.forbid(&self.project.cases_folder());
+        self.problems.iter().flat_map(Problem::secret_paths).for_each(|path| secrets.forbid(path));
+        private.into_iter().for_each(|path| secrets.forbid(path));
+        let builder = Builder::new(&self.sandbox, secrets, self.project.config.cache_size);
+        Engine::new(&self.sandbox, builder, self.options.workers())
+    }
+
+    pub fn results(&self, judgements: Vec<Judgement>) -> Results {
+        Results {
+            format: RESULTS_FORMAT,
+            judge_version: env!("CARGO_PKG_VERSION").to_owned(),
+            sandbox: self.sandbox.tier().to_string(),
+            incomplete: interrupt::requested(),
+            elapsed_ms: millis(self.started.elapsed()),
+            results: judgements,
+        }
+    }
+}
