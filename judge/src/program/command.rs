@@ -27,6 +27,11 @@ pub fn start_of(path: &Path) -> Result<Vec<u8>> {
     Ok(start)
 }
 
+/// Whether `path`, like `/dev/stdin`, leads somewhere else for the program than for the judge.
+fn is_per_process(path: &Path) -> bool {
+    path.starts_with("/proc") || (path.starts_with("/dev") && !path.starts_with("/dev/shm"))
+}
+
 impl Builder<'_> {
     /// Runs a configured build command, once. It is the project owner's own, and needs their
     /// caches and network, so it runs outside the sandbox.
@@ -78,12 +83,10 @@ impl Builder<'_> {
         // The first path after an interpreter is its script or class path, whatever it looks like.
         let mut wants_script = !is_local;
         let is_program = |path: &Path| path.is_file() && (is_executable(path) || languages.is_source(path));
+        let may_grant = |path: &Path| !problem.is_case_file(path) && !is_per_process(path);
         for word in arguments {
             let path = folder.join(word);
-            if !word.is_empty()
-                && (is_program(&path) || (wants_script && path.exists()))
-                && !problem.is_case_file(&path)
-            {
+            if !word.is_empty() && (is_program(&path) || (wants_script && path.exists())) && may_grant(&path) {
                 wants_script = false;
                 around.grant(&path);
                 argv.push(path.to_string_lossy().into_owned());
@@ -93,7 +96,7 @@ impl Builder<'_> {
             let inner = shlex::split(word).unwrap_or_default();
             let paths =
                 inner.iter().map(|word| Path::new(word.trim_end_matches(';'))).filter(|path| path.is_absolute());
-            paths.filter(|path| is_program(path) && !problem.is_case_file(path)).for_each(|path| around.grant(path));
+            paths.filter(|path| is_program(path) && may_grant(path)).for_each(|path| around.grant(path));
             argv.push(word.clone());
         }
         self.add_mentioned_toolchains(words.join(" ").as_bytes(), &languages, &mut around);

@@ -93,6 +93,8 @@ fn the_input_can_be_opened_by_path() {
     let project = Project::with_case("small\n", "small\n");
     project.case("2", numbers(50_000), numbers(50_000));
     for tier in tiers() {
-        project.run(&["--sandbox", tier, "--", "cat", "/dev/stdin"]).gets("AC");
+        for path in ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"] {
+            project.run(&["--sandbox", tier, "--", "cat", path]).gets("AC");
+        }
     }
 }
