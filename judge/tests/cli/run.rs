@@ -114,5 +114,5 @@ fn the_judges_own_failure_exits_3() {
     let project = echo_problem(1);
     std::fs::remove_dir(project.temp_dir()).unwrap();
     let run = project.run(&["--", "cat"]);
-    assert!(run.exits(3).stderr.contains("temporary"), "{run}");
+    assert!(run.exits(3).stderr.contains("TMPDIR"), "{run}");
 }
