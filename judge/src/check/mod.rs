@@ -33,11 +33,17 @@ pub struct Ruling {
 pub fn compare(mut output: impl Read, mut answer: impl Read, mode: CompareMode) -> io::Result<Ruling> {
     let rules = Rules::from(mode);
     let mut output = Window::new(&mut output);
-    if mode == CompareMode::Exact {
-        return apply(&rules, output, Window::new(&mut answer));
+    match mode {
+        CompareMode::Exact => apply(&rules, output, Window::new(&mut answer)),
+        CompareMode::Icpc(_) => apply(&rules, output, Window::new(&mut answer)).map(|ruling| match ruling.verdict {
+            Verdict::Presentation => Ruling { verdict: Verdict::WrongAnswer, ..ruling },
+            _ => ruling,
+        }),
+        _ => {
+            output.drop_bom();
+            apply(&rules, output, Window::new(&mut encoding::decoded(answer)))
+        }
     }
-    output.drop_bom();
-    apply(&rules, output, Window::new(&mut encoding::decoded(answer)))
 }
 
 fn apply(rules: &Rules, mut output: Window, mut answer: Window) -> io::Result<Ruling> {

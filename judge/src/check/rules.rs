@@ -54,6 +54,15 @@ impl From<CompareMode> for Rules {
                 tolerance: Some(Tolerance { absolute: bound, relative: bound, slack: 1e-15 }),
                 ..Self::default()
             },
+            CompareMode::Icpc(flags) => Self {
+                layout: if flags.space_change_sensitive { Layout::Exact } else { Layout::Free },
+                ignore_case: !flags.case_sensitive,
+                tolerance: flags.absolute_tolerance.or(flags.relative_tolerance).map(|_| Tolerance {
+                    absolute: flags.absolute_tolerance.unwrap_or(0.0),
+                    relative: flags.relative_tolerance.unwrap_or(0.0),
+                    slack: 0.0,
+                }),
+            },
         }
     }
 }

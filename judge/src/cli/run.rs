@@ -79,7 +79,7 @@ impl Args {
         if !self.cases.is_empty() {
             self.select_cases(&mut problems)?;
         }
-        problems.iter().try_for_each(Problem::require_answers)?;
+        problems.iter().try_for_each(|problem| problem.require_answers(|_| true))?;
         Ok(problems)
     }
 
@@ -110,7 +110,7 @@ impl Args {
                 rerun.push(path.display().to_string());
                 (Source::Path(path.clone()), None)
             }
-            (None, []) => (problem.require_reference()?.clone(), Some("reference".to_owned())),
+            (None, []) => (problem.require_reference()?, Some("reference".to_owned())),
             (None, words) => {
                 rerun.extend(["--".to_owned()].into_iter().chain(words.to_vec()));
                 let folder = std::env::current_dir().cannot("tell the current folder")?;

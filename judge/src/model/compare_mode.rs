@@ -14,6 +14,16 @@ pub enum CompareMode {
     Exact,
     /// Tokens, with decimal numbers within this absolute or relative error.
     Float(f64),
+    /// The default validator of ICPC packages.
+    Icpc(IcpcFlags),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct IcpcFlags {
+    pub case_sensitive: bool,
+    pub space_change_sensitive: bool,
+    pub absolute_tolerance: Option<f64>,
+    pub relative_tolerance: Option<f64>,
 }
 
 impl FromStr for CompareMode {
@@ -49,6 +59,13 @@ impl fmt::Display for CompareMode {
             Self::Tokens => f.write_str("tokens"),
             Self::Exact => f.write_str("exact"),
             Self::Float(tolerance) => write!(f, "float:{tolerance:e}"),
+            Self::Icpc(flags) => {
+                f.write_str("ICPC default")?;
+                let switches = [(flags.case_sensitive, "case"), (flags.space_change_sensitive, "space")];
+                switches.iter().filter(|(is_on, _)| *is_on).try_for_each(|(_, what)| write!(f, " {what}-sensitive"))?;
+                flags.absolute_tolerance.iter().try_for_each(|tolerance| write!(f, " abs:{tolerance:e}"))?;
+                flags.relative_tolerance.iter().try_for_each(|tolerance| write!(f, " rel:{tolerance:e}"))
+            }
         }
     }
 }

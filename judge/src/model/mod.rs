@@ -4,13 +4,15 @@ mod compare_mode;
 mod error;
 mod limits;
 mod pattern;
+mod protocol;
 mod results;
 pub mod text;
 mod verdict;
 
-pub use compare_mode::CompareMode;
+pub use compare_mode::{CompareMode, IcpcFlags};
 pub use error::{Context, Error, Result};
 pub use limits::{ByteSize, Limits, Seconds};
 pub use pattern::Pattern;
+pub use protocol::Protocol;
 pub use results::*;
 pub use verdict::Verdict;

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::native_scoring::GroupConfig;
 use super::{LanguageConfig, Source, files};
-use crate::model::{ByteSize, CompareMode, Error, Limits, Pattern, Result, Seconds};
+use crate::model::{ByteSize, CompareMode, Error, Limits, Pattern, Protocol, Result, Seconds};
 
 /// Gives each listed field of `$upper` that is unset the value that `$lower` has.
 macro_rules! inherit {
@@ -41,6 +42,26 @@ pub struct Config {
     pub generator: Option<Source>,
     /// Reads an input, and exits with 0 or 42 if it is legal.
     pub validator: Option<Source>,
+    /// Judges an output, instead of `compare`.
+    pub checker: Option<Source>,
+    /// Talks with the submission.
+    pub interactor: Option<Source>,
+    /// How the checker and the interactor are called, and give their rulings.
+    pub protocol: Option<Protocol>,
+    /// The most runs of one case that an ICPC checker may ask for with `nextpass.in`.
+    pub passes: Option<u32>,
+    /// The file that a submission reads instead of standard input.
+    pub input_file: Option<String>,
+    /// The file that a submission writes instead of standard output.
+    pub output_file: Option<String>,
+    /// Files and folders that are built with every submission, and lie in its working folder.
+    pub include: Option<Vec<PathBuf>>,
+    /// What each case that matches a pattern is worth.
+    pub points: Option<BTreeMap<String, f64>>,
+    /// Subtasks, by name.
+    pub groups: Option<BTreeMap<String, GroupConfig>>,
+    /// CPU time for one run of a checker, interactor, validator or generator.
+    pub checker_time_limit: Option<Seconds>,
     /// CPU time for compiling one submission.
     pub compile_time_limit: Option<Seconds>,
     /// Memory for compiling one submission.
@@ -87,6 +108,10 @@ impl Overrides {
 #[derive(Debug, Clone, Default)]
 pub struct Setup {
     pub compile_limits: Limits,
+    /// For checkers, interactors, validators, generators and graders.
+    pub tool_limits: Limits,
+    /// The time limit is the same for every language, unless the user gives one an allowance.
+    pub has_exact_time: bool,
     pub sandbox: SandboxConfig,
     pub languages: BTreeMap<String, LanguageConfig>,
 }
@@ -97,13 +122,14 @@ impl Config {
         let text = files::read_text(path)?;
         let mut config: Self = toml::from_str(&text).map_err(|error| explain(files::shown(path), &text, &error))?;
         let folder = path.parent().unwrap_or(path);
-        for path in config.cases.iter_mut().chain(&mut config.sandbox.read) {
+        for path in config.cases.iter_mut().chain(&mut config.sandbox.read).chain(config.include.iter_mut().flatten()) {
             *path = match (path.strip_prefix("~"), std::env::home_dir()) {
                 (Ok(rest), Some(home)) => home.join(rest),
                 _ => folder.join(&*path),
             };
         }
-        for source in [&mut config.reference, &mut config.generator, &mut config.validator].into_iter().flatten() {
+        let Self { reference, generator, validator, checker, interactor, .. } = &mut config;
+        for source in [reference, generator, validator, checker, interactor].into_iter().flatten() {
             source.anchor(folder);
         }
         Ok(config)
@@ -113,6 +139,8 @@ impl Config {
     pub fn over(mut self, lower: &Self) -> Self {
         inherit!(self, lower: time_limit, memory_limit, output_limit, compare, raw, hidden);
         inherit!(self, lower: reference, generator, validator, compile_time_limit, compile_memory_limit);
+        inherit!(self, lower: checker, interactor, protocol, passes, checker_time_limit);
+        inherit!(self, lower: input_file, output_file, include, points, groups);
         self.sandbox.read.extend_from_slice(&lower.sandbox.read);
         self.sandbox.env.splice(..0, lower.sandbox.env.iter().cloned());
         self.sandbox.processes = self.sandbox.processes.or(lower.sandbox.processes);
@@ -131,7 +159,15 @@ impl Config {
             memory: self.compile_memory_limit.unwrap_or(Limits::TOOL.memory),
             ..Limits::TOOL
         };
-        Setup { compile_limits, sandbox: self.sandbox.clone(), languages: self.languages.clone() }
+        let tool_limits =
+            Limits { time: self.checker_time_limit.map_or(Limits::TOOL.time / 2, |time| time.0), ..Limits::TOOL };
+        Setup {
+            compile_limits,
+            tool_limits,
+            has_exact_time: false,
+            sandbox: self.sandbox.clone(),
+            languages: self.languages.clone(),
+        }
     }
 }
 

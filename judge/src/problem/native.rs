@@ -1,43 +1,115 @@
 //! Opens a problem in the judge's own format: a folder of cases, perhaps with a `problem.toml`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Config, Problem, Source, discover, files};
-use crate::model::{Error, Pattern, Result};
+use super::files::{self, shown};
+use super::{Checker, Config, Include, Problem, Source, Validator, discover, native_scoring, solution};
+use crate::model::{Context, Error, Pattern, Protocol, Result};
 
 pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     let own_file = folder.join("problem.toml");
     let config = if own_file.exists() { Config::read(&own_file)? } else { Config::default() }.over(project);
+    let blamed = if own_file.exists() { shown(&own_file) } else { Path::new("judge.toml") };
     let name = files::name_of(folder);
 
     let cases_folder = config.cases.as_deref().unwrap_or(folder);
     let discover::Found { mut cases, links, warnings } = discover::cases_in(cases_folder)?;
     if cases.is_empty() {
-        return Err(Error::in_file(
-            files::shown(cases_folder),
-            format!("no cases found; looked for {}", discover::LAYOUTS),
-        ));
+        return Err(Error::in_file(shown(cases_folder), format!("no cases found; looked for {}", discover::LAYOUTS)));
     }
     let hidden = config.hidden.clone().unwrap_or_else(|| vec![Pattern::plain("secret")]);
     for case in &mut cases {
         case.hidden = hidden.iter().any(|pattern| pattern.matches(&case.name));
     }
 
+    check_combination(&config).in_file(blamed)?;
     let program = |source: &Option<Source>| source.as_ref().map(|source| source.for_problem(&name));
-    let first_accepted = files::entries(&folder.join("solutions/accepted"))?.into_iter().next();
-    Ok(Problem {
+    let checker = |source| Some(Checker { source: program(source)?, language: None, protocol: config.protocol? });
+    let file_name = |file: &Option<String>| file.as_ref().map(|file| file.replace("{problem}", &name));
+    let validator = program(&config.validator).map(|source| Validator { source, language: None, accepts: &[0, 42] });
+    let mut unchecked = Vec::new();
+    let mut problem = Problem {
         folder: folder.to_owned(),
         limits: config.limits(),
         compare: config.compare.unwrap_or_default(),
         raw: config.raw.unwrap_or(false),
+        input_file: file_name(&config.input_file),
+        output_file: file_name(&config.output_file),
         cases,
-        reference: program(&config.reference).or(first_accepted.map(Source::Path)),
+        checker: checker(&config.checker),
+        interactor: checker(&config.interactor),
+        passes: config.passes.filter(|&passes| passes > 1),
+        includes: includes(&config)?,
+        resources: headers_beside(
+            [&config.checker, &config.interactor, &config.validator, &config.generator].map(program),
+        )?,
+        reference: program(&config.reference),
         generator: program(&config.generator),
-        validator: program(&config.validator),
+        validators: validator.into_iter().collect(),
+        solutions: solution::in_folders(&folder.join("solutions"), &mut unchecked)?,
         setup: config.setup(),
         links,
         warnings,
-        name,
+        unchecked,
+        name: name.clone(),
         ..Problem::default()
-    })
+    };
+    native_scoring::apply(&mut problem, &config.points.unwrap_or_default(), &config.groups.unwrap_or_default())
+        .in_file(blamed)?;
+    Ok(problem)
+}
+
+fn check_combination(config: &Config) -> Result<(), &'static str> {
+    let has_program = config.checker.is_some() || config.interactor.is_some();
+    let is_icpc = has_program && config.protocol == Some(Protocol::Icpc);
+    let is_interactive = config.interactor.is_some();
+    let mut named_files = config.input_file.iter().chain(&config.output_file);
+    let faults = [
+        // There is no default: read by another protocol's rules, a checker could accept everything.
+        (
+            has_program && config.protocol.is_none(),
+            "say how the checker or interactor speaks: protocol = \"testlib\", \"icpc\" or \"cms\"",
+        ),
+        (
+            is_interactive && config.protocol == Some(Protocol::Cms),
+            "CMS communication managers are not supported; use a testlib or ICPC interactor",
+        ),
+        (
+            is_interactive && is_icpc && config.checker.is_some(),
+            "an ICPC interactor gives the verdict itself; remove `checker`",
+        ),
+        (
+            config.passes.is_some_and(|passes| passes > 1) && !is_icpc,
+            "`passes` needs a checker or interactor with protocol = \"icpc\"",
+        ),
+        (
+            is_interactive && named_files.clone().next().is_some(),
+            "an interactive problem cannot have `input_file` or `output_file`",
+        ),
+        (
+            named_files.any(|file| Path::new(file).file_name() != Some(file.as_ref())),
+            "`input_file` and `output_file` must be plain file names",
+        ),
+    ];
+    faults.into_iter().find(|(applies, _)| *applies).map_or(Ok(()), |(_, fault)| Err(fault))
+}
+
+fn includes(config: &Config) -> Result<Vec<Include>> {
+    let include = |path: &PathBuf| {
+        path.metadata().map_err(|cause| format!("{cause}; it is listed in `include`")).in_file(shown(path))?;
+        Ok(Include { languages: Vec::new(), path: path.clone() })
+    };
+    config.include.iter().flatten().map(include).collect()
+}
+
+/// So that `#include "testlib.h"` finds the file that it would outside the sandbox.
+fn headers_beside(sources: [Option<Source>; 4]) -> Result<Vec<PathBuf>> {
+    let mut headers = Vec::new();
+    for source in sources.iter().flatten() {
+        if let Source::Path(path) = source {
+            headers.extend(files::entries(path.parent().unwrap_or(path))?);
+        }
+    }
+    headers.retain(|path| path.extension().is_some_and(|end| end == "h" || end == "hpp"));
+    Ok(headers)
 }

@@ -1,6 +1,7 @@
 //! The project around the current folder: its `judge.toml`, and the problems that `-p` can name.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::files::{self, name_of, shown};
 use super::{Config, Overrides, Problem, discover, native};
@@ -84,7 +85,18 @@ impl Project {
         let mut problem = native::open(&path, &self.config)?;
         problem.address = address.to_owned();
         problem.limits = self.overrides.applied_to(problem.limits);
-        problem.compare = self.overrides.compare.unwrap_or(problem.compare);
+        problem.timing.inferred_in_steps_of.take_if(|_| self.overrides.time_limit.is_some());
+        if let Some(compare) = self.overrides.compare {
+            if problem.interactor.is_some() || problem.passes.is_some() {
+                return Err(Error::Input(format!(
+                    "--compare cannot judge {address}, which is interactive or multi-pass"
+                )));
+            }
+            (problem.compare, problem.checker) = (compare, None);
+            for case in problem.cases.iter_mut().filter(|case| case.options.compare.is_some()) {
+                Arc::make_mut(&mut case.options).compare = None;
+            }
+        }
         Ok(problem)
     }
 

@@ -1,0 +1,54 @@
+//! One test case.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::model::CompareMode;
+
+#[derive(Debug, Clone, Default)]
+pub struct Case {
+    pub name: String,
+    pub input: PathBuf,
+    /// Where the answer is, or where it belongs if there is none.
+    pub answer: PathBuf,
+    pub has_answer: bool,
+    pub hidden: bool,
+    /// Its group's index in [`super::Problem::groups`].
+    pub group: usize,
+    /// What it scores when accepted.
+    pub points: f64,
+    /// What it scores when rejected.
+    pub consolation: f64,
+    /// The index of the first case with the very same files and options, whose run can stand for this one's.
+    pub twin: Option<usize>,
+    pub options: Arc<CaseOptions>,
+}
+
+/// How a case is run and checked, beyond what its problem says.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct CaseOptions {
+    /// Arguments for the submission.
+    pub arguments: Vec<String>,
+    /// A folder whose files are put in the submission's working folder.
+    pub files: Option<PathBuf>,
+    /// Replaces the problem's compare mode.
+    pub compare: Option<CompareMode>,
+    /// Further arguments for the checker and the interactor.
+    pub checker_arguments: Vec<String>,
+    /// Arguments for each of the problem's validators, in their order. It may be shorter than that list.
+    pub validator_arguments: Vec<Vec<String>>,
+    pub score_file: ScoreFile,
+}
+
+/// What an ICPC checker's `score.txt` means for a case.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum ScoreFile {
+    /// Points, up to the case's own; `score_multiplier.txt` may give a fraction instead.
+    #[default]
+    Optional,
+    /// A fraction of the case's points.
+    Multiplier,
+    /// Points without a bound, which every accepted case must be given.
+    Required,
+    Forbidden,
+}

@@ -1,0 +1,142 @@
+//! Turns the `[points]` and `[groups]` of a native problem into its tree of groups.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{Aggregate, Group, Problem};
+use crate::model::Pattern;
+
+/// A subtask: some cases that are scored together.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GroupConfig {
+    /// Its cases. By default, those in the folder that has the group's name.
+    cases: Option<Vec<Pattern>>,
+    /// What the group is worth. By default, what `[points]` gives its cases.
+    points: Option<f64>,
+    scoring: Scoring,
+    /// Groups that must be passed in full, or this one is not run and scores nothing.
+    requires: Vec<String>,
+}
+
+/// How a group's score follows from its cases.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Scoring {
+    /// Full points if every case passes, and otherwise none.
+    #[default]
+    #[serde(alias = "all")]
+    AllOrNothing,
+    /// Each case earns its share.
+    Sum,
+    /// The group earns the fraction that its worst case does.
+    Min,
+}
+
+/// Cases that get points from neither table are judged, but worth nothing.
+pub fn apply(
+    problem: &mut Problem,
+    points: &BTreeMap<String, f64>,
+    groups: &BTreeMap<String, GroupConfig>,
+) -> Result<(), String> {
+    problem.share_points_equally();
+    let mut all_points = points.values().chain(groups.values().filter_map(|group| group.points.as_ref())).peekable();
+    if all_points.peek().is_some() {
+        problem.cases.iter_mut().for_each(|case| case.points = 0.0);
+    }
+    if let Some(wrong) = all_points.find(|points| !(0.0..=1e9).contains(*points)) {
+        return Err(format!("points must be between 0 and 1e9, not {wrong}"));
+    }
+    problem.is_scored = !(points.is_empty() && groups.is_empty());
+
+    // The longer pattern is the more particular one, so it has the last word.
+    let mut by_length: Vec<_> = points.iter().collect();
+    by_length.sort_by_key(|(pattern, _)| pattern.len());
+    for (pattern, &points) in by_length {
+        for index in matching(problem, &[pattern.parse()?], "[points]")? {
+            problem.cases[index].points = points;
+        }
+    }
+    for (name, config) in groups {
+        add_group(problem, name, config)?;
+    }
+    for (index, (name, config)) in groups.iter().enumerate() {
+        for required in &config.requires {
+            let known = || groups.keys().cloned().collect::<Vec<_>>().join(", ");
+            let position = groups.keys().position(|other| other == required);
+            let position = position
+                .ok_or_else(|| format!("group `{name}` requires `{required}`, but the groups are: {}", known()))?;
+            problem.groups[index + 1].requires.push(position + 1);
+        }
+    }
+    refuse_cycles(&problem.groups)
+}
+
+fn matching(problem: &Problem, patterns: &[Pattern], owner: &str) -> Result<Vec<usize>, String> {
+    let names = || problem.cases.iter().map(|case| case.name.as_str());
+    if let Some(unused) = patterns.iter().find(|pattern| !names().any(|name| pattern.matches(name))) {
+        let examples = names().take(3).collect::<Vec<_>>().join(", ");
+        return Err(format!("no case matches `{unused}` in {owner}; their names are like: {examples}"));
+    }
+    let is_wanted = |name: &str| patterns.iter().any(|pattern| pattern.matches(name));
+    Ok(names().enumerate().filter(|(_, name)| is_wanted(name)).map(|(index, _)| index).collect())
+}
+
+fn add_group(problem: &mut Problem, name: &str, config: &GroupConfig) -> Result<(), String> {
+    let patterns = config.cases.clone().unwrap_or_else(|| vec![Pattern::plain(name)]);
+    let members = matching(problem, &patterns, &format!("[groups.{name}]"))?;
+    if members.is_empty() {
+        return Err(format!("group `{name}` has no cases"));
+    }
+    let weight: f64 = members.iter().map(|&index| problem.cases[index].points).sum();
+    let worth = config.points.unwrap_or(weight);
+    for &index in &members {
+        let case = &mut problem.cases[index];
+        if case.group != 0 {
+            let other = &problem.groups[case.group].name;
+            return Err(format!(
+                "case {} is in groups `{other}` and `{name}`; leave it in one, which the other `requires`",
+                case.name
+            ));
+        }
+        case.group = problem.groups.len();
+        case.points = match config.scoring {
+            Scoring::Min => worth,
+            _ if weight > 0.0 => worth * case.points / weight,
+            _ => worth / members.len() as f64,
+        };
+    }
+    let aggregate = match config.scoring {
+        Scoring::AllOrNothing => Aggregate::AllOrNothing,
+        Scoring::Sum => Aggregate::Sum,
+        Scoring::Min => Aggregate::Min,
+    };
+    problem.groups.push(Group {
+        name: name.to_owned(),
+        parent: Some(0),
+        max_score: Some(worth),
+        aggregate,
+        ..Group::default()
+    });
+    Ok(())
+}
+
+pub(super) fn refuse_cycles(groups: &[Group]) -> Result<(), String> {
+    let mut is_settled = vec![false; groups.len()];
+    loop {
+        let is_ready =
+            |&index: &usize| !is_settled[index] && groups[index].requires.iter().all(|&other| is_settled[other]);
+        let ready: Vec<usize> = (0..groups.len()).filter(is_ready).collect();
+        if ready.is_empty() {
+            break;
+        }
+        ready.into_iter().for_each(|index| is_settled[index] = true);
+    }
+    match is_settled.iter().position(|settled| !settled) {
+        Some(index) => {
+            Err(format!("what group `{}` requires leads round in a circle; remove a link", groups[index].name))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,99 @@
+//! The solutions that come with a problem, each with what its label promises.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use super::files;
+use crate::model::Result;
+use crate::model::Verdict::{self, *};
+
+/// The indexes of some cases, or `None` for all.
+pub type Scope = Option<Vec<usize>>;
+
+#[derive(Debug, Clone, Default)]
+pub struct Solution {
+    /// Like `accepted/fast.cpp`.
+    pub name: String,
+    pub path: PathBuf,
+    /// Overrides the guess.
+    pub language: Option<String>,
+    /// The file to start from, within a folder.
+    pub entry: Option<PathBuf>,
+    /// The folder or tag that the promises come from.
+    pub label: String,
+    pub promises: Vec<Promise>,
+    /// The cases on which it must be well within the time limit, if any.
+    pub is_fast_on: Option<Scope>,
+    /// It must be well over the time limit on some case.
+    pub is_too_slow: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Promise {
+    /// The verdict that the problem's groups add up to is one of these.
+    Verdict(Vec<Verdict>),
+    /// Every case in scope that was run has one of these verdicts.
+    Permitted(Scope, Vec<Verdict>),
+    /// Some case in scope has one of these verdicts.
+    Required(Scope, Vec<Verdict>),
+    /// The score of the group with this index.
+    Score(usize, RangeInclusive<f64>),
+    /// The checker's message for some case in scope holds this text.
+    Message(Scope, String),
+    /// Some marks, but not all.
+    PartialScore,
+    /// Full marks deserve a warning, though they may only mean a fast machine.
+    ProbablyNotFullScore,
+}
+
+pub const ANY_FAILURE: [Verdict; 6] = [WrongAnswer, Presentation, TimeLimit, MemoryLimit, OutputLimit, RuntimeError];
+
+/// The solutions of a native problem, which lie in folders named for their verdicts.
+pub(super) fn in_folders(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Solution>> {
+    let mut solutions = Vec::new();
+    for labelled in files::entries(folder)?.into_iter().filter(|path| path.is_dir()) {
+        let label = files::name_of(&labelled);
+        let Some(promise) = promise_of(&label) else {
+            let shown = files::shown(&labelled).display();
+            warnings.push(format!(
+                "{shown} is not named for a verdict, like accepted or wrong_answer, so it is not checked"
+            ));
+            continue;
+        };
+        solutions.extend(files::entries(&labelled)?.into_iter().map(|path| Solution {
+            name: format!("{label}/{}", files::name_of(&path)),
+            path,
+            label: label.clone(),
+            promises: vec![promise.clone()],
+            is_fast_on: (promise == Promise::Verdict(vec![Accepted])).then_some(None),
+            is_too_slow: promise == Promise::Verdict(vec![TimeLimit]),
+            ..Solution::default()
+        }));
+    }
+    Ok(solutions)
+}
+
+fn promise_of(label: &str) -> Option<Promise> {
+    let verdicts = match label.to_ascii_lowercase().replace(['_', '-', ' '], "").as_str() {
+        "accepted" | "ac" => vec![Accepted],
+        "wronganswer" | "wa" => vec![WrongAnswer],
+        "presentationerror" | "pe" => vec![Presentation],
+        "timelimitexceeded" | "tle" => vec![TimeLimit],
+        "memorylimitexceeded" | "mle" => vec![MemoryLimit],
+        "outputlimitexceeded" | "ole" => vec![OutputLimit],
+        "runtimeerror" | "re" => vec![RuntimeError],
+        "compileerror" | "ce" => vec![CompileError],
+        "rejected" => ANY_FAILURE.to_vec(),
+        "partiallyaccepted" => return Some(Promise::PartialScore),
+        _ => return None,
+    };
+    Some(Promise::Verdict(verdicts))
+}
+
+impl Solution {
+    pub fn is_accepted(&self) -> bool {
+        let accepted = vec![Accepted];
+        self.promises.contains(&Promise::Verdict(accepted.clone()))
+            || self.promises.contains(&Promise::Permitted(None, accepted))
+    }
+}
