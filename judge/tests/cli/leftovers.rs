@@ -63,8 +63,11 @@ fn sigterm_cleans_up_too() {
 fn after_kill_9_no_process_stays_and_the_next_run_sweeps_up() {
     let (project, name) = project_with("kill", TWO_SPINNERS);
     for tier in tiers() {
-        let kill = |judge: &Child| kill_process(Pid::from_child(judge), Signal::KILL).unwrap();
-        assert_eq!(stop_during_a_spin(&project, &name, tier, kill), None);
+        // `timeout` and CI runners kill the whole group.
+        for send in [kill_process, kill_process_group] {
+            let kill = |judge: &Child| send(Pid::from_child(judge), Signal::KILL).unwrap();
+            assert_eq!(stop_during_a_spin(&project, &name, tier, kill), None);
+        }
         project.run(&["--", "true"]).gets("AC");
         assert!(entries(project.temp_dir()).is_empty(), "{tier}");
     }

@@ -15,8 +15,16 @@ pub fn tiers() -> &'static [&'static str] {
     static TIERS: std::sync::OnceLock<Vec<&str>> = std::sync::OnceLock::new();
     TIERS.get_or_init(|| {
         let project = Project::with_case("", "");
-        let works = |tier: &&str| project.run(&["--sandbox", tier, "--", "true"]).code == Some(0);
-        let mut tiers: Vec<_> = ["namespaces", "landlock"].into_iter().filter(works).collect();
+        let mut tiers = vec!["namespaces", "landlock"];
+        tiers.retain(|tier| {
+            let run = project.run(&["--sandbox", tier, "--", "true"]);
+            // A tier that starts and then misjudges is a bug, which its tests should show.
+            let starts = !run.report.is_null();
+            if !starts {
+                announce(&format!("SKIPPED the {tier} tier: {}", run.stderr.trim()));
+            }
+            starts
+        });
         if tiers.is_empty() {
             skip("no sandbox tier works here");
         }
@@ -39,8 +47,12 @@ pub fn need(tool: &str) -> bool {
 /// Says that the calling test cannot be run here, which under CI is a failure.
 pub fn skip(reason: &str) {
     assert!(std::env::var_os("CI").is_none(), "{reason}, and CI may not skip tests");
-    // The test harness hides what `eprintln!` prints.
-    _ = writeln!(std::io::stderr(), "SKIPPED {}: {reason}", std::thread::current().name().unwrap_or("a test"));
+    announce(&format!("SKIPPED {}: {reason}", std::thread::current().name().unwrap_or("a test")));
+}
+
+/// The test harness would hide what `eprintln!` prints.
+fn announce(line: &str) {
+    _ = writeln!(std::io::stderr(), "{line}");
 }
 
 /// The root of the repository.
