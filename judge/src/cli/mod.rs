@@ -1,6 +1,7 @@
 //! The command line: a file a command, flags in and an exit code out.
 
 mod console;
+mod doctor;
 mod options;
 mod outputs;
 mod run;
@@ -35,6 +36,7 @@ Exit codes:
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Doctor(doctor::Args),
 }
 
 /// How a command ended. The later of two outranks the earlier.
@@ -89,5 +91,6 @@ fn dispatch(command: Command) -> Result<Status> {
     interrupt::install().cannot("handle signals")?;
     match command {
         Command::Run(args) => run::run(args),
+        Command::Doctor(args) => doctor::run(args),
     }
 }

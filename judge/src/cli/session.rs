@@ -12,7 +12,7 @@ use crate::program::{Builder, Languages};
 use crate::sandbox::{Sandbox, Secrets, Tier, interrupt};
 
 /// Room for a JVM's or a compiler's threads.
-const DEFAULT_TASKS: u16 = 128;
+pub const DEFAULT_TASKS: u16 = 128;
 const WARNINGS_SHOWN: usize = 5;
 
 pub struct Session<'a> {

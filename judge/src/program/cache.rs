@@ -17,10 +17,14 @@ const DEFAULT_SIZE: ByteSize = ByteSize::mib(1024);
 const LEAST_ENTRY: ByteSize = ByteSize::kib(256);
 const ADDITIONS_PER_TRIM: usize = 256;
 const DRAFT_PREFIX: &str = "draft-";
+/// Holds the size of the entry's other files, which shows if a cleaner or a power cut took any.
+const SEAL: &str = "size";
 
 pub struct Cache {
     folder: PathBuf,
-    size: ByteSize,
+    pub size: ByteSize,
+    /// Why builds go to a temporary folder instead of the user's cache.
+    pub refusal: Option<String>,
     additions: AtomicUsize,
 }
 
@@ -36,11 +40,20 @@ impl Cache {
     pub fn open(size: Option<ByteSize>, temporary: &Path) -> Self {
         let configured = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
         let base = configured.or_else(|| Some(std::env::home_dir()?.join(".cache")));
-        let folder = base.map_or_else(|| temporary.join("builds"), |base| base.join("judge/builds"));
-        let is_usable = DirBuilder::new().recursive(true).mode(0o700).create(&folder).is_ok()
-            && rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK).is_ok();
-        let folder = if is_usable { folder } else { temporary.join("builds") };
-        Self { folder, size: size.unwrap_or(DEFAULT_SIZE), additions: AtomicUsize::new(0) }
+        let prepare = |folder: PathBuf| {
+            let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
+            match made.and_then(|()| Ok(rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK)?)) {
+                Ok(()) => Ok(folder),
+                Err(cause) => Err(format!("cannot write to {}: {cause}", folder.display())),
+            }
+        };
+        let own = base.ok_or("there is no home folder".to_owned()).and_then(|base| prepare(base.join("judge/builds")));
+        Self {
+            refusal: own.as_ref().err().cloned(),
+            folder: own.unwrap_or_else(|_| temporary.join("builds")),
+            size: size.unwrap_or(DEFAULT_SIZE),
+            additions: AtomicUsize::new(0),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -48,7 +61,15 @@ impl Cache {
     }
 
     pub fn get(&self, key: blake3::Hash) -> Option<Entry> {
-        Entry::lock(self.path_of(key)).ok()
+        let entry = Entry::lock(self.path_of(key)).ok()?;
+        if fs::read_to_string(entry.folder.join(SEAL))
+            .is_ok_and(|seal| seal == size_of_files(&entry.folder).to_string())
+        {
+            return Some(entry);
+        }
+        drop(entry);
+        self.remove_if_unused(&self.path_of(key));
+        None
     }
 
     /// An empty folder to build in. Trimming removes it if it is never committed.
@@ -67,7 +88,8 @@ impl Cache {
 
     /// If another judge has just committed the same build, the draft serves this one as it is.
     pub fn commit(&self, mut draft: Entry, key: blake3::Hash) -> Entry {
-        if fs::rename(&draft.folder, self.path_of(key)).is_ok() {
+        let sealed = fs::write(draft.folder.join(SEAL), size_of_files(&draft.folder).to_string());
+        if sealed.and_then(|()| fs::rename(&draft.folder, self.path_of(key))).is_ok() {
             draft.folder = self.path_of(key);
         }
         if self.additions.load(Ordering::Relaxed) >= ADDITIONS_PER_TRIM {
@@ -92,16 +114,23 @@ impl Cache {
         let mut total = 0;
         for (_, entry) in by_use {
             let is_draft = entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes());
-            total += if is_draft { 0 } else { size_of_folder(&entry.path()).max(LEAST_ENTRY.0) };
-            if (is_draft || total > self.size.0)
-                && let Ok(lock) = File::open(entry.path())
-                && lock.try_lock().is_ok()
-            {
-                // Renamed first, so that no one finds half of it.
-                let doomed =
-                    self.folder.join(format!("{DRAFT_PREFIX}{}", lock.metadata().map_or(0, |found| found.ino())));
-                _ = fs::rename(entry.path(), &doomed).and_then(|()| fs::remove_dir_all(doomed));
+            total += if is_draft { 0 } else { size_of_files(&entry.path()).max(LEAST_ENTRY.0) };
+            if is_draft || total > self.size.0 {
+                self.remove_if_unused(&entry.path());
             }
+        }
+    }
+
+    fn remove_if_unused(&self, entry: &Path) {
+        if let Ok(lock) = File::open(entry)
+            && lock.try_lock().is_ok()
+            && let Ok(locked) = lock.metadata()
+            // Another judge may have replaced it between the opening and the locking.
+            && entry.metadata().is_ok_and(|found| found.ino() == locked.ino())
+        {
+            // Renamed first, so that no one finds half of it.
+            let doomed = self.folder.join(format!("{DRAFT_PREFIX}{}", locked.ino()));
+            _ = fs::rename(entry, &doomed).and_then(|()| fs::remove_dir_all(doomed));
         }
     }
 }
@@ -124,7 +153,9 @@ impl Entry {
     }
 }
 
-fn size_of_folder(folder: &Path) -> u64 {
-    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+fn size_of_files(entry: &Path) -> u64 {
+    let seal = entry.join(SEAL);
+    let entries = walkdir::WalkDir::new(entry).into_iter().flatten();
+    let entries = entries.filter(|entry| entry.file_type().is_file() && entry.path() != seal);
     entries.filter_map(|entry| entry.metadata().ok()).map(|found| found.len()).sum()
 }

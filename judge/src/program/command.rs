@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::PoisonError;
 
 use bstr::ByteSlice;
 
 use super::surroundings::Surroundings;
-use super::toolchain::{is_executable, locating_arguments};
+use super::toolchain::{Fault, is_executable, locating_arguments};
 use super::{Builder, Languages, Program};
 use crate::model::{Context, Error, Result, text};
 use crate::problem::Problem;
-use crate::problem::files::shown;
+use crate::problem::files::{name_of, shown};
 use crate::sandbox::interrupt;
 
 /// Enough of a file to tell what it is, and to hold any wrapper script.
@@ -64,17 +64,17 @@ impl Builder<'_> {
         };
         let languages = Languages::new(&problem.setup)?;
         let mut around = Surroundings::new(self, &problem.setup);
-        let is_local = first.contains('/')
-            && locating_arguments(&crate::problem::files::name_of(first.as_ref()), &languages).is_none();
+        let is_local = first.contains('/') && locating_arguments(&name_of(first.as_ref()), &languages).is_none();
         let mut argv = if is_local {
             self.local_program(&folder.join(first), &languages, &mut around)?
         } else {
             let name =
                 if first.contains('/') { folder.join(first).to_string_lossy().into_owned() } else { first.clone() };
-            let tool = self.toolchains.locate(&name, &languages).ok_or_else(|| {
-                Error::Input(format!(
+            let tool = self.toolchains.locate(&name, &languages).map_err(|fault| match fault {
+                Fault::Missing(_) => Error::Input(format!(
                     "cannot find the command `{first}`; check the spelling, or give its path, like ./{first}"
-                ))
+                )),
+                Fault::Broken(cause) => Error::Judge(format!("the command `{first}` does not work: {cause}")),
             })?;
             around.add_tool(&tool);
             vec![tool.to_string_lossy().into_owned()]
@@ -115,12 +115,9 @@ impl Builder<'_> {
                 argv.drain(..argv.iter().skip(1).take_while(|word| word.starts_with('-')).count() + 1);
             }
             let name = argv.first().cloned().unwrap_or_default();
-            let interpreter = self.interpreter(&name, languages).ok_or_else(|| {
-                Error::Judge(format!(
-                    "{}: its interpreter `{name}` is not installed, or not on PATH",
-                    shown(path).display()
-                ))
-            })?;
+            let interpreter = self
+                .interpreter(&name, languages)
+                .cannot(format_args!("start the interpreter of {}", shown(path).display()))?;
             around.add_tool(&interpreter);
             argv.splice(..1, [interpreter.to_string_lossy().into_owned()]);
             self.add_mentioned_toolchains(&start, languages, around);
@@ -133,12 +130,12 @@ impl Builder<'_> {
 
     /// A script may be a stranger's, so the path in its first line counts only if it leads where
     /// `PATH` or the system's folders do. Otherwise it could name any program, and be granted it.
-    fn interpreter(&self, name: &str, languages: &Languages) -> Option<std::path::PathBuf> {
+    fn interpreter(&self, name: &str, languages: &Languages) -> Result<PathBuf, Fault> {
         let path = Path::new(name);
         let is_in_system =
             path.parent().is_some_and(|folder| super::SYSTEM_PATH.split(':').any(|known| folder == known));
-        let as_written = is_in_system.then(|| self.toolchains.locate(name, languages)).flatten();
-        as_written.or_else(|| self.toolchains.locate(path.file_name()?.to_str()?, languages))
+        let as_written = is_in_system.then(|| self.toolchains.locate(name, languages).ok()).flatten();
+        as_written.map_or_else(|| self.toolchains.locate(&name_of(path), languages), Ok)
     }
 
     /// Lets a wrapper that calls `python3` or `java` by name find the one that the user would.
@@ -148,7 +145,7 @@ impl Builder<'_> {
             let runner_of =
                 languages.0.iter().find(|language| language.run().first().is_some_and(|first| first == word));
             if (runner_of.is_some() || locating_arguments(word, languages).is_some())
-                && let Some(tool) = self.toolchains.locate(word, languages)
+                && let Ok(tool) = self.toolchains.locate(word, languages)
             {
                 around.add_tool(&tool);
                 runner_of.into_iter().for_each(|language| around.add_files_of(language));

@@ -4,10 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::cache::Entry;
-use super::sources::{Sources, main_class};
-use super::surroundings::Surroundings;
+use super::placeholders::Placeholders;
+use super::sources::Sources;
+use super::surroundings::{Surroundings, granted_env};
+use super::toolchain::Fault;
 use super::{Builder, Built, Language, Languages, Order, Program};
-use crate::model::{Context, Error, Limits, Result, text};
+use crate::model::{Context, Error, Result, text};
+use crate::problem::Setup;
 use crate::problem::files::shown;
 use crate::sandbox::{Data, Keep, Outcome};
 
@@ -23,6 +26,16 @@ struct Commands {
     version: String,
 }
 
+/// Sources, with all that decides how they are built.
+#[derive(Clone, Copy)]
+pub struct Recipe<'a> {
+    pub sources: &'a Sources,
+    pub language: &'a Language,
+    pub languages: &'a Languages,
+    pub setup: &'a Setup,
+    pub uses_cache: bool,
+}
+
 impl Builder<'_> {
     pub(super) fn compile(&self, path: &Path, order: Order) -> Result<Built> {
         let setup = &order.problem.setup;
@@ -30,19 +43,27 @@ impl Builder<'_> {
         let mut sources = Sources::read(path, order.is_trusted)?;
         let language = language_of(&sources, path, order, &languages)?;
         sources.tidy(language);
+        let built =
+            self.follow(Recipe { sources: &sources, language, languages: &languages, setup, uses_cache: true })?;
+        if built.program.is_err() {
+            self.require_working_compiler(language, &languages, setup)?;
+        }
+        Ok(built)
+    }
 
+    pub(super) fn follow(&self, recipe: Recipe) -> Result<Built> {
+        let Recipe { sources, language, languages, setup, .. } = recipe;
         let mut around = Surroundings::new(self, setup);
-        let commands = self.commands(language, &languages, &mut around)?;
+        let commands = self.commands(language, languages, &mut around).map_err(|fault| language.unusable(&fault))?;
         let mut compiler_output = String::new();
-        let program = match Placeholders::new(&sources, language) {
+        let program = match Placeholders::new(sources, language) {
             Ok(mut placeholders) => {
                 let compiler = around.program(placeholders.fill(&commands.compile), Some(language), None);
-                let (entry, output) =
-                    self.cached_build(&compiler, &commands.version, &sources, setup.compile_limits)?;
+                let (entry, output) = self.cached_build(&compiler, &commands.version, recipe)?;
                 compiler_output = output;
                 entry.and_then(|entry| {
                     let products = entry.folder.join(PRODUCTS);
-                    placeholders.point_at(&products, &sources, language)?;
+                    placeholders.point_at(&products, sources, language)?;
                     around.grant(&products);
                     let argv = placeholders.fill(&commands.run);
                     if !argv.first().is_some_and(|first| Path::new(first).exists()) {
@@ -56,24 +77,25 @@ impl Builder<'_> {
         Ok(Built { program, language: language.name().to_owned(), toolchain: commands.version, compiler_output })
     }
 
-    fn commands(&self, language: &Language, languages: &Languages, around: &mut Surroundings) -> Result<Commands> {
-        let missing = |tool: &str| {
-            let how =
-                language.row.install.as_ref().map(|how| format!(" (on Debian or Ubuntu: {how})")).unwrap_or_default();
-            Error::Judge(format!(
-                "{} needs `{tool}`, which is missing or does not work; install it{how}, or set [languages.{}] in judge.toml",
-                language.name(),
-                language.id
-            ))
-        };
+    /// The toolchain's version, which is empty if the row has no way to ask.
+    pub(super) fn version(&self, language: &Language, languages: &Languages, setup: &Setup) -> Result<String, Fault> {
+        Ok(self.commands(language, languages, &mut Surroundings::new(self, setup))?.version)
+    }
+
+    fn commands(
+        &self,
+        language: &Language,
+        languages: &Languages,
+        around: &mut Surroundings,
+    ) -> Result<Commands, Fault> {
         let mut resolve = |words: &[String]| {
             let mut words = words.to_vec();
             if let Some(first) = words.first_mut().filter(|first| !first.starts_with(['{', '.'])) {
-                let tool = self.toolchains.locate(first, languages).ok_or_else(|| missing(first))?;
+                let tool = self.toolchains.locate(first, languages)?;
                 around.add_tool(&tool);
                 *first = tool.to_string_lossy().into_owned();
             }
-            Ok(words)
+            Ok::<_, Fault>(words)
         };
         let (compile, run) = (resolve(language.compile())?, resolve(language.run())?);
         around.add_files_of(language);
@@ -82,9 +104,11 @@ impl Builder<'_> {
         let version = match (language.row.version.as_deref(), compile.first().or(run.first())) {
             (Some([named, arguments @ ..]), Some(used)) => {
                 let is_used = [language.compile(), language.run()].iter().any(|words| words.first() == Some(named));
-                let tool = if is_used { self.toolchains.locate(named, languages) } else { Some(used.into()) };
-                let version = tool.and_then(|tool| self.toolchains.version(&tool, arguments));
-                version.or((!is_used).then(String::new)).ok_or_else(|| missing(named))?
+                if is_used {
+                    self.toolchains.version(&self.toolchains.locate(named, languages)?, arguments)?
+                } else {
+                    self.toolchains.version(used.as_ref(), arguments).unwrap_or_default()
+                }
             }
             _ => String::new(),
         };
@@ -96,17 +120,13 @@ impl Builder<'_> {
         &self,
         compiler: &Program,
         version: &str,
-        sources: &Sources,
-        limits: Limits,
+        recipe: Recipe,
     ) -> Result<(Result<Entry, String>, String)> {
-        let mut hasher = blake3::Hasher::new();
-        let changed = compiler.argv.first().and_then(|tool| fs::metadata(tool).and_then(|found| found.modified()).ok());
-        let settings =
-            (&compiler.argv, compiler.language.as_ref().map(|language| &language.row.env), version, changed, limits);
-        hasher.update(format!("{} {settings:?}\n", env!("CARGO_PKG_VERSION")).as_bytes());
-        sources.hash_into(&mut hasher);
-        let key = hasher.finalize();
-        if let Some(entry) = self.cache.get(key) {
+        let (sources, limits) = (recipe.sources, recipe.setup.compile_limits);
+        let key = self.key(compiler, version, recipe);
+        if recipe.uses_cache
+            && let Some(entry) = self.cache.get(key)
+        {
             let output = fs::read_to_string(entry.folder.join(COMPILER_OUTPUT)).unwrap_or_default();
             return Ok((Ok(entry), output));
         }
@@ -131,7 +151,20 @@ impl Builder<'_> {
             _ = fs::remove_dir_all(products.join(".cache"));
         }
         fs::write(draft.folder.join(COMPILER_OUTPUT), &output).cannot(&cannot_write)?;
-        Ok((Ok(self.cache.commit(draft, key)), output))
+        Ok((Ok(if recipe.uses_cache { self.cache.commit(draft, key) } else { draft }), output))
+    }
+
+    /// The hash of all that goes into a build.
+    fn key(&self, compiler: &Program, version: &str, recipe: Recipe) -> blake3::Hash {
+        let Recipe { sources, language, setup, .. } = recipe;
+        let changed = compiler.argv.first().and_then(|tool| fs::metadata(tool).and_then(|found| found.modified()).ok());
+        let command = (&compiler.argv, &language.row.env, version, changed);
+        // The tier counts, since a compiler with no sandbox can include any file.
+        let confinement = (self.sandbox.tier(), setup.compile_limits, &setup.sandbox.read, granted_env(setup));
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{} {command:?} {confinement:?}\n", env!("CARGO_PKG_VERSION")).as_bytes());
+        sources.hash_into(&mut hasher);
+        hasher.finalize()
     }
 }
 
@@ -161,47 +194,5 @@ fn diagnostics(outcome: &Outcome) -> String {
         Some(start) => format!("{start}\n… (cut: only the first {DIAGNOSTIC_LINES} lines are shown)"),
         None if outcome.stderr.head != outcome.stderr.tail => format!("{shown}\n… (cut: only the start is shown)"),
         None => shown,
-    }
-}
-
-/// The values of `{sources}`, `{main}`, `{class}` and `{dir}`.
-struct Placeholders {
-    sources: Vec<String>,
-    words: [(&'static str, String); 3],
-}
-
-impl Placeholders {
-    fn new(sources: &Sources, language: &Language) -> Result<Self, String> {
-        // The prefix keeps a name like `-o.c` from acting as a flag.
-        let word = |name: &PathBuf| format!("./{}", name.display());
-        let all: Vec<_> = sources.in_language(language).map(word).collect();
-        if all.is_empty() {
-            return Err(format!("there is no {} source file", language.name()));
-        }
-        let main = if language.mentions("{main}") { word(sources.main_file(language)?) } else { String::new() };
-        Ok(Self { sources: all, words: [("{dir}", ".".into()), ("{class}", String::new()), ("{main}", main)] })
-    }
-
-    fn point_at(&mut self, products: &Path, sources: &Sources, language: &Language) -> Result<(), String> {
-        let [(_, folder), (_, class), _] = &mut self.words;
-        *folder = products.to_string_lossy().into_owned();
-        if language.mentions("{class}") {
-            *class =
-                main_class(products, sources).ok_or("no class has a `public static void main(String[])` method")?;
-        }
-        Ok(())
-    }
-
-    fn fill(&self, words: &[String]) -> Vec<String> {
-        let fill = |word: &String| match word.as_str() {
-            "{sources}" => self.sources.clone(),
-            _ => vec![
-                self.words
-                    .iter()
-                    .fold(word.clone(), |word, (name, value)| word.replace(name, value))
-                    .replace("/./", "/"),
-            ],
-        };
-        words.iter().flat_map(fill).collect()
     }
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::toolchain::Fault;
 use crate::model::{ByteSize, Error, Limits, Result};
 use crate::problem::{LanguageConfig, Setup};
 
@@ -83,6 +84,28 @@ impl Language {
             Some(Some(pattern)) => fault(format!("`{pattern}` is not a regular expression")),
             _ => Ok(()),
         }
+    }
+
+    /// What the user can do about `fault`.
+    pub(super) fn remedy(&self, fault: &Fault) -> String {
+        let how = self.row.install.as_ref().map(|how| format!(" (on Debian or Ubuntu: {how})")).unwrap_or_default();
+        let id = &self.id;
+        match fault {
+            Fault::Missing(_) => format!("install it{how}, or name another in [languages.{id}] in judge.toml"),
+            Fault::Broken(_) => format!(
+                "reinstall it{how}, correct [languages.{id}] in judge.toml, or list the folders that it needs \
+                 under `read` in [sandbox]"
+            ),
+        }
+    }
+
+    pub(super) fn unusable(&self, fault: &Fault) -> Error {
+        let (name, cause) = (self.name(), fault.to_string());
+        Error::Judge(format!(
+            "the {name} toolchain does not work: {}\nTo fix it, {}.",
+            cause.trim_end(),
+            self.remedy(fault)
+        ))
     }
 
     pub fn name(&self) -> &str {

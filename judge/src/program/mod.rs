@@ -4,6 +4,8 @@ mod cache;
 mod command;
 mod compile;
 mod language;
+mod placeholders;
+mod self_test;
 mod sources;
 mod surroundings;
 mod toolchain;
@@ -13,8 +15,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 pub use language::{Language, Languages};
+pub use self_test::{Checkup, Health};
 
 use self::cache::{Cache, Entry};
+use self::self_test::CompilerChecks;
 use self::toolchain::Toolchains;
 use crate::model::{ByteSize, Context, Limits, Result};
 use crate::problem::{Problem, Source, files};
@@ -56,7 +60,7 @@ fn fill_limits(word: &str, limits: Limits) -> String {
     if !word.contains('{') {
         return word.to_owned();
     }
-    // The JVM refuses a larger stack, and Node needs some of the real one for itself.
+    // The JVM refuses a larger stack, and Node's must leave room in the real one, which has the allowance too.
     let stack_kib = (limits.memory.min(ByteSize::mib(1024)).0 >> 10).max(1024);
     word.replace("{memory_mib}", &(limits.memory.0 >> 20).max(8).to_string())
         .replace("{stack_kib}", &stack_kib.to_string())
@@ -94,6 +98,7 @@ pub struct Builder<'a> {
     secrets: Secrets,
     cache: Cache,
     toolchains: Toolchains,
+    compiler_checks: CompilerChecks,
     /// The configured build commands that have run, by folder and words.
     commands_run: Mutex<HashMap<(PathBuf, Vec<String>), Result<()>>>,
 }
@@ -107,7 +112,18 @@ impl<'a> Builder<'a> {
             // Each of these may hold a `bin` folder, and much else besides.
             ["", ".local", ".cargo"].iter().for_each(|folder| secrets.hide(&home.join(folder)));
         }
-        Self { sandbox, secrets, cache, toolchains: Toolchains::default(), commands_run: Mutex::default() }
+        Self {
+            sandbox,
+            secrets,
+            cache,
+            toolchains: Toolchains::default(),
+            compiler_checks: Mutex::default(),
+            commands_run: Mutex::default(),
+        }
+    }
+
+    pub fn cache(&self) -> &Cache {
+        &self.cache
     }
 
     /// Refuses, before any judging, an order that the user got wrong.

@@ -12,6 +12,7 @@ use crate::model::{ByteSize, Context, Error, Result};
 use crate::problem::files::{self, shown};
 
 const MOST_FILES: usize = 10_000;
+const LONGEST_NAME: usize = 255;
 const MOST_BYTES: ByteSize = ByteSize::mib(64);
 
 /// Contents by relative path.
@@ -57,26 +58,37 @@ impl Sources {
     pub fn tidy(&mut self, language: &Language) {
         let is_lone = self.0.len() == 1;
         let required_name = regex(&language.row.file_name);
-        for (mut name, mut content) in std::mem::take(&mut self.0) {
-            if is_lone || language.takes(&name) {
-                let mut decoded = Vec::new();
-                let mut decoder =
-                    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&content[..]);
-                if decoder.read_to_end(&mut decoded).is_ok() {
-                    content = decoded;
-                }
-                if !language.takes_exactly(&name) {
-                    name.set_extension(language.extensions().first().unwrap_or(&""));
-                }
-                let code = required_name.as_ref().map(|regex| (regex, top_level_code(&content)));
-                if let Some(stem) = code.as_ref().and_then(|(regex, code)| regex.captures(code)?.get(1)) {
-                    let extension = name.extension().unwrap_or_default().to_owned();
-                    let required =
-                        name.with_file_name(&*String::from_utf8_lossy(stem.as_bytes())).with_extension(extension);
-                    name = if self.0.contains_key(&required) { name } else { required };
+        if language.mentions("{class}") {
+            // One left over from the author's own build could be taken for the main class.
+            self.0.retain(|name, _| name.extension().is_none_or(|end| end != "class"));
+        }
+        for content in self.0.values_mut() {
+            let mut decoded = Vec::new();
+            let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&content[..]);
+            if decoder.read_to_end(&mut decoded).is_ok() {
+                *content = decoded;
+            }
+        }
+        for name in self.0.keys().filter(|name| is_lone || language.takes(name)).cloned().collect::<Vec<_>>() {
+            let mut wanted = name.clone();
+            if !language.takes_exactly(&name) {
+                wanted.set_extension(language.extensions().first().unwrap_or(&""));
+            }
+            let code = required_name.as_ref().map(|regex| (regex, top_level_code(&self.0[&name])));
+            let stem = code.as_ref().and_then(|(regex, code)| regex.captures(code)?.get(1));
+            if let Some(stem) = stem.map(|stem| String::from_utf8_lossy(stem.as_bytes())) {
+                let extension = wanted.extension().unwrap_or_default().to_string_lossy();
+                let file_name = format!("{stem}.{extension}");
+                // The source chose this name, so it must be one that can be written, and in this folder.
+                if file_name.len() <= LONGEST_NAME && !file_name.contains(['/', '\0']) {
+                    wanted.set_file_name(file_name);
                 }
             }
-            self.0.insert(name, content);
+            if !self.0.contains_key(&wanted)
+                && let Some(content) = self.0.remove(&name)
+            {
+                self.0.insert(wanted, content);
+            }
         }
     }
 

@@ -52,11 +52,17 @@ impl<'a> Surroundings<'a> {
         let inherited = env.remove("PATH").unwrap_or_else(|| SYSTEM_PATH.to_owned());
         env.insert("PATH".into(), [&self.tool_folders[..], &[inherited]].concat().join(":"));
         env.extend(language.and_then(|language| language.row.env.clone()).unwrap_or_default());
-        for entry in &self.setup.sandbox.env {
-            let given = entry.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
-            env.extend(given.or_else(|| Some((entry.clone(), std::env::var(entry).ok()?))));
-        }
+        env.extend(granted_env(self.setup));
         let access = Access::new(&self.readable, &self.builder.secrets);
         Program { argv, env: env.into_iter().collect(), access, language: language.cloned(), _build: build }
     }
+}
+
+/// The variables that the configuration sets or passes on.
+pub fn granted_env(setup: &Setup) -> Vec<(String, String)> {
+    let resolve = |entry: &String| match entry.split_once('=') {
+        Some((name, value)) => Some((name.to_owned(), value.to_owned())),
+        None => Some((entry.clone(), std::env::var(entry).ok()?)),
+    };
+    setup.sandbox.env.iter().filter_map(resolve).collect()
 }

@@ -13,40 +13,62 @@ use bstr::ByteSlice;
 
 use super::language::Languages;
 use crate::model::text;
+use crate::problem::files;
 use crate::sandbox::Secrets;
 
-/// What commands printed, or `None` if they failed.
-type Replies = HashMap<Vec<String>, Arc<OnceLock<Option<String>>>>;
+/// How much of what a broken tool printed is shown.
+pub const COMPLAINT_LINES: usize = 6;
+
+/// Why a tool cannot be used.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Fault {
+    #[error("`{0}` is not installed, or not on PATH")]
+    Missing(String),
+    #[error("{0}")]
+    Broken(String),
+}
+
+/// What commands printed.
+type Replies = HashMap<Vec<String>, Arc<OnceLock<Result<String, Fault>>>>;
 
 #[derive(Default)]
 pub struct Toolchains(Mutex<Replies>);
 
 impl Toolchains {
     /// The real program that `name`, a path or a command on `PATH`, stands for.
-    pub fn locate(&self, name: &str, languages: &Languages) -> Option<PathBuf> {
-        let found = if name.contains('/') { Some(name.into()) } else { on_path(name) };
-        let found: PathBuf = found.filter(|path: &PathBuf| is_executable(path))?;
-        let command = found.file_name()?.to_str()?;
-        let Some(arguments) = locating_arguments(command, languages) else { return Some(found) };
+    pub fn locate(&self, name: &str, languages: &Languages) -> Result<PathBuf, Fault> {
+        let found = if name.contains('/') { std::path::absolute(name).ok() } else { on_path(name) };
+        let found = found.filter(|path| is_executable(path)).ok_or_else(|| Fault::Missing(name.to_owned()))?;
+        let command = files::name_of(&found);
+        let Some(arguments) = locating_arguments(&command, languages) else { return Ok(found) };
         let reply = self.ask(&found, arguments)?;
-        let real = Path::new(reply.lines().next()?.trim());
+        let real = Path::new(reply.lines().next().unwrap_or_default().trim());
         Some(if real.is_dir() { real.join("bin").join(command) } else { real.into() })
             .filter(|real| is_executable(real))
+            .ok_or_else(|| Fault::Broken(format!("`{}` does not say where it is installed", found.display())))
     }
 
     /// The line in which a toolchain gives its version.
-    pub fn version(&self, program: &Path, arguments: &[String]) -> Option<String> {
+    pub fn version(&self, program: &Path, arguments: &[String]) -> Result<String, Fault> {
         let reply = self.ask(program, arguments)?;
-        Some(text::clipped(reply.lines().next().unwrap_or_default().trim().as_bytes(), text::LINE_WIDTH))
+        // A JVM first echoes any JAVA_TOOL_OPTIONS.
+        let mut lines = reply.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("Picked up"));
+        Ok(text::clipped(lines.next().unwrap_or_default().as_bytes(), text::LINE_WIDTH))
     }
 
-    fn ask(&self, program: &Path, arguments: &[String]) -> Option<String> {
+    fn ask(&self, program: &Path, arguments: &[String]) -> Result<String, Fault> {
         let key = [&[program.to_string_lossy().into_owned()], arguments].concat();
+        let words = text::shell_words(&key);
         let reply = Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
         let run = || {
-            let output = Command::new(program).args(arguments).stdin(Stdio::null()).output().ok()?;
+            let output = Command::new(program).args(arguments).stdin(Stdio::null()).output();
+            let output = output.map_err(|cause| Fault::Broken(format!("`{words}` cannot start: {cause}")))?;
             let printed = if output.stdout.is_empty() { output.stderr } else { output.stdout };
-            output.status.success().then(|| printed.to_str_lossy().into_owned())
+            if !output.status.success() {
+                let complaint = text::head(printed.trim_ascii(), COMPLAINT_LINES);
+                return Err(Fault::Broken(format!("`{words}` failed ({})\n{complaint}", output.status)));
+            }
+            Ok(printed.to_str_lossy().into_owned())
         };
         reply.get_or_init(run).clone()
     }

@@ -1,0 +1,120 @@
+//! `judge doctor`: what works on this machine, and how to fix what does not.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use anstyle::AnsiColor;
+
+use super::options::SandboxChoice;
+use super::session::DEFAULT_TASKS;
+use super::{Status, console};
+use crate::model::{Result, text};
+use crate::problem::{Overrides, Project};
+use crate::program::{Builder, Checkup, Health};
+use crate::sandbox::{Sandbox, Secrets, Tier};
+
+/// Check the sandbox and each language's toolchain, and say how to fix what is missing
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  judge doctor                       the strongest sandbox that works, and every language in it
+  judge doctor --sandbox landlock    one tier
+
+Exits with 3 if the sandbox or an installed toolchain fails. A language that is not installed is no failure.")]
+pub struct Args {
+    /// The tier to check; `auto` takes the strongest that works
+    #[arg(long, value_name = "TIER", value_enum, default_value_t)]
+    sandbox: SandboxChoice,
+
+    /// Read this instead of the nearest judge.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let project = Project::find(args.config.as_deref(), Overrides::default())?;
+    let setup = project.config.setup();
+    // The languages are worth checking even if the tier that was named fails.
+    let mut tiers = [args.sandbox.tiers(), &[Tier::Off]].concat();
+    tiers.dedup();
+    let sandbox = Sandbox::start(&tiers, setup.sandbox.processes.map_or(DEFAULT_TASKS, NonZeroU16::get).into())?;
+    let sandbox_fails = sandbox.tier() == Tier::Off && args.sandbox != SandboxChoice::Off;
+    console::print(&sandbox_section(&sandbox, sandbox_fails))?;
+
+    let mut secrets = Secrets::default();
+    secrets.hide(&project.root);
+    secrets.forbid(&project.cases_folder());
+    let builder = Builder::new(&sandbox, secrets, project.config.cache_size);
+    let checkups = builder.examine(&setup)?;
+    console::print(&format!("\nLanguages\n{}", checkups.iter().map(language_row).collect::<String>()))?;
+    console::print(&cache_section(&builder))?;
+
+    let toolchain_fails = checkups.iter().any(|checkup| matches!(checkup.health, Health::Broken { .. }));
+    Ok(if sandbox_fails || toolchain_fails { Status::JudgeFailed } else { Status::AsExpected })
+}
+
+fn sandbox_section(sandbox: &Sandbox, fails: bool) -> String {
+    let refused = sandbox.refused().iter().map(|(tier, cause)| {
+        let color = if fails { AnsiColor::Red } else { AnsiColor::Yellow };
+        row(&tier.to_string(), color, "refused", cause) + &fix(remedy(*tier))
+    });
+    let (color, meaning) = match sandbox.tier() {
+        Tier::Namespaces => (AnsiColor::Green, "the strongest tier: namespaces and seccomp"),
+        Tier::Landlock => (AnsiColor::Green, "programs are confined by Landlock and seccomp"),
+        Tier::Off => (AnsiColor::Yellow, "limits only: programs can do all that you can"),
+    };
+    format!("Sandbox\n{}{}", refused.collect::<String>(), row(&sandbox.tier().to_string(), color, "in use", meaning))
+}
+
+fn remedy(tier: Tier) -> &'static str {
+    match tier {
+        Tier::Namespaces => {
+            "allow user namespaces. On Ubuntu 24.04, give judge an AppArmor profile with `userns,`;\n\
+             in Docker, use a seccomp profile that allows them; elsewhere, see that\n\
+             `sysctl user.max_user_namespaces` is above 0"
+        }
+        Tier::Landlock => {
+            "use Linux 5.13 or later, with `landlock` listed in /sys/kernel/security/lsm\n\
+             (the `lsm=` boot option); in a container, allow the landlock_* system calls"
+        }
+        Tier::Off => "set TMPDIR to a folder that you can write to",
+    }
+}
+
+fn language_row(Checkup { language, version, health }: &Checkup) -> String {
+    let id = &language.id;
+    match health {
+        Health::Works => row(id, AnsiColor::Green, "ok", version),
+        Health::Untested => row(id, AnsiColor::Yellow, "untested", &format!("{version}\nits row has no `self_test`")),
+        Health::Missing { cause, remedy } => row(id, AnsiColor::Yellow, "missing", cause) + &fix(remedy),
+        Health::Broken { cause, remedy } => {
+            row(id, AnsiColor::Red, "broken", &format!("{version}\n{cause}")) + &fix(remedy)
+        }
+    }
+}
+
+fn cache_section(builder: &Builder) -> String {
+    let cache = builder.cache();
+    let rows = match &cache.refusal {
+        None => row("builds", AnsiColor::Green, "ok", &format!("{}, up to {}", cache.folder().display(), cache.size)),
+        Some(cause) => {
+            row("builds", AnsiColor::Yellow, "not kept", cause)
+                + &fix("set XDG_CACHE_HOME to a folder that you can write to")
+        }
+    };
+    format!("\nCache\n{rows}")
+}
+
+const NAME_WIDTH: usize = 12;
+const STATE_WIDTH: usize = 9;
+
+/// A name, its state, and details whose later lines are aligned under the first.
+fn row(name: &str, color: AnsiColor, state: &str, details: &str) -> String {
+    let (name, style) = (text::visible(name), color.on_default().bold());
+    let indent = format!("\n{}", " ".repeat(NAME_WIDTH + STATE_WIDTH + 4));
+    let details = text::visible_lines(details.trim()).replace('\n', &indent);
+    format!("  {name:NAME_WIDTH$} {style}{state:STATE_WIDTH$}{style:#} {details}\n")
+}
+
+fn fix(remedy: &str) -> String {
+    row("", AnsiColor::Cyan, "fix", remedy)
+}
