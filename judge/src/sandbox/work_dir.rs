@@ -63,15 +63,33 @@ pub fn remove_if_abandoned(path: &Path) {
     }
 }
 
-/// Removes a folder even if a program took the permissions off folders inside it.
-pub fn remove_tree(path: &Path) -> io::Result<()> {
-    fs::remove_dir_all(path).or_else(|_| {
-        let mut folders = vec![path.to_owned()];
-        while let Some(folder) = folders.pop() {
-            fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
-            let entries = fs::read_dir(folder)?.flatten();
-            folders.extend(entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|e| e.path()));
+/// Removes a folder, however deeply a program nested folders in it and whatever permissions it took
+/// off them. Inner folders are moved up to the top first, so no path is long and nothing recurses.
+pub fn remove_tree(top: &Path) -> io::Result<()> {
+    let unlock = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o700));
+    unlock(top)?;
+    let mut spare_names = (0_u64..).map(|number| top.join(format!(".{number}")));
+    let mut folders = vec![top.to_owned()];
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(&folder)? {
+            let entry = entry?;
+            let mut path = entry.path();
+            if !entry.file_type()?.is_dir() {
+                fs::remove_file(path)?;
+                continue;
+            }
+            unlock(&path)?;
+            if folder != top
+                && let Some(spare) = spare_names.find(|name| name.symlink_metadata().is_err())
+            {
+                fs::rename(&path, &spare)?;
+                path = spare;
+            }
+            folders.push(path);
         }
-        fs::remove_dir_all(path)
-    })
+        if folder != top {
+            fs::remove_dir(folder)?;
+        }
+    }
+    fs::remove_dir(top)
 }
