@@ -3,7 +3,8 @@
 //! Signals may go only to the program's own processes, and modes, times and lengths may change
 //! only inside the scratch folders. The deputy makes those changes itself, on a descriptor that
 //! it has checked, so a program gains nothing by altering a path after the check. It also
-//! serves `tmpfile()`, which the C library always aims at the real `/tmp`.
+//! serves `tmpfile()`, `sem_open` and `shm_open` from the private temporary folder, since the C
+//! library always aims them at the real `/tmp` and `/dev/shm`.
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Permissions};
@@ -11,7 +12,7 @@ use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc;
 
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, Timespec, Timestamps};
@@ -36,7 +37,8 @@ struct Deputy {
 }
 
 enum Ruling {
-    /// The kernel carries the call out. Safe only where the ruling rested on registers alone.
+    /// The kernel carries the call out. Safe only where the ruling rested on registers alone, or
+    /// where Landlock has the last word.
     Proceed,
     Done(i64),
 }
@@ -76,7 +78,7 @@ impl Deputy {
         let set_mode =
             |file: PathBuf, mode: u64| fs::set_permissions(file, Permissions::from_mode(mode as u32 & 0o777));
         match libc::c_long::from(call.data.nr) {
-            libc::SYS_openat => self.give_temporary_file(call, third),
+            libc::SYS_openat => self.open(call, second, third),
             libc::SYS_fchmod => self.change(caller.open(first, 0, 0)?, |file| set_mode(file, second)),
             libc::SYS_fchmodat => self.change(caller.open(first, second, 0)?, |file| set_mode(file, third)),
             seccomp::FCHMODAT2 => self.change(caller.open(first, second, fourth)?, |file| set_mode(file, third)),
@@ -88,7 +90,15 @@ impl Deputy {
                 File::options().read(true).write(true).open(file)?.set_len(second)
             }),
             #[cfg(target_arch = "x86_64")]
-            libc::SYS_open => self.give_temporary_file(call, second),
+            libc::SYS_open => self.open(call, first, second),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_link => self.link(&caller, first, second),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_unlink => self.unlink(&caller, first),
+            #[cfg(target_arch = "aarch64")]
+            libc::SYS_linkat => self.link(&caller, second, fourth),
+            #[cfg(target_arch = "aarch64")]
+            libc::SYS_unlinkat => self.unlink(&caller, second),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_chmod => self.change(caller.open(here, first, 0)?, |file| set_mode(file, second)),
             _ => rule_on_signal(first as i32),
@@ -105,9 +115,36 @@ impl Deputy {
         action(handle).map(|()| Ruling::Done(0))
     }
 
-    fn give_temporary_file(&self, call: &libc::seccomp_notif, flags: u64) -> io::Result<Ruling> {
+    /// The private file that stands in for the path at this address, if that is a name in `/dev/shm`.
+    fn stand_in(&self, caller: &Caller, path_address: u64) -> Option<PathBuf> {
+        let path = caller.path(path_address).ok().filter(|path| path.parent() == Some("/dev/shm".as_ref()))?;
+        Some(self.writable[1].join(path.file_name()?))
+    }
+
+    fn link(&self, caller: &Caller, old_address: u64, new_address: u64) -> io::Result<Ruling> {
+        match self.stand_in(caller, old_address).zip(self.stand_in(caller, new_address)) {
+            Some((old, new)) => fs::hard_link(old, new).map(|()| Ruling::Done(0)),
+            None => Ok(Ruling::Proceed),
+        }
+    }
+
+    fn unlink(&self, caller: &Caller, path_address: u64) -> io::Result<Ruling> {
+        match self.stand_in(caller, path_address) {
+            Some(file) => fs::remove_file(file).map(|()| Ruling::Done(0)),
+            None => Ok(Ruling::Proceed),
+        }
+    }
+
+    fn open(&self, call: &libc::seccomp_notif, path_address: u64, flags: u64) -> io::Result<Ruling> {
         let flags = OFlags::from_bits_truncate(flags as u32);
-        let file = rustix::fs::open(&self.writable[1], flags | OFlags::CLOEXEC, Mode::RUSR | Mode::WUSR)?;
+        let path = if flags.contains(OFlags::TMPFILE) {
+            Some(self.writable[1].clone())
+        } else {
+            self.stand_in(&Caller(call.pid), path_address)
+        };
+        let Some(path) = path else { return Ok(Ruling::Proceed) };
+        // The deputy is outside Landlock, so it must not follow a link that the program made.
+        let file = rustix::fs::open(path, flags | OFlags::NOFOLLOW | OFlags::CLOEXEC, Mode::RUSR | Mode::WUSR)?;
         let mut gift = libc::seccomp_notif_addfd {
             id: call.id,
             flags: 0,
@@ -143,19 +180,23 @@ impl Caller {
         };
         let mut flags = OFlags::PATH | OFlags::CLOEXEC;
         if path_address != 0 {
-            let mut buffer = [0; libc::PATH_MAX as usize];
-            self.memory()?.read_at(&mut buffer, path_address)?;
-            let path = Path::new(OsStr::from_bytes(buffer.split(|&byte| byte == 0).next().unwrap_or_default()));
+            let path = self.path(path_address)?;
             match path.strip_prefix("/proc/self") {
                 Ok(rest) => target = own.join(rest),
                 Err(_) if path.as_os_str().is_empty() => {}
                 Err(_) => {
-                    target.push(path);
+                    target.push(&path);
                     flags.set(OFlags::NOFOLLOW, at_flags & libc::AT_SYMLINK_NOFOLLOW as u64 != 0);
                 }
             }
         }
         Ok(rustix::fs::open(target, flags, Mode::empty())?)
+    }
+
+    fn path(&self, address: u64) -> io::Result<PathBuf> {
+        let mut buffer = [0; libc::PATH_MAX as usize];
+        self.memory()?.read_at(&mut buffer, address)?;
+        Ok(OsStr::from_bytes(buffer.split(|&byte| byte == 0).next().unwrap_or_default()).into())
     }
 
     fn timestamps(&self, address: u64) -> io::Result<Timestamps> {

@@ -71,12 +71,21 @@ pub fn install_with_listener() -> io::Result<OwnedFd> {
     filter.add(&[SYS_openat], truncates_unwritten(2), fail(EACCES));
     filter.add(&[SYS_openat], truncates_unopened(2), fail(EACCES));
     filter.add(&[SYS_openat2], When::Always, fail(ENOSYS));
+    // How the C libraries open, publish and remove named semaphores and shared memory.
+    let shared_memory_flags = [O_RDWR | O_NOFOLLOW, O_RDWR | O_CREAT | O_EXCL];
+    shared_memory_flags.iter().for_each(|&flags| filter.add(&[SYS_openat], has(2, flags), ask));
+    #[cfg(target_arch = "aarch64")]
+    filter.add(&[SYS_linkat, SYS_unlinkat], When::Is(0, AT_FDCWD as u32), ask);
+    // It would hide the deleted files that a process holds open from the supervisor.
+    filter.add(&[SYS_prctl], When::Is(0, PR_SET_DUMPABLE as u32), fail(EPERM));
     #[cfg(target_arch = "x86_64")]
     {
         filter.add(&[SYS_chmod], When::Always, ask);
         filter.add(&[SYS_open], has(1, O_TMPFILE), ask);
         filter.add(&[SYS_open], truncates_unwritten(1), fail(EACCES));
         filter.add(&[SYS_open], truncates_unopened(1), fail(EACCES));
+        shared_memory_flags.iter().for_each(|&flags| filter.add(&[SYS_open], has(1, flags), ask));
+        filter.add(&[SYS_link, SYS_unlink], When::Always, ask);
         filter.add(&[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat], When::Always, fail(EPERM));
     }
     let listener = filter.install(SECCOMP_FILTER_FLAG_NEW_LISTENER)?;
