@@ -3,11 +3,15 @@
 mod bundled;
 mod comparing;
 mod configuration;
+mod containment;
 mod discovery;
 mod leftovers;
+mod load;
 mod memory;
+mod ordinary;
 mod output;
 mod run;
 mod support;
 mod terminal;
+mod tiers;
 mod time;

@@ -3,6 +3,7 @@
 pub mod processes;
 mod project;
 mod run;
+pub mod settings;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

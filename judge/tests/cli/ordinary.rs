@@ -1,0 +1,128 @@
+//! Ordinary programs do not notice the sandbox, in any tier or as any user.
+
+use std::path::Path;
+
+use crate::support::settings::Setting;
+use crate::support::{Project, skip};
+
+const MORE_HEADERS: &str = "#include <assert.h>\n#include <fcntl.h>\n#include <pthread.h>\n#include <semaphore.h>\n\
+                            #include <sys/mman.h>\n#include <sys/stat.h>\n";
+
+#[track_caller]
+fn passes_everywhere(project: &Project, arguments: &[&str]) {
+    for setting in Setting::all() {
+        setting.run(project, &[&["--time-limit", "20"], arguments].concat()).gets("AC");
+    }
+}
+
+/// `source` is a dynamically linked C program that copies its input.
+#[track_caller]
+fn c_passes_everywhere(source: &str) {
+    let project = Project::with_case("hello\n", "hello\n");
+    project.compile_c_with("program", &[MORE_HEADERS, source].concat(), &["-pthread", "-lrt"]);
+    passes_everywhere(&project, &["./program"]);
+}
+
+#[test]
+fn threads_and_signals_among_a_programs_own_processes() {
+    c_passes_everywhere(
+        r#"void *work(void *unused) { return (void *)(long)getchar(); }
+        int main() {
+            for (int i = 0; i < 6; i++) {
+                pthread_t thread;
+                void *byte;
+                assert(!pthread_create(&thread, 0, work, 0) && !pthread_join(thread, &byte));
+                putchar((long)byte);
+            }
+            int child = fork(), status;
+            if (!child) sleep(30), _exit(0);
+            assert(!kill(child, SIGTERM) && wait(&status) == child && WTERMSIG(status) == SIGTERM);
+        }"#,
+    );
+}
+
+#[test]
+fn temporary_files_semaphores_and_shared_memory() {
+    c_passes_everywhere(
+        r#"int main() {
+            char line[99], name[4096];
+            FILE *file = tmpfile();
+            assert(file && fputs(fgets(line, 99, stdin), file) >= 0 && !fseek(file, 0, SEEK_SET));
+            sprintf(name, "%s/XXXXXX", getenv("TMPDIR"));
+            assert(mkstemp(name) >= 0 && !chmod(name, 0400) && !unlink(name));
+
+            sprintf(name, "/judge-test-%d", getpid());
+            sem_t *gate = sem_open(name, O_CREAT | O_EXCL, 0600, 0);
+            assert(gate && !sem_post(sem_open(name, 0)) && !sem_wait(gate) && !sem_unlink(name) && !sem_open(name, 0));
+            int shared = shm_open(name, O_RDWR | O_CREAT, 0600);
+            assert(shared >= 0 && !shm_unlink(name) && !ftruncate(shared, 4096));
+            fputs(fgets(mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, shared, 0), 99, file), stdout);
+        }"#,
+    );
+}
+
+#[test]
+fn the_standard_streams_by_path_with_mmap_and_seek() {
+    c_passes_everywhere(
+        r#"int main() {
+            int input = open("/dev/stdin", O_RDONLY);
+            struct stat found;
+            assert(!fstat(0, &found) && found.st_size == 6 && lseek(input, 0, SEEK_END) == 6);
+            char *private = mmap(0, 6, PROT_READ | PROT_WRITE, MAP_PRIVATE, 0, 0);
+            char *shared = mmap(0, 6, PROT_READ, MAP_SHARED, input, 0);
+            assert(write(open("/dev/stdin", O_WRONLY), "x", 1) < 0 && !memcmp(private, shared, 6));
+            assert(fopen("/dev/stderr", "w") && fopen("/dev/null", "w") && fopen("/dev/urandom", "r"));
+            fwrite(shared, 1, 6, fopen("/dev/stdout", "w"));
+        }"#,
+    );
+}
+
+#[test]
+fn a_shell_wrapper_with_pipes_and_temporary_files() {
+    let project = Project::with_case("b\na\n", "a\nb\n");
+    let body = "set -e\nfolder=$(mktemp -d)\ncat /dev/stdin > $folder/in\ncp -p $folder/in copy\ntouch copy\n\
+                cat <<END | sort > /dev/stdout\n$(timeout 30 cat copy)\nEND\nrm -r $folder";
+    passes_everywhere(project.script("wrapper", body), &["./wrapper"]);
+}
+
+#[test]
+fn a_library_beside_the_program_needs_a_grant() {
+    let project = Project::with_case("", "7");
+    project.write("lib/.keep", "").compile_c_with(
+        "lib/libseven.so",
+        "int seven() { return 7; }",
+        &["-shared", "-fPIC"],
+    );
+    let search = format!("-L{}", project.path("lib").display());
+    let source = r#"int seven(); int main() { printf("%d", seven()); }"#;
+    project.compile_c_with("program", source, &[&search, "-lseven", "-Wl,-rpath,$ORIGIN/lib"]);
+    for setting in Setting::isolating() {
+        setting.run(&project, &["./program"]).gets("RE").prints("libseven.so");
+    }
+    passes_everywhere(project.write("judge.toml", "[sandbox]\nread = ['lib']"), &["./program"]);
+}
+
+#[test]
+fn python_multiprocessing() {
+    if !Path::new("/usr/bin/python3").exists() {
+        return skip("the system has no python3 that every user can run");
+    }
+    let project = Project::with_case("", "6");
+    let source = "import multiprocessing\nwith multiprocessing.get_context('fork').Pool(2) as pool:\n    \
+                  print(sum(pool.map(abs, [-1, -2, -3])))\n";
+    passes_everywhere(project.write("pool.py", source), &["--", "python3", "pool.py"]);
+}
+
+#[test]
+fn peak_memory_includes_neither_the_supervisors_nor_the_last_cases() {
+    let project = Project::with_case("32", "");
+    let source = r#"int main() { long mib; scanf("%ld", &mib); memset(malloc(mib << 20), 1, mib << 20); }"#;
+    project.case("2", "0", "").compile_c("touch", source);
+    for setting in Setting::all() {
+        let run = setting.run(&project, &["./touch", "-j", "1"]);
+        let mib = |case: usize| run.gets("AC").cases()[case]["memory_kib"].as_f64().unwrap() / 1024.0;
+        // No figure is below the supervisor's own size, which unoptimised code more than doubles.
+        let floor = if cfg!(debug_assertions) { 24.0 } else { 8.0 };
+        assert!((31.0..36.0).contains(&mib(0)) && mib(1) < floor, "{run}");
+    }
+}
