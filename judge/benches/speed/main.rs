@@ -4,6 +4,7 @@
 
 mod large_output;
 mod measure;
+mod overload;
 mod tiny_cases;
 mod workshop;
 
@@ -11,7 +12,8 @@ use measure::Row;
 
 type Kind = (&'static str, fn() -> Vec<Row>);
 
-const KINDS: &[Kind] = &[("tiny_cases", tiny_cases::rows), ("large_output", large_output::rows)];
+const KINDS: &[Kind] =
+    &[("tiny_cases", tiny_cases::rows), ("large_output", large_output::rows), ("overload", overload::rows)];
 
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).collect();

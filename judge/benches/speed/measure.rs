@@ -34,6 +34,15 @@ impl Row {
         }
     }
 
+    /// A count of what should never happen.
+    pub fn failures(work: String, count: usize) -> Self {
+        Self {
+            measured: count.to_string(),
+            target: format!("0: {}", outcome(count == 0)),
+            ..Self::unmeasured(work, "")
+        }
+    }
+
     pub fn unmeasured(work: String, reason: &str) -> Self {
         Self { work, measured: "-".into(), baseline: "-".into(), ratio: "-".into(), target: reason.into() }
     }
