@@ -1,10 +1,14 @@
 //! Black-box tests: the real binary judges real processes. One test binary keeps link time down.
 
 mod bundled;
+mod cache;
 mod comparing;
+mod compiling;
 mod configuration;
 mod containment;
 mod discovery;
+mod doctor;
+mod languages;
 mod leftovers;
 mod load;
 mod memory;
