@@ -8,8 +8,9 @@ use super::config::inherit;
 use crate::model::{ByteSize, Seconds};
 
 /// How to build and run one language. In commands, `{sources}` stands for all source files,
-/// `{main}` for the one to start from, `{class}` for the JVM class with a `main` method, `{dir}` for
-/// the folder of the build, and `{memory_mib}` and `{stack_kib}` for the limits.
+/// `{main}` for the one to start from, `{package}` for those in its folder, `{class}` for the JVM
+/// class with a `main` method, `{dir}` for the folder of the build, and
+/// `{memory_mib}` and `{stack_kib}` for the limits.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LanguageConfig {
@@ -33,7 +34,7 @@ pub struct LanguageConfig {
     pub read: Option<Vec<String>>,
     /// A regular expression that tells the source file to start from.
     pub main: Option<String>,
-    /// A regular expression whose first group is the name that a lone source file must have.
+    /// A regular expression whose first group is the name that a source file must have.
     pub file_name: Option<String>,
     /// Multiplies the time limit.
     pub time_factor: Option<f64>,
@@ -47,6 +48,8 @@ pub struct LanguageConfig {
     pub install: Option<String>,
     /// A program that prints the sum of the two numbers that it reads, for `judge doctor`.
     pub self_test: Option<String>,
+    /// A program that is built once, to fill the compiler's `~/.cache` for all later builds.
+    pub warm_up: Option<String>,
 }
 
 impl LanguageConfig {
@@ -55,7 +58,7 @@ impl LanguageConfig {
         for (id, lower) in lower {
             let row = upper.entry(id.clone()).or_default();
             inherit!(row, lower: name, extensions, only_if, compile, run, version, locate, env, read, main, file_name);
-            inherit!(row, lower: time_factor, extra_time, extra_memory, out_of_memory, install, self_test);
+            inherit!(row, lower: time_factor, extra_time, extra_memory, out_of_memory, install, self_test, warm_up);
         }
         upper
     }

@@ -15,8 +15,10 @@ use crate::problem::files::shown;
 use crate::sandbox::{Data, Keep, Outcome};
 
 /// Within a cache entry: the sources with what was built from them, and what the compiler said.
-const PRODUCTS: &str = "files";
+pub const PRODUCTS: &str = "files";
 const COMPILER_OUTPUT: &str = "compiler-output";
+/// The scratch folder is the compiler's home, so its own cache is among the products.
+pub const COMPILER_CACHE: &str = ".cache";
 const DIAGNOSTIC_LINES: usize = 40;
 
 /// A language's commands, with the tools that they name found.
@@ -33,7 +35,16 @@ pub struct Recipe<'a> {
     pub language: &'a Language,
     pub languages: &'a Languages,
     pub setup: &'a Setup,
-    pub uses_cache: bool,
+    pub purpose: Purpose,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Program,
+    /// Is never cached, since a cached build shows only that the toolchain used to work.
+    SelfTest,
+    /// Keeps the compiler's own cache.
+    WarmUp,
 }
 
 impl Builder<'_> {
@@ -43,8 +54,13 @@ impl Builder<'_> {
         let mut sources = Sources::read(path, order.is_trusted)?;
         let language = language_of(&sources, path, order, &languages)?;
         sources.tidy(language);
-        let built =
-            self.follow(Recipe { sources: &sources, language, languages: &languages, setup, uses_cache: true })?;
+        let built = self.follow(Recipe {
+            sources: &sources,
+            language,
+            languages: &languages,
+            setup,
+            purpose: Purpose::Program,
+        })?;
         if built.program.is_err() {
             self.require_working_compiler(language, &languages, setup)?;
         }
@@ -124,9 +140,8 @@ impl Builder<'_> {
     ) -> Result<(Result<Entry, String>, String)> {
         let (sources, limits) = (recipe.sources, recipe.setup.compile_limits);
         let key = self.key(compiler, version, recipe);
-        if recipe.uses_cache
-            && let Some(entry) = self.cache.get(key)
-        {
+        let uses_cache = recipe.purpose != Purpose::SelfTest;
+        if uses_cache && let Some(entry) = self.cache.get(key) {
             let output = fs::read_to_string(entry.folder.join(COMPILER_OUTPUT)).unwrap_or_default();
             return Ok((Ok(entry), output));
         }
@@ -141,24 +156,26 @@ impl Builder<'_> {
             let mut request = compiler.request(limits);
             request.quota = limits.into();
             request.files = vec![(PathBuf::new(), Data::file(&products))];
+            request.files.extend(self.warm_cache(recipe).map(|folder| (COMPILER_CACHE.into(), Data::file(folder))));
             request.keep = Some(Keep { part: PathBuf::new(), into: products.clone() });
             let outcome = self.sandbox.run(&request, &Data::EMPTY)?;
             output = diagnostics(&outcome);
             if outcome.exit_code() != Some(0) {
                 return Ok((Err(format!("the compiler {}", outcome.describe(limits))), output));
             }
-            // The scratch folder was the compiler's home, so its own caches are among the products.
-            _ = fs::remove_dir_all(products.join(".cache"));
+            if recipe.purpose != Purpose::WarmUp {
+                _ = fs::remove_dir_all(products.join(COMPILER_CACHE));
+            }
         }
         fs::write(draft.folder.join(COMPILER_OUTPUT), &output).cannot(&cannot_write)?;
-        Ok((Ok(if recipe.uses_cache { self.cache.commit(draft, key) } else { draft }), output))
+        Ok((Ok(if uses_cache { self.cache.commit(draft, key) } else { draft }), output))
     }
 
     /// The hash of all that goes into a build.
     fn key(&self, compiler: &Program, version: &str, recipe: Recipe) -> blake3::Hash {
         let Recipe { sources, language, setup, .. } = recipe;
         let changed = compiler.argv.first().and_then(|tool| fs::metadata(tool).and_then(|found| found.modified()).ok());
-        let command = (&compiler.argv, &language.row.env, version, changed);
+        let command = (&compiler.argv, &language.row.env, version, changed, recipe.purpose);
         // The tier counts, since a compiler with no sandbox can include any file.
         let confinement = (self.sandbox.tier(), setup.compile_limits, &setup.sandbox.read, granted_env(setup));
         let mut hasher = blake3::Hasher::new();

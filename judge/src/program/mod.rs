@@ -4,21 +4,23 @@ mod cache;
 mod command;
 mod compile;
 mod language;
+mod memo;
 mod placeholders;
 mod self_test;
 mod sources;
 mod surroundings;
 mod toolchain;
+mod warm_up;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 pub use language::{Language, Languages};
 pub use self_test::{Checkup, Health};
 
 use self::cache::{Cache, Entry};
-use self::self_test::CompilerChecks;
+use self::memo::Memo;
 use self::toolchain::Toolchains;
 use crate::model::{ByteSize, Context, Limits, Result};
 use crate::problem::{Problem, Source, files};
@@ -33,7 +35,8 @@ pub struct Program {
     env: Vec<(String, String)>,
     access: Access,
     pub language: Option<Language>,
-    _build: Option<Entry>,
+    /// Keeps the files in the cache.
+    build: Option<Entry>,
 }
 
 impl Program {
@@ -96,9 +99,12 @@ pub struct Order<'a> {
 pub struct Builder<'a> {
     sandbox: &'a Sandbox,
     secrets: Secrets,
+    // Declared before the cache, so that its last trim finds these unlocked.
+    warm_ups: Memo<Option<Arc<Entry>>>,
     cache: Cache,
     toolchains: Toolchains,
-    compiler_checks: CompilerChecks,
+    /// Whether each compiler builds its self-test.
+    compiler_checks: Memo<Result<()>>,
     /// The configured build commands that have run, by folder and words.
     commands_run: Mutex<HashMap<(PathBuf, Vec<String>), Result<()>>>,
 }
@@ -117,7 +123,8 @@ impl<'a> Builder<'a> {
             secrets,
             cache,
             toolchains: Toolchains::default(),
-            compiler_checks: Mutex::default(),
+            compiler_checks: Memo::default(),
+            warm_ups: Memo::default(),
             commands_run: Mutex::default(),
         }
     }

@@ -1,11 +1,8 @@
 //! Tries a toolchain on a program that is known to be right, to tell its faults from a submission's.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
 use rayon::prelude::*;
 
-use super::compile::Recipe;
+use super::compile::{Purpose, Recipe};
 use super::sources::Sources;
 use super::toolchain::{COMPLAINT_LINES, Fault};
 use super::{Builder, Language, Languages, Program};
@@ -15,9 +12,6 @@ use crate::sandbox::Data;
 
 const INPUT: &str = "20 22\n";
 const ANSWER: &str = "42";
-
-/// Whether each compiler builds its self-test, by the settings that it ran with.
-pub type CompilerChecks = Mutex<HashMap<String, Arc<OnceLock<Result<()>>>>>;
 
 /// The state of one language's toolchain.
 pub struct Checkup {
@@ -69,13 +63,9 @@ impl Builder<'_> {
         languages: &Languages,
         setup: &Setup,
     ) -> Result<()> {
-        let settings = format!("{language:?} {:?}", setup.sandbox);
-        let check = Arc::clone(
-            self.compiler_checks.lock().unwrap_or_else(PoisonError::into_inner).entry(settings).or_default(),
-        );
         let build =
             || self.build_self_test(language, languages, setup)?.map(drop).map_err(|fault| language.unusable(&fault));
-        check.get_or_init(build).clone()
+        self.compiler_checks.get((language, &setup.sandbox), build)
     }
 
     /// Gives `None` if the row has no self-test.
@@ -86,12 +76,10 @@ impl Builder<'_> {
         setup: &Setup,
     ) -> Result<Result<Option<Program>, Fault>> {
         let Some(code) = language.row.self_test.as_deref().filter(|code| !code.is_empty()) else { return Ok(Ok(None)) };
-        let mut sources = Sources([("main".into(), code.into())].into());
-        sources.tidy(language);
+        let sources = &Sources::of_text(code, language);
         // Tight limits are the user's choice, and no fault of the toolchain.
         let setup = &Setup { compile_limits: Config::default().setup().compile_limits, ..setup.clone() };
-        // A cached build would show only that the toolchain used to work.
-        let built = self.follow(Recipe { sources: &sources, language, languages, setup, uses_cache: false })?;
+        let built = self.follow(Recipe { sources, language, languages, setup, purpose: Purpose::SelfTest })?;
         Ok(built.program.map(Some).map_err(|reason| {
             let complaint = text::head(built.compiler_output.as_bytes(), COMPLAINT_LINES);
             Fault::Broken(format!("its self-test does not compile: {reason}\n{complaint}"))

@@ -50,6 +50,13 @@ impl Sources {
         Ok(sources)
     }
 
+    /// A program from the language's own row.
+    pub fn of_text(code: &str, language: &Language) -> Self {
+        let mut sources = Self([("main".into(), code.into())].into());
+        sources.tidy(language);
+        sources
+    }
+
     pub fn listed(&self) -> Vec<(&Path, &[u8])> {
         self.0.iter().map(|(name, content)| (name.as_path(), content.as_slice())).collect()
     }

@@ -54,7 +54,7 @@ impl<'a> Surroundings<'a> {
         env.extend(language.and_then(|language| language.row.env.clone()).unwrap_or_default());
         env.extend(granted_env(self.setup));
         let access = Access::new(&self.readable, &self.builder.secrets);
-        Program { argv, env: env.into_iter().collect(), access, language: language.cloned(), _build: build }
+        Program { argv, env: env.into_iter().collect(), access, language: language.cloned(), build }
     }
 }
 

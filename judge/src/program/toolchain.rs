@@ -3,15 +3,14 @@
 //! The `python3` or `rustc` on `PATH` is often a version manager's shim, which reads the user's
 //! home and so cannot work in the sandbox. It is asked once, outside, where the real one is.
 
-use std::collections::HashMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bstr::ByteSlice;
 
 use super::language::Languages;
+use super::memo::Memo;
 use crate::model::text;
 use crate::problem::files;
 use crate::sandbox::Secrets;
@@ -29,10 +28,8 @@ pub enum Fault {
 }
 
 /// What commands printed.
-type Replies = HashMap<Vec<String>, Arc<OnceLock<Result<String, Fault>>>>;
-
 #[derive(Default)]
-pub struct Toolchains(Mutex<Replies>);
+pub struct Toolchains(Memo<Result<String, Fault>>);
 
 impl Toolchains {
     /// The real program that `name`, a path or a command on `PATH`, stands for.
@@ -59,7 +56,6 @@ impl Toolchains {
     fn ask(&self, program: &Path, arguments: &[String]) -> Result<String, Fault> {
         let key = [&[program.to_string_lossy().into_owned()], arguments].concat();
         let words = text::shell_words(&key);
-        let reply = Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
         let run = || {
             let output = Command::new(program).args(arguments).stdin(Stdio::null()).output();
             let output = output.map_err(|cause| Fault::Broken(format!("`{words}` cannot start: {cause}")))?;
@@ -70,7 +66,7 @@ impl Toolchains {
             }
             Ok(printed.to_str_lossy().into_owned())
         };
-        reply.get_or_init(run).clone()
+        self.0.get(key, run)
     }
 }
 

@@ -105,3 +105,19 @@ fn judging_goes_on_without_a_cache_folder() {
     assert_eq!(project.read("cache"), "not a folder");
     assert_eq!(entries(project.temp_dir()), [] as [PathBuf; 0]);
 }
+
+#[test]
+fn each_build_gets_its_own_copy_of_the_warm_compiler_cache() {
+    let project = project();
+    let compiler = r#"[ "$1" = --version ] && exit
+        mkdir -p ~/.cache
+        [ -f ~/.cache/library ] || date +%s%N > ~/.cache/library
+        { cat "$1"; echo "echo $(cat ~/.cache/library) >&2"; } > program
+        grep -q warm "$1" || echo spoilt > ~/.cache/library"#;
+    project.script("tools/bin/toyc", compiler).write("b.toy", "echo 42\n").write("c.toy", "echo 42\n");
+    let cold = stamp(&project, "a.toy");
+    project.write("judge.toml", project.read("judge.toml") + "\nwarm_up = '# warm'");
+    let warm = stamp(&project, "b.toy");
+    assert_ne!(warm, cold);
+    assert_eq!(stamp(&project, "c.toy"), warm);
+}
