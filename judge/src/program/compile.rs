@@ -51,7 +51,7 @@ impl Builder<'_> {
     pub(super) fn compile(&self, path: &Path, order: Order) -> Result<Built> {
         let setup = &order.problem.setup;
         let languages = Languages::new(setup)?;
-        let mut sources = Sources::read(path, order.is_trusted)?;
+        let mut sources = self.read_sources(path, order)?;
         let language = language_of(&sources, path, order, &languages)?;
         sources.tidy(language);
         let built = self.follow(Recipe {
@@ -65,6 +65,11 @@ impl Builder<'_> {
             self.require_working_compiler(language, &languages, setup)?;
         }
         Ok(built)
+    }
+
+    /// A program can read all of its folder, so test data that lies in there is left out.
+    pub(super) fn read_sources(&self, path: &Path, order: Order) -> Result<Sources> {
+        Sources::read(path, order.is_trusted, |inner| self.secrets.hides(inner) || order.problem.is_case_file(inner))
     }
 
     pub(super) fn follow(&self, recipe: Recipe) -> Result<Built> {

@@ -70,6 +70,10 @@ pub fn regex(pattern: &Option<String>) -> Option<Regex> {
     regex::bytes::RegexBuilder::new(pattern.as_ref()?).unicode(false).build().ok()
 }
 
+fn tools_of(row: &LanguageConfig) -> [Option<&String>; 2] {
+    [&row.compile, &row.run].map(|words| words.as_ref()?.first())
+}
+
 impl Language {
     fn check(&self) -> Result<()> {
         let fault = |cause: String| Err(Error::Input(format!("[languages.{}] in the configuration: {cause}", self.id)));
@@ -88,7 +92,10 @@ impl Language {
 
     /// What the user can do about `fault`.
     pub(super) fn remedy(&self, fault: &Fault) -> String {
-        let how = self.row.install.as_ref().map(|how| format!(" (on Debian or Ubuntu: {how})")).unwrap_or_default();
+        // The built-in advice does not install a tool that the user chose instead.
+        let is_stale = |own: &LanguageConfig| own.install == self.row.install && tools_of(own) != tools_of(&self.row);
+        let install = self.row.install.as_ref().filter(|_| !BUILT_IN.get(&self.id).is_some_and(is_stale));
+        let how = install.map(|how| format!(" (on Debian or Ubuntu: {how})")).unwrap_or_default();
         let id = &self.id;
         match fault {
             Fault::Missing(_) => format!("install it{how}, or name another in [languages.{id}] in judge.toml"),

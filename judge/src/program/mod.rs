@@ -96,6 +96,9 @@ pub struct Order<'a> {
     pub is_trusted: bool,
 }
 
+/// The configured build commands that have run, by folder and words.
+type CommandsRun = HashMap<(PathBuf, Vec<String>), Result<()>>;
+
 pub struct Builder<'a> {
     sandbox: &'a Sandbox,
     secrets: Secrets,
@@ -105,8 +108,7 @@ pub struct Builder<'a> {
     toolchains: Toolchains,
     /// Whether each compiler builds its self-test.
     compiler_checks: Memo<Result<()>>,
-    /// The configured build commands that have run, by folder and words.
-    commands_run: Mutex<HashMap<(PathBuf, Vec<String>), Result<()>>>,
+    commands_run: Mutex<CommandsRun>,
 }
 
 impl<'a> Builder<'a> {
@@ -137,7 +139,7 @@ impl<'a> Builder<'a> {
     pub fn check(&self, order: Order) -> Result<()> {
         match order.source {
             Source::Path(path) if !self.is_ready_to_run(path, order)? => {
-                let sources = sources::Sources::read(path, order.is_trusted)?;
+                let sources = self.read_sources(path, order)?;
                 compile::language_of(&sources, path, order, &Languages::new(&order.problem.setup)?).map(drop)
             }
             _ => self.build(order).map(drop),

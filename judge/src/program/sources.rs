@@ -21,7 +21,7 @@ pub struct Sources(pub BTreeMap<PathBuf, Vec<u8>>);
 
 impl Sources {
     /// Reads a file or a folder. A stranger's links are left out: they could point at an answer.
-    pub fn read(path: &Path, follow_links: bool) -> Result<Self> {
+    pub fn read(path: &Path, follow_links: bool, is_secret: impl Fn(&Path) -> bool) -> Result<Self> {
         let mut sources = Self::default();
         let mut room = MOST_BYTES.0;
         let mut add = |name: &Path, file: &Path| {
@@ -38,7 +38,7 @@ impl Sources {
             Ok(())
         };
         if path.is_dir() {
-            for entry in files::walk(path, follow_links, |_| true) {
+            for entry in files::walk(path, follow_links, |entry| !is_secret(entry.path())) {
                 let entry = entry?;
                 if entry.file_type().is_file() {
                     add(entry.relative_path(), entry.path())?;

@@ -60,6 +60,8 @@ fn a_missing_compiler_is_an_error_with_the_fix() {
     let run = Run::of(project.write("a.c", RIGHT).command(&["run", "a.c"]).env("PATH", project.path("empty")));
     let printed = run.exits(3).omits("CE").to_string();
     assert!(printed.contains("`gcc` is not installed") && printed.contains("apt install gcc"), "{run}");
+    project.write("judge.toml", "[languages.c]\ncompile = ['no-such-cc', '{sources}']");
+    project.run(&["a.c"]).gets("JE").prints("`no-such-cc` is not installed").omits("apt install");
 }
 
 #[test]
@@ -88,4 +90,15 @@ fn a_folder_with_no_clear_start_is_ce() {
 fn files_whose_names_differ_only_in_case_are_both_kept() {
     let project = expecting_42("[languages.toy]\nextensions = ['toy']\nrun = ['sh', '-c', 'cat $0/*', '{dir}']");
     project.write("work/a.TOY", "4").write("work/a.toy", "2").run(&["work"]).gets("AC");
+}
+
+#[test]
+fn test_data_inside_a_submitted_folder_is_left_out() {
+    let project =
+        expecting_42("[languages.toy]\nextensions = ['toy']\nrun = ['sh', '-c', 'cd $0; find * -type f', '{dir}']");
+    for (folder, cases) in [("nested", "nested/tests"), ("flat", "flat")] {
+        project.write(format!("{folder}/a.toy"), "");
+        project.write(format!("{cases}/1.in"), "").write(format!("{cases}/1.ans"), "a.toy");
+        project.run(&[folder, "-p", cases]).gets("AC");
+    }
 }
