@@ -8,6 +8,7 @@ mod problem;
 mod program;
 mod report;
 mod sandbox;
+mod verify;
 
 use std::process::ExitCode;
 

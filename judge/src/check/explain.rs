@@ -28,6 +28,7 @@ pub fn ruling(mismatch: &Mismatch, rules: &Rules) -> Ruling {
     // What is missing has no place in the output, so its place in the answer stands in.
     let place = if *fault == Fault::OutputEnded { answer } else { output }.position();
     Ruling {
+        credit: None,
         verdict: if *fault == Fault::Whitespace { Verdict::Presentation } else { Verdict::WrongAnswer },
         message: format!("line {}: {reason}", place.line),
         difference: Some(Difference { line: place.line, column: place.column, diff: diff::lines(mismatch, rules) }),

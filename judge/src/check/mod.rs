@@ -7,6 +7,7 @@ mod encoding;
 mod explain;
 #[cfg(test)]
 mod properties;
+pub mod protocol;
 mod rules;
 mod scan;
 #[cfg(test)]
@@ -15,7 +16,7 @@ mod window;
 
 use std::io::{self, Read};
 
-use crate::model::{CompareMode, Difference, Verdict};
+use crate::model::{CompareMode, Credit, Difference, Verdict};
 pub use encoding::clean_text;
 use rules::Rules;
 use window::Window;
@@ -27,6 +28,19 @@ pub struct Ruling {
     /// The reason, in one line. Empty for AC.
     pub message: String,
     pub difference: Option<Difference>,
+    /// The marks that a checker gave, if it gave any.
+    pub credit: Option<Credit>,
+}
+
+impl Ruling {
+    pub fn new(verdict: Verdict, message: String) -> Self {
+        Self { verdict, message, difference: None, credit: None }
+    }
+
+    /// The output was found wrong, as opposed to right or never judged.
+    pub fn is_rejection(&self) -> bool {
+        matches!(self.verdict, Verdict::WrongAnswer | Verdict::Presentation)
+    }
 }
 
 /// Gives AC, WA or PE. The readers need no buffering.
@@ -52,6 +66,6 @@ fn apply(rules: &Rules, mut output: Window, mut answer: Window) -> io::Result<Ru
     answer.finish()?;
     Ok(match mismatch {
         Some(mismatch) => explain::ruling(&mismatch, rules),
-        None => Ruling { verdict: Verdict::Accepted, message: String::new(), difference: None },
+        None => Ruling::new(Verdict::Accepted, String::new()),
     })
 }

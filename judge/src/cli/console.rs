@@ -27,6 +27,10 @@ pub fn print_aside(text: &str) {
     _ = anstream::stderr().write_all(text.as_bytes());
 }
 
+pub fn note(message: impl Display) {
+    labelled(Style::new().bold(), "note", message);
+}
+
 pub fn warn(message: impl Display) {
     labelled(AnsiColor::Yellow.on_default().bold(), "warning", message);
 }
@@ -46,36 +50,34 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(title: &'static str, total: usize, is_quiet: bool) -> Self {
+    pub fn new(is_quiet: bool) -> Self {
         let bar = (!is_quiet && io::stderr().is_terminal()).then(|| {
-            let template = "{prefix:>10.bold} [{elapsed}] [{bar:30}] {pos}/{len} {wide_msg}";
+            let template = "[{elapsed}] [{bar:30}] {pos}/{len} {wide_msg}";
             let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-            let bar = ProgressBar::new(total as u64).with_style(style.progress_chars("=> "));
-            bar.with_prefix(title).with_finish(ProgressFinish::AndClear)
+            ProgressBar::new(0).with_style(style.progress_chars("=> ")).with_finish(ProgressFinish::AndClear)
         });
         Self { bar, failed: AtomicUsize::new(0) }
     }
 
-    pub fn for_jobs(jobs: &[Job], is_quiet: bool) -> Self {
-        Self::new("Judging", jobs.iter().map(|job| job.referee.problem.cases.len()).sum(), is_quiet)
-    }
-
-    pub fn advance(&self, count: usize, message: impl FnOnce() -> String) {
+    pub fn advance(&self, message: impl FnOnce() -> String) {
         if let Some(bar) = &self.bar {
-            // Started late, so that it does not draw over a build command's own output.
-            if bar.position() == 0 {
-                bar.enable_steady_tick(std::time::Duration::from_millis(100));
-            }
             bar.set_message(text::visible(message()));
-            bar.inc(count as u64);
+            bar.inc(1);
         }
     }
 }
 
 impl Observer for Progress {
-    fn settled(&self, job: &Job, count: usize, verdict: Verdict) {
-        let more = if verdict.is_failure() { count } else { 0 };
+    fn expect(&self, cases: usize) {
+        if let Some(bar) = &self.bar {
+            bar.inc_length(cases as u64);
+            bar.enable_steady_tick(std::time::Duration::from_millis(100));
+        }
+    }
+
+    fn settled(&self, job: &Job, verdict: Verdict) {
+        let more = usize::from(verdict.is_failure());
         let failed = self.failed.fetch_add(more, Ordering::Relaxed) + more;
-        self.advance(count, || format!("{failed} failed; {} on {}", job.submission, job.referee.problem.name));
+        self.advance(|| format!("{failed} failed; {} on {}", job.submission, job.referee.problem.name));
     }
 }

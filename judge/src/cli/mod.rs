@@ -6,6 +6,7 @@ mod options;
 mod outputs;
 mod run;
 mod session;
+mod verify;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -36,6 +37,7 @@ Exit codes:
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Verify(verify::Args),
     Doctor(doctor::Args),
 }
 
@@ -91,6 +93,7 @@ fn dispatch(command: Command) -> Result<Status> {
     interrupt::install().cannot("handle signals")?;
     match command {
         Command::Run(args) => run::run(args),
+        Command::Verify(args) => verify::run(args),
         Command::Doctor(args) => doctor::run(args),
     }
 }

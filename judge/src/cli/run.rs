@@ -7,9 +7,9 @@ use super::console::Progress;
 use super::options::Options;
 use super::outputs::Outputs;
 use super::session::Session;
-use crate::engine::{Engine, Job, Referee};
-use crate::model::{Context, Error, Judgement, Pattern, Result, Verdict};
-use crate::problem::{Problem, Project, Source};
+use crate::engine::{Engine, Job, Referee, Stop};
+use crate::model::{Command, Context, Judgement, Pattern, Result, Verdict};
+use crate::problem::{Problem, Project, Selection, Source};
 
 /// Judge one program: a source file, a folder, an executable, a command, or the reference solver
 #[derive(clap::Args)]
@@ -52,14 +52,18 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     args.outputs.check()?;
     let project = args.options.project()?;
-    let problems = args.open_problems(&project)?;
+    let mut problems = args.open_problems(&project)?;
+    let selection = Selection::new(&args.cases, &problems)?;
+    problems.retain(|problem| problem.cases.iter().any(|case| selection.wants(case)));
+    problems.iter().try_for_each(|problem| problem.require_answers(|case| selection.wants(case)))?;
+
     let session = Session::start(&args.options, &project, &problems)?;
     let engine = session.engine(args.outputs.files())?;
-    let referees = problems.iter().map(|problem| Referee::new(&engine, problem)).collect::<Result<Vec<_>>>()?;
-    let jobs = referees.iter().map(|referee| args.job(referee)).collect::<Result<Vec<_>>>()?;
+    let referees = session.referees(&engine, &Progress::new(args.outputs.quiet))?;
+    let jobs = referees.iter().map(|referee| args.job(referee, &selection)).collect::<Result<Vec<_>>>()?;
     jobs.iter().try_for_each(|job| engine.builder.check(job.order()))?;
 
-    let results = session.results(args.judge(&engine, &jobs));
+    let results = session.results(Command::Run, args.judge(&engine, &jobs));
     args.outputs.deliver(&results)?;
     let has_failure = results.results.iter().any(|judgement| judgement.verdict != Verdict::Accepted);
     Ok(Status::of_judging(&results).max(Status::unless(has_failure)))
@@ -70,76 +74,44 @@ impl Args {
         if let Some(path) = &self.submission {
             path.metadata().map_err(|cause| format!("{cause}; check the path")).in_file(path)?;
         }
-        let mut problems = match (&self.submission, &self.command[..]) {
+        match (&self.submission, &self.command[..]) {
             _ if !self.problems.is_empty() => project.open(&self.problems),
             (Some(path), _) => project.open(&[project.problem_for(&[path])?]),
             (None, []) => project.open(&[]),
             (None, words) => project.open(&[project.problem_for(&words.iter().map(Path::new).collect::<Vec<_>>())?]),
-        }?;
-        if !self.cases.is_empty() {
-            self.select_cases(&mut problems)?;
         }
-        problems.iter().try_for_each(|problem| problem.require_answers(|_| true))?;
-        Ok(problems)
     }
 
-    fn select_cases(&self, problems: &mut Vec<Problem>) -> Result<()> {
-        let names = || problems.iter().flat_map(|problem| &problem.cases).map(|case| case.name.as_str());
-        if let Some(unused) = self.cases.iter().find(|pattern| !names().any(|name| pattern.matches(name))) {
-            let examples = names().take(3).collect::<Vec<_>>().join(", ");
-            return Err(Error::Input(format!("no case matches `{unused}`; their names are like: {examples}")));
-        }
-        // A case's exact name means that case alone, even if it could be read as a glob or a folder.
-        let is_exact: Vec<bool> =
-            self.cases.iter().map(|pattern| names().any(|name| pattern.is_exactly(name))).collect();
-        let is_wanted = |name: &str| {
-            let mut patterns = self.cases.iter().zip(&is_exact);
-            patterns.any(|(pattern, &is_exact)| if is_exact { pattern.is_exactly(name) } else { pattern.matches(name) })
-        };
-        problems.iter_mut().for_each(|problem| problem.cases.retain(|case| is_wanted(&case.name)));
-        problems.retain(|problem| !problem.cases.is_empty());
-        Ok(())
-    }
-
-    fn job<'a>(&self, referee: &'a Referee) -> Result<Job<'a>> {
+    fn job<'a>(&self, referee: &'a Referee, selection: &Selection) -> Result<Job<'a>> {
         let problem = referee.problem;
         let mut rerun = self.options.rerun(&problem.address);
         rerun.extend(self.language.iter().flat_map(|language| ["--language".to_owned(), language.clone()]));
-        let (source, name) = match (&self.submission, &self.command[..]) {
+        let job = match (&self.submission, &self.command[..]) {
             (Some(path), _) => {
                 rerun.push(path.display().to_string());
-                (Source::Path(path.clone()), None)
+                Job::of_path(path, self.language.clone(), referee)
             }
-            (None, []) => (problem.require_reference()?, Some("reference".to_owned())),
+            (None, []) => Job::of_reference(referee)?,
             (None, words) => {
                 rerun.extend(["--".to_owned()].into_iter().chain(words.to_vec()));
                 let folder = std::env::current_dir().cannot("tell the current folder")?;
-                (Source::Command { build: Vec::new(), run: words.to_vec(), folder }, None)
+                Job::new(Source::Command { build: Vec::new(), run: words.to_vec(), folder }, referee)
             }
         };
-        Ok(Job {
-            is_trusted: name.is_some(),
-            submission: name.unwrap_or_else(|| source.to_string()),
-            source,
-            language: self.language.clone(),
-            referee,
-            fail_fast: self.fail_fast,
-            rerun,
-        })
+        let only = (!self.cases.is_empty()).then(|| problem.cases.iter().map(|case| selection.wants(case)).collect());
+        Ok(Job { only, stop: if self.fail_fast { Stop::AtFailure } else { Stop::Never }, rerun, ..job })
     }
 
     fn judge(&self, engine: &Engine, jobs: &[Job]) -> Vec<Judgement> {
-        let progress = Progress::for_jobs(jobs, self.outputs.quiet);
+        let progress = Progress::new(self.outputs.quiet);
         if !self.fail_fast {
             return engine.judge(jobs, &progress);
         }
         let mut judgements: Vec<Judgement> = Vec::new();
         for job in jobs {
-            if judgements.iter().all(|earlier| earlier.verdict == Verdict::Accepted) {
-                judgements.extend(engine.judge(std::slice::from_ref(job), &progress));
-            } else {
-                judgements.push(job.not_judged());
-            }
+            let has_failed = judgements.iter().any(|earlier| earlier.verdict != Verdict::Accepted);
+            let stop = if has_failed { Stop::AtOnce } else { job.stop };
+            judgements.extend(engine.judge(&[Job { stop, ..job.clone() }], &progress));
         }
         judgements
     }

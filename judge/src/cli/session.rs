@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use super::console;
 use super::options::{Options, SandboxChoice};
-use crate::engine::Engine;
-use crate::model::{Judgement, RESULTS_FORMAT, Result, Results, millis};
+use crate::engine::{Engine, Observer, Referee};
+use crate::model::{Command, Judgement, RESULTS_FORMAT, Result, Results, millis};
 use crate::problem::{Problem, Project};
 use crate::program::{Builder, Languages};
 use crate::sandbox::{Sandbox, Secrets, Tier, interrupt};
@@ -52,7 +52,20 @@ impl<'a> Session<'a> {
         Engine::new(&self.sandbox, builder, self.options.workers())
     }
 
-    pub fn results(&self, judgements: Vec<Judgement>) -> Results {
+    /// Builds each problem's checker, and settles its time limit.
+    pub fn referees(&self, engine: &Engine, observer: &dyn Observer) -> Result<Vec<Referee<'a>>> {
+        let referee = |problem: &'a Problem| {
+            let mut referee = Referee::new(engine, problem)?;
+            if !referee.recall_time_limit(engine)? {
+                console::note(format!("{} gives no time limit; inferring one from its solutions, once", problem.name));
+                referee.infer_time_limit(engine, observer)?;
+            }
+            Ok(referee)
+        };
+        self.problems.iter().map(referee).collect()
+    }
+
+    pub fn results(&self, command: Command, judgements: Vec<Judgement>) -> Results {
         Results {
             format: RESULTS_FORMAT,
             judge_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -60,6 +73,8 @@ impl<'a> Session<'a> {
             incomplete: interrupt::requested(),
             elapsed_ms: millis(self.started.elapsed()),
             results: judgements,
+            command,
+            ..Results::default()
         }
     }
 }

@@ -1,64 +1,39 @@
 //! Judges submissions: builds them, runs their cases in parallel, and gives verdicts and scores.
 
 mod attempt;
+mod conversation;
+mod feedback;
+mod grader;
+mod inference;
+mod job;
 mod referee;
 mod ruling;
 mod schedule;
+mod scoring;
+mod transcript;
 mod trial;
+mod validators;
 
 use std::num::NonZeroUsize;
 use std::sync::{PoisonError, RwLock};
 
+use rayon::prelude::*;
+
+pub use job::{Job, Stop};
 pub use referee::Referee;
+pub use trial::Trial;
+pub use validators::Validators;
 
-use crate::model::{Context, Judgement, Result, Verdict};
-use crate::problem::Source;
-use crate::program::{Builder, Order};
+use crate::model::{CaseResult, Context, Judgement, Result, Verdict};
+use crate::problem::Case;
+use crate::program::Builder;
 use crate::sandbox::Sandbox;
-
-/// One submission to judge on one problem.
-#[derive(Clone)]
-pub struct Job<'a> {
-    /// The name that results show.
-    pub submission: String,
-    pub source: Source,
-    /// Overrides the guess.
-    pub language: Option<String>,
-    /// The problem's author wrote it.
-    pub is_trusted: bool,
-    pub referee: &'a Referee<'a>,
-    /// Skip every case after the first that fails.
-    pub fail_fast: bool,
-    /// The command that judges this again.
-    pub rerun: Vec<String>,
-}
-
-impl Job<'_> {
-    pub fn order(&self) -> Order<'_> {
-        let (source, language) = (&self.source, self.language.as_deref());
-        Order { source, problem: self.referee.problem, language, is_trusted: self.is_trusted }
-    }
-
-    /// The judgement as it stands before anything is built or run.
-    pub fn not_judged(&self) -> Judgement {
-        let problem = self.referee.problem;
-        Judgement {
-            submission: self.submission.clone(),
-            problem: problem.name.clone(),
-            max_score: 100.0,
-            limits: problem.limits.into(),
-            compare: problem.compare.to_string(),
-            rerun: self.rerun.clone(),
-            cases: problem.cases.iter().map(attempt::not_run).collect(),
-            ..Judgement::default()
-        }
-    }
-}
 
 /// Hears of work as it is done, from any thread.
 pub trait Observer: Sync {
-    /// `count` more cases of `job` are settled, all with this verdict.
-    fn settled(&self, job: &Job, count: usize, verdict: Verdict);
+    /// This many more cases are to come.
+    fn expect(&self, cases: usize);
+    fn settled(&self, job: &Job, verdict: Verdict);
 }
 
 pub struct Engine<'a> {
@@ -78,7 +53,13 @@ impl<'a> Engine<'a> {
     /// Judges every job, and returns the judgements in the same order. After an interrupt, the
     /// cases that were not reached are SKIP.
     pub fn judge(&self, jobs: &[Job], observer: &dyn Observer) -> Vec<Judgement> {
+        observer.expect(jobs.iter().map(Job::case_count).sum());
         schedule::judge_all(self, jobs, observer)
+    }
+
+    /// Does `work` for every item on the workers, and returns the results in the same order.
+    pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
+        self.pool.install(|| items.par_iter().with_max_len(1).map(&work).collect())
     }
 
     fn sharing_machine<T>(&self, work: impl FnOnce() -> T) -> T {
@@ -90,4 +71,8 @@ impl<'a> Engine<'a> {
         let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
         work()
     }
+}
+
+fn not_run(case: &Case) -> CaseResult {
+    CaseResult { name: case.name.clone(), hidden: case.hidden, ..CaseResult::default() }
 }

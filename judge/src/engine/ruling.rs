@@ -43,7 +43,7 @@ pub fn of_ending(outcome: &Outcome, limits: Limits, language: Option<&Language>)
         }
         (None, ending) => (Verdict::RuntimeError, format!("ended with {ending}")),
     };
-    Some(Ruling { verdict, message, difference: None })
+    Some(Ruling::new(verdict, message))
 }
 
 fn meaning(signal: i32) -> &'static str {
@@ -61,8 +61,4 @@ pub fn is_just_over_time(outcome: &Outcome, limits: Limits) -> bool {
     outcome.cpu > limits.time
         && outcome.ending != Ending::Stopped
         && matches!(outcome.exceeded, None | Some(Exceeded::Cpu))
-}
-
-pub fn is_near_time_limit(outcome: &Outcome, limits: Limits) -> bool {
-    outcome.cpu > limits.time.mul_f64(0.8)
 }

@@ -1,81 +1,228 @@
 //! One program on one case, from the input to the verdict.
 
-use std::fs::File;
-
-use super::{Engine, Referee, ruling};
-use crate::check::{self, Ruling};
-use crate::model::{CaseResult, Context, Detail, Result, Verdict, millis, text};
-use crate::problem::Case;
-use crate::problem::files::shown;
+use super::conversation::{self, Side};
+use super::feedback::Feedback;
+use super::{Engine, Referee, not_run, ruling};
+use crate::check::{self, Ruling, protocol};
+use crate::model::{CaseResult, Context, Detail, Limits, Protocol, Result, Verdict, millis, text};
+use crate::problem::{Case, files};
 use crate::program::Program;
-use crate::sandbox::{Data, Outcome};
+use crate::sandbox::{Data, Exceeded, Keep, Outcome, Request};
 
 const EXCERPT_LINES: usize = 10;
 const EXCERPT_BYTES: usize = 16 << 10;
 
+#[derive(Clone, Copy)]
 pub struct Trial<'a> {
-    engine: &'a Engine<'a>,
-    referee: &'a Referee<'a>,
-    program: &'a Program,
-    case: &'a Case,
-    input: Data,
+    pub engine: &'a Engine<'a>,
+    pub referee: &'a Referee<'a>,
+    pub program: &'a Program,
+    /// Before the language's allowances.
+    pub limits: Limits,
+    /// Gives the name, the points and the options. The data comes separately.
+    pub case: &'a Case,
 }
 
-impl<'a> Trial<'a> {
-    pub fn new(engine: &'a Engine, referee: &'a Referee, program: &'a Program, case: &'a Case) -> Result<Self> {
-        let input = if referee.problem.raw {
-            Data::file(&case.input)
+/// One run of the submission, and what was made of it.
+struct Pass {
+    /// Its `stdout` is the output, wherever that was written.
+    outcome: Outcome,
+    ruling: Ruling,
+    transcript: String,
+}
+
+impl Trial<'_> {
+    pub fn judge(&self, input: &Data, answer: &Data) -> Result<CaseResult> {
+        let limits = self.program.allow(self.limits);
+        let (mut result, outcome) = self.engine.sharing_machine(|| self.all_passes(input, answer))?;
+        if result.verdict == Verdict::TimeLimit && ruling::is_just_over_time(&outcome, limits) {
+            result = self.engine.alone_on_machine(|| self.all_passes(input, answer))?.0;
+            result.retried = true;
+        }
+        result.near_limit = result.verdict == Verdict::Accepted && result.cpu_ms > 0.8 * millis(limits.time);
+        Ok(result)
+    }
+
+    /// Runs the program without judging it, as a reference solver. Returns its output, or why there is none.
+    pub fn output(&self, input: &Data) -> Result<Result<Data, Ruling>> {
+        let (outcome, failure) = self.engine.sharing_machine(|| self.run(input))?;
+        Ok(failure.map_or(Ok(outcome.stdout), Err))
+    }
+
+    /// Judges an output that is already there.
+    pub fn check_output(&self, input: &Data, answer: &Data, output: &Data) -> Result<Ruling> {
+        self.check(input, answer, output, &mut Feedback::default())
+    }
+
+    /// Also returns how the last pass ended.
+    fn all_passes(&self, input: &Data, answer: &Data) -> Result<(CaseResult, Outcome)> {
+        let most_passes = self.referee.problem.passes;
+        let mut feedback = Feedback::default();
+        let mut result = not_run(self.case);
+        let mut next_input = None;
+        let mut number = 1;
+        loop {
+            let input = next_input.as_ref().unwrap_or(input);
+            let mut pass = match &self.referee.interactor {
+                Some(interactor) => self.converse(interactor, input, answer, &mut feedback)?,
+                None => self.run_and_check(input, answer, &mut feedback)?,
+            };
+            result.cpu_ms = result.cpu_ms.max(millis(pass.outcome.cpu));
+            result.wall_ms = result.wall_ms.max(millis(pass.outcome.wall));
+            result.memory_kib = result.memory_kib.max(pass.outcome.peak_memory_bytes / 1024);
+
+            let fault =
+                |what: &str| Ruling::new(Verdict::JudgeError, format!("the checker asked for another pass {what}"));
+            match (feedback.take_next_input(self.engine)?, pass.ruling.verdict) {
+                (Some(next), Verdict::Accepted) if number < most_passes.unwrap_or(1) => {
+                    (next_input, number) = (Some(next), number + 1);
+                    continue;
+                }
+                (Some(_), Verdict::Accepted) => {
+                    pass.ruling = fault(&format!("after the {number} that the problem allows"))
+                }
+                (Some(_), Verdict::WrongAnswer) => pass.ruling = fault("of an output that it rejected"),
+                _ => {}
+            }
+            result.detail = detail(input, &pass).map(Box::new);
+            (result.verdict, result.credit, result.message) =
+                (pass.ruling.verdict, pass.ruling.credit, pass.ruling.message);
+            if most_passes.is_some() && result.verdict.is_failure() {
+                result.message = format!("pass {number}: {}", result.message);
+            }
+            return Ok((result, pass.outcome));
+        }
+    }
+
+    fn request(&self) -> Request {
+        let options = &self.case.options;
+        let mut request = self.program.request(self.limits);
+        request.argv.extend_from_slice(&options.arguments);
+        let includes = self.referee.problem.includes_for(self.program.language.as_ref().map(|language| &*language.id));
+        for path in includes.chain(options.files.as_deref()) {
+            request.files.push((if path.is_dir() { "".into() } else { files::name_of(path).into() }, Data::file(path)));
+        }
+        request
+    }
+
+    fn failure_in(&self, outcome: &Outcome) -> Option<Ruling> {
+        ruling::of_ending(outcome, self.program.allow(self.limits), self.program.language.as_ref())
+    }
+
+    /// Runs the submission by itself, and says how it failed if that does not depend on its output.
+    fn run(&self, input: &Data) -> Result<(Outcome, Option<Ruling>)> {
+        let (problem, sandbox) = (self.referee.problem, self.engine.sandbox);
+        let mut request = self.request();
+        request.files.extend(problem.input_file.iter().map(|name| (name.into(), input.clone())));
+        let stdin = if problem.input_file.is_some() { &Data::EMPTY } else { input };
+        let Some(name) = &problem.output_file else {
+            let outcome = sandbox.run(&request, stdin)?;
+            let failure = self.failure_in(&outcome);
+            return Ok((outcome, failure));
+        };
+
+        let folder = sandbox.temp_dir()?;
+        let kept = folder.path().join(protocol::OUTPUT);
+        request.keep = Some(Keep { part: name.into(), into: kept.clone() });
+        let mut outcome = sandbox.run(&request, stdin)?;
+        let mut failure = self.failure_in(&outcome);
+        if kept.is_file() {
+            outcome.stdout =
+                std::fs::File::open(kept).and_then(|file| sandbox.store(file)).cannot("keep the output")?;
         } else {
-            File::open(&case.input)
-                .and_then(|file| engine.sandbox.store(check::clean_text(file)))
-                .in_file(shown(&case.input))?
-        };
-        Ok(Self { engine, referee, program, case, input })
+            failure.get_or_insert(Ruling::new(
+                Verdict::WrongAnswer,
+                format!("wrote no file {name}, which is where the output goes"),
+            ));
+        }
+        Ok((outcome, failure))
     }
 
-    pub fn judge(&self) -> Result<CaseResult> {
-        let problem = self.referee.problem;
-        let limits = self.program.allow(problem.limits);
-        let run = || self.engine.sandbox.run(&self.program.request(problem.limits), &self.input);
-        let mut outcome = self.engine.sharing_machine(run)?;
-        let retried = ruling::is_just_over_time(&outcome, limits);
-        if retried {
-            outcome = self.engine.alone_on_machine(run)?;
-        }
-        let ruling = match ruling::of_ending(&outcome, limits, self.program.language.as_ref()) {
+    fn run_and_check(&self, input: &Data, answer: &Data, feedback: &mut Feedback) -> Result<Pass> {
+        let (outcome, failure) = self.run(input)?;
+        let ruling = match failure {
             Some(failure) => failure,
-            None => self.check(&outcome.stdout)?,
+            None => self.check(input, answer, &outcome.stdout, feedback)?,
         };
-        Ok(CaseResult {
-            name: self.case.name.clone(),
-            verdict: ruling.verdict,
-            cpu_ms: millis(outcome.cpu),
-            wall_ms: millis(outcome.wall),
-            memory_kib: outcome.peak_memory_bytes / 1024,
-            hidden: self.case.hidden,
-            near_limit: ruling.verdict == Verdict::Accepted && ruling::is_near_time_limit(&outcome, limits),
-            retried,
-            detail: self.detail(&outcome, &ruling).map(Box::new),
-            message: ruling.message,
-        })
+        Ok(Pass { outcome, ruling, transcript: String::new() })
     }
 
-    fn check(&self, output: &Data) -> Result<Ruling> {
-        let answer = File::open(&self.case.answer).in_file(shown(&self.case.answer))?;
-        output
-            .open()
-            .and_then(|output| check::compare(output, answer, self.referee.problem.compare))
-            .cannot("compare the output")
+    fn check(&self, input: &Data, answer: &Data, output: &Data, feedback: &mut Feedback) -> Result<Ruling> {
+        let problem = self.referee.problem;
+        let Some((program, checker)) = self.referee.checker.as_ref().zip(problem.checker.as_ref()) else {
+            let answer = answer.open().in_file(files::shown(&self.case.answer))?;
+            let mode = self.case.options.compare.unwrap_or(problem.compare);
+            return output.open().and_then(|output| check::compare(output, answer, mode)).cannot("compare the output");
+        };
+        let mut request = self.tool_request(program, protocol::checker_arguments(checker.protocol), input, answer);
+        let stdin = if checker.protocol == Protocol::Icpc {
+            feedback.attach(self.engine, &mut request)?;
+            output
+        } else {
+            request.files.push((protocol::OUTPUT.into(), output.clone()));
+            &Data::EMPTY
+        };
+        Ok(self.interpret("checker", checker.protocol, &self.engine.sandbox.run(&request, stdin)?, feedback))
     }
 
-    fn detail(&self, outcome: &Outcome, ruling: &Ruling) -> Option<Detail> {
-        let start = |data: &Data| text::head(&data.start(EXCERPT_BYTES).unwrap_or_default(), EXCERPT_LINES);
-        let mut detail = Detail { stderr: text::tail(&outcome.stderr.tail, EXCERPT_LINES), ..Detail::default() };
-        if ruling.verdict.is_failure() {
-            detail.input = start(&self.input);
-            detail.difference = ruling.difference.clone();
-            detail.output = if detail.difference.is_none() { start(&outcome.stdout) } else { String::new() };
-        }
-        (detail != Detail::default()).then_some(detail)
+    fn tool_request(&self, tool: &Program, arguments: Vec<String>, input: &Data, answer: &Data) -> Request {
+        let mut request = tool.request(self.referee.problem.setup.tool_limits);
+        request.argv.extend(arguments.into_iter().chain(self.case.options.checker_arguments.iter().cloned()));
+        request.files = vec![(protocol::INPUT.into(), input.clone()), (protocol::ANSWER.into(), answer.clone())];
+        request
     }
+
+    fn interpret(&self, role: &str, protocol: Protocol, outcome: &Outcome, feedback: &Feedback) -> Ruling {
+        let reply = protocol::Reply {
+            role,
+            exit: outcome.exit_code().ok_or_else(|| outcome.describe(self.referee.problem.setup.tool_limits)),
+            stdout: &outcome.stdout.start(EXCERPT_BYTES).unwrap_or_default(),
+            stderr: &outcome.stderr.head,
+            feedback: &|name| feedback.file(name)?.start(EXCERPT_BYTES).ok(),
+        };
+        protocol::interpret(protocol, &reply, self.case.options.score_file, self.case.points)
+    }
+
+    fn converse(&self, interactor: &Program, input: &Data, answer: &Data, feedback: &mut Feedback) -> Result<Pass> {
+        let protocol =
+            self.referee.problem.interactor.as_ref().map_or(Protocol::Icpc, |interactor| interactor.protocol);
+        let submission = self.request();
+        let mut request = self.tool_request(interactor, protocol::interactor_arguments(protocol), input, answer);
+        // When both wait for each other, it is the submission that is stopped.
+        request.quota.idle += submission.quota.idle * 2;
+        feedback.attach(self.engine, &mut request)?;
+        let rule = |outcome: &Outcome| self.interpret("interactor", protocol, outcome, feedback);
+        let is_final = |outcome: &Outcome| rule(outcome).is_rejection();
+        let talk = conversation::hold(self.engine.sandbox, &submission, &request, is_final)?;
+
+        let said = rule(&talk.interactor);
+        let ruling = match self.failure_in(&talk.submission) {
+            _ if said.verdict == Verdict::JudgeError => said,
+            _ if said.is_rejection() && talk.first_to_end == Side::Interactor => said,
+            Some(mut failure) => {
+                if talk.submission.exceeded == Some(Exceeded::Idle) {
+                    failure.message += "; flush the output after each line, before reading the reply";
+                }
+                failure
+            }
+            None if said.verdict == Verdict::Accepted && said.credit.is_none() && self.referee.checker.is_some() => {
+                let written = feedback.file(protocol::OUTPUT).unwrap_or(Data::EMPTY);
+                self.check_output(input, answer, &written)?
+            }
+            None => said,
+        };
+        Ok(Pass { outcome: talk.submission, ruling, transcript: talk.transcript })
+    }
+}
+
+fn detail(input: &Data, pass: &Pass) -> Option<Detail> {
+    let start = |data: &Data| text::head(&data.start(EXCERPT_BYTES).unwrap_or_default(), EXCERPT_LINES);
+    let mut detail = Detail { stderr: text::tail(&pass.outcome.stderr.tail, EXCERPT_LINES), ..Detail::default() };
+    if pass.ruling.verdict.is_failure() {
+        detail.input = start(input);
+        detail.difference = pass.ruling.difference.clone();
+        detail.output = if detail.difference.is_none() { start(&pass.outcome.stdout) } else { String::new() };
+        detail.transcript = pass.transcript.clone();
+    }
+    (detail != Detail::default()).then_some(detail)
 }

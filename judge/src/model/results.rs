@@ -2,7 +2,7 @@
 //!
 //! These field names are a promise to users: add fields, with defaults, but never rename one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,8 @@ pub struct Results {
     /// The version of the judge that wrote it.
     #[serde(default)]
     pub judge_version: String,
+    #[serde(default)]
+    pub command: Command,
     /// The sandbox tier in use: `namespaces`, `landlock` or `off`.
     pub sandbox: String,
     /// The run was interrupted, so cases marked SKIP may simply not have been reached.
@@ -33,6 +35,66 @@ pub struct Results {
     #[serde(default)]
     pub elapsed_ms: f64,
     pub results: Vec<Judgement>,
+    /// What `judge verify` found in the problems' data.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub findings: Vec<Finding>,
+}
+
+impl Results {
+    /// The names of the problems, in the order in which they first appear.
+    pub fn problems(&self) -> Vec<&str> {
+        let judged = self.results.iter().map(|judgement| judgement.problem.as_str());
+        let mut seen = BTreeSet::new();
+        judged
+            .chain(self.findings.iter().map(|finding| finding.problem.as_str()))
+            .filter(|name| seen.insert(*name))
+            .collect()
+    }
+}
+
+/// The command that made the results.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Command {
+    #[default]
+    Run,
+    Verify,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub problem: String,
+    pub severity: Severity,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    /// It fails the check.
+    Error,
+}
+
+/// Whether a labelled solution did what its label promises.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Expectation {
+    pub label: String,
+    pub is_met: bool,
+    /// What it did instead.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+}
+
+/// The marks that a checker gives an output.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Credit {
+    /// Of what the case is worth.
+    Fraction(f64),
+    /// At most what the case is worth.
+    Points(f64),
+    Unbounded(f64),
 }
 
 /// One submission judged on one problem.
@@ -43,6 +105,12 @@ pub struct Judgement {
     pub verdict: Verdict,
     pub score: f64,
     pub max_score: f64,
+    /// The verdict by a package's own grading rules, where it differs: they may accept a partial solution.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub graded_verdict: Option<Verdict>,
+    /// For a problem's labelled solution.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expected: Option<Expectation>,
     /// Why no case could be judged, for CE and JE.
     #[serde(default, skip_serializing_if = "is_default")]
     pub message: String,
@@ -69,6 +137,16 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// Accepted or, for a labelled solution, true to its label.
+    pub fn is_as_expected(&self) -> bool {
+        self.expected.as_ref().map_or(self.verdict == Verdict::Accepted, |expected| expected.is_met)
+    }
+
+    /// Why it failed.
+    pub fn reason(&self) -> &str {
+        self.deciding_case().filter(|_| self.message.is_empty()).map_or(&self.message, |case| &case.message)
+    }
+
     pub fn verdict_counts(&self) -> BTreeMap<Verdict, usize> {
         let mut counts = BTreeMap::new();
         for case in &self.cases {
@@ -130,6 +208,14 @@ pub struct CaseResult {
     /// The reason for the verdict, in one line.
     #[serde(default)]
     pub message: String,
+    /// What the case earned. Its group's rule decides how that counts.
+    #[serde(default)]
+    pub score: f64,
+    #[serde(default)]
+    pub max_score: f64,
+    /// What the score is worked out from.
+    #[serde(skip)]
+    pub credit: Option<Credit>,
     /// Students may see this case's verdict, but nothing else of it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
@@ -156,6 +242,9 @@ pub struct Detail {
     /// The start of the output, where there is no difference to show.
     #[serde(skip_serializing_if = "is_default")]
     pub output: String,
+    /// The start and end of a conversation with an interactor: `<` marks what was read, `>` what was written.
+    #[serde(skip_serializing_if = "is_default")]
+    pub transcript: String,
     /// The end of standard error.
     #[serde(skip_serializing_if = "is_default")]
     pub stderr: String,

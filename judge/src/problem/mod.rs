@@ -10,6 +10,7 @@ pub mod matching;
 mod native;
 mod native_scoring;
 mod project;
+mod selection;
 mod solution;
 mod source;
 
@@ -22,6 +23,7 @@ pub use config::{Config, Overrides, Setup};
 pub use group::{Aggregate, Group, VerdictRule};
 pub use language_config::LanguageConfig;
 pub use project::Project;
+pub use selection::Selection;
 pub use solution::{Promise, Scope, Solution};
 pub use source::Source;
 
@@ -151,16 +153,26 @@ impl Problem {
         ))
     }
 
-    /// The configured reference solver, or else the first accepted solution.
-    pub fn require_reference(&self) -> Result<Source> {
-        let accepted = || self.solutions.iter().find(|solution| solution.is_accepted());
-        self.reference.clone().or_else(|| Some(Source::Path(accepted()?.path.clone()))).ok_or_else(|| {
-            Error::Input(format!(
-                "problem {} has no reference solver; name a submission, set [reference] in judge.toml, or put a \
-                 solution in its solutions/accepted/ folder",
-                self.name
-            ))
-        })
+    pub fn no_reference(&self) -> Error {
+        Error::Input(format!(
+            "problem {} has no reference solver; set [reference] in judge.toml, or put a solution in its \
+             solutions/accepted/ folder. To judge a program of your own, name it: judge run FILE",
+            self.name
+        ))
+    }
+
+    pub fn is_package(&self) -> bool {
+        self.origin != Origin::Native
+    }
+
+    /// Whether `case` lies in a group that does not count.
+    pub fn is_ignored(&self, case: &Case) -> bool {
+        self.groups_of(case).any(|group| self.groups[group].is_ignored)
+    }
+
+    /// The index of a case's group, then of each group above it.
+    pub fn groups_of(&self, case: &Case) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(case.group), |&group| self.groups[group].parent)
     }
 
     /// The files and folders that go with a submission in the language with this id.

@@ -19,6 +19,7 @@ const ADDITIONS_PER_TRIM: usize = 256;
 const DRAFT_PREFIX: &str = "draft-";
 /// Holds the size of the entry's other files, which shows if a cleaner or a power cut took any.
 const SEAL: &str = "size";
+const NOTE: &str = "note";
 
 pub struct Cache {
     folder: PathBuf,
@@ -96,6 +97,21 @@ impl Cache {
             self.trim();
         }
         draft
+    }
+
+    /// The text that was last noted under `key`.
+    pub fn recall(&self, key: blake3::Hash) -> Option<String> {
+        fs::read_to_string(self.get(key)?.folder.join(NOTE)).ok()
+    }
+
+    /// Keeps a short text that was costly to work out. Failing to only costs that work again.
+    pub fn remember(&self, key: blake3::Hash, text: &str) {
+        self.remove_if_unused(&self.path_of(key));
+        if let Ok(draft) = self.draft()
+            && fs::write(draft.folder.join(NOTE), text).is_ok()
+        {
+            self.commit(draft, key);
+        }
     }
 
     fn path_of(&self, key: blake3::Hash) -> PathBuf {

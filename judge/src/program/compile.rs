@@ -4,14 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::cache::Entry;
+use super::gather::Gathered;
 use super::placeholders::Placeholders;
 use super::sources::Sources;
 use super::surroundings::{Surroundings, granted_env};
 use super::toolchain::Fault;
 use super::{Builder, Built, Language, Languages, Order, Program};
-use crate::model::{Context, Error, Result, text};
+use crate::model::{Context, Result, text};
 use crate::problem::Setup;
-use crate::problem::files::shown;
 use crate::sandbox::{Data, Keep, Outcome};
 
 /// Within a cache entry: the sources with what was built from them, and what the compiler said.
@@ -32,6 +32,8 @@ struct Commands {
 #[derive(Clone, Copy)]
 pub struct Recipe<'a> {
     pub sources: &'a Sources,
+    /// The file to start from, if that is settled.
+    pub entry: Option<&'a Path>,
     pub language: &'a Language,
     pub languages: &'a Languages,
     pub setup: &'a Setup,
@@ -51,11 +53,11 @@ impl Builder<'_> {
     pub(super) fn compile(&self, path: &Path, order: Order) -> Result<Built> {
         let setup = &order.problem.setup;
         let languages = Languages::new(setup)?;
-        let mut sources = self.read_sources(path, order)?;
-        let language = language_of(&sources, path, order, &languages)?;
-        sources.tidy(language);
+        let Gathered { sources, language, entry } = self.gather(path, order, &languages)?;
+        let language = &language;
         let built = self.follow(Recipe {
             sources: &sources,
+            entry: entry.as_deref(),
             language,
             languages: &languages,
             setup,
@@ -67,24 +69,19 @@ impl Builder<'_> {
         Ok(built)
     }
 
-    /// A program can read all of its folder, so test data that lies in there is left out.
-    pub(super) fn read_sources(&self, path: &Path, order: Order) -> Result<Sources> {
-        Sources::read(path, order.is_trusted, |inner| self.secrets.hides(inner) || order.problem.is_case_file(inner))
-    }
-
     pub(super) fn follow(&self, recipe: Recipe) -> Result<Built> {
         let Recipe { sources, language, languages, setup, .. } = recipe;
         let mut around = Surroundings::new(self, setup);
         let commands = self.commands(language, languages, &mut around).map_err(|fault| language.unusable(&fault))?;
         let mut compiler_output = String::new();
-        let program = match Placeholders::new(sources, language) {
+        let program = match Placeholders::new(sources, language, recipe.entry) {
             Ok(mut placeholders) => {
                 let compiler = around.program(placeholders.fill(&commands.compile), Some(language), None);
                 let (entry, output) = self.cached_build(&compiler, &commands.version, recipe)?;
                 compiler_output = output;
                 entry.and_then(|entry| {
                     let products = entry.folder.join(PRODUCTS);
-                    placeholders.point_at(&products, sources, language)?;
+                    placeholders.point_at(&products, sources, language, recipe.entry)?;
                     around.grant(&products);
                     let argv = placeholders.fill(&commands.run);
                     if !argv.first().is_some_and(|first| Path::new(first).exists()) {
@@ -187,16 +184,6 @@ impl Builder<'_> {
         hasher.update(format!("{} {command:?} {confinement:?}\n", env!("CARGO_PKG_VERSION")).as_bytes());
         sources.hash_into(&mut hasher);
         hasher.finalize()
-    }
-}
-
-pub fn language_of<'a>(sources: &Sources, path: &Path, order: Order, languages: &'a Languages) -> Result<&'a Language> {
-    match order.language {
-        Some(name) => languages.named(name),
-        None => languages.guess(&sources.listed()).ok_or_else(|| {
-            let advice = format!("cannot tell what language this is; name one with --language: {}", languages.ids());
-            Error::in_file(shown(path), advice)
-        }),
     }
 }
 

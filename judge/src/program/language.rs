@@ -27,8 +27,13 @@ impl Languages {
     pub fn new(setup: &Setup) -> Result<Self> {
         let rows = LanguageConfig::merge(setup.languages.clone(), &BUILT_IN).into_iter();
         let is_preferred = |id: &str| setup.languages.get(id).is_some_and(|own| own.extensions.is_some());
-        let all: Vec<_> = rows.map(|(id, row)| Language { is_preferred: is_preferred(&id), id, row }).collect();
+        let mut all: Vec<_> = rows.map(|(id, row)| Language { is_preferred: is_preferred(&id), id, row }).collect();
         all.iter().filter(|language| setup.languages.contains_key(&language.id)).try_for_each(Language::check)?;
+        for language in all.iter_mut().filter(|_| setup.has_exact_time) {
+            let own = setup.languages.get(&language.id);
+            language.row.time_factor = own.and_then(|own| own.time_factor);
+            language.row.extra_time = own.and_then(|own| own.extra_time);
+        }
         Ok(Self(all))
     }
 
@@ -75,6 +80,17 @@ fn tools_of(row: &LanguageConfig) -> [Option<&String>; 2] {
 }
 
 impl Language {
+    /// For a folder that brings its own `build` and `run` scripts, as ICPC packages allow.
+    pub(super) fn of_scripts() -> Self {
+        let build = "if [ -e build ]; then chmod +x build && ./build || exit; fi; chmod +x run";
+        let row = LanguageConfig {
+            compile: Some(["sh", "-c", build].map(String::from).into()),
+            run: Some(vec!["{dir}/run".into()]),
+            ..LanguageConfig::default()
+        };
+        Self { id: "scripts".into(), row, is_preferred: false }
+    }
+
     fn check(&self) -> Result<()> {
         let fault = |cause: String| Err(Error::Input(format!("[languages.{}] in the configuration: {cause}", self.id)));
         let row = &self.row;

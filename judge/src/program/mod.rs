@@ -3,6 +3,7 @@
 mod cache;
 mod command;
 mod compile;
+mod gather;
 mod language;
 mod memo;
 mod placeholders;
@@ -92,8 +93,19 @@ pub struct Order<'a> {
     pub problem: &'a Problem,
     /// Overrides the guess.
     pub language: Option<&'a str>,
-    /// It comes from the problem's author, so symbolic links in its folder are followed.
-    pub is_trusted: bool,
+    /// The file to start from, within a folder.
+    pub entry: Option<&'a Path>,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Role {
+    /// A stranger's program.
+    Submission,
+    /// The same, but by the problem's author, so symbolic links in its folder are followed.
+    Solution,
+    /// A checker, interactor, validator, generator or grader.
+    Tool,
 }
 
 /// The configured build commands that have run, by folder and words.
@@ -135,12 +147,19 @@ impl<'a> Builder<'a> {
         &self.cache
     }
 
+    /// Runs the reference solver's build command, which may also make the validator and the generator.
+    pub fn prepare_reference(&self, problem: &Problem) -> Result<()> {
+        match &problem.reference {
+            Some(Source::Command { build, folder, .. }) => self.run_build_command(build, folder),
+            _ => Ok(()),
+        }
+    }
+
     /// Refuses, before any judging, an order that the user got wrong.
     pub fn check(&self, order: Order) -> Result<()> {
         match order.source {
             Source::Path(path) if !self.is_ready_to_run(path, order)? => {
-                let sources = self.read_sources(path, order)?;
-                compile::language_of(&sources, path, order, &Languages::new(&order.problem.setup)?).map(drop)
+                self.gather(path, order, &Languages::new(&order.problem.setup)?).map(drop)
             }
             _ => self.build(order).map(drop),
         }

@@ -14,15 +14,23 @@ pub struct Placeholders {
 }
 
 impl Placeholders {
-    pub fn new(sources: &Sources, language: &Language) -> Result<Self, String> {
+    pub fn new(sources: &Sources, language: &Language, entry: Option<&Path>) -> Result<Self, String> {
         // The prefix keeps a name like `-o.c` from acting as a flag.
         let word = |name: &PathBuf| format!("./{}", name.display());
         let all: Vec<_> = sources.in_language(language).map(word).collect();
-        if all.is_empty() {
+        if all.is_empty() && !language.extensions().is_empty() {
             return Err(format!("there is no {} source file", language.name()));
         }
         let needs_main = language.mentions("{main}") || language.mentions("{package}");
-        let main = needs_main.then(|| sources.main_file(language)).transpose()?;
+        let main = needs_main
+            .then(|| {
+                sources
+                    .0
+                    .keys()
+                    .find(|name| Some(name.as_path()) == entry)
+                    .map_or_else(|| sources.main_file(language), Ok)
+            })
+            .transpose()?;
         let is_beside_main = |name: &&PathBuf| main.is_some_and(|main| main.parent() == name.parent());
         Ok(Self {
             sources: all,
@@ -31,12 +39,18 @@ impl Placeholders {
         })
     }
 
-    pub fn point_at(&mut self, products: &Path, sources: &Sources, language: &Language) -> Result<(), String> {
+    pub fn point_at(
+        &mut self,
+        products: &Path,
+        sources: &Sources,
+        language: &Language,
+        entry: Option<&Path>,
+    ) -> Result<(), String> {
         let [(_, folder), (_, class), _] = &mut self.words;
         *folder = products.to_string_lossy().into_owned();
         if language.mentions("{class}") {
-            *class =
-                main_class(products, sources).ok_or("no class has a `public static void main(String[])` method")?;
+            *class = main_class(products, sources, entry)
+                .ok_or("no class has a `public static void main(String[])` method")?;
         }
         Ok(())
     }

@@ -79,7 +79,8 @@ impl Builder<'_> {
         let sources = &Sources::of_text(code, language);
         // Tight limits are the user's choice, and no fault of the toolchain.
         let setup = &Setup { compile_limits: Config::default().setup().compile_limits, ..setup.clone() };
-        let built = self.follow(Recipe { sources, language, languages, setup, purpose: Purpose::SelfTest })?;
+        let built =
+            self.follow(Recipe { sources, entry: None, language, languages, setup, purpose: Purpose::SelfTest })?;
         Ok(built.program.map(Some).map_err(|reason| {
             let complaint = text::head(built.compiler_output.as_bytes(), COMPLAINT_LINES);
             Fault::Broken(format!("its self-test does not compile: {reason}\n{complaint}"))

@@ -77,6 +77,10 @@ impl Sources {
             }
         }
         for name in self.0.keys().filter(|name| is_lone || language.takes(name)).cloned().collect::<Vec<_>>() {
+            if let Some(content) = self.0.get_mut(&name).filter(|_| language.mentions("{class}")) {
+                // javac refuses a stray Latin-1 or GBK byte even in a comment.
+                *content = String::from_utf8_lossy(content).into_owned().into_bytes();
+            }
             let mut wanted = name.clone();
             if !language.takes_exactly(&name) {
                 wanted.set_extension(language.extensions().first().unwrap_or(&""));
@@ -145,7 +149,7 @@ fn top_level_code(source: &[u8]) -> Vec<u8> {
 }
 
 /// The JVM class under `folder` that has a `main` method, favouring one named like a source file.
-pub fn main_class(folder: &Path, sources: &Sources) -> Option<String> {
+pub fn main_class(folder: &Path, sources: &Sources, entry: Option<&Path>) -> Option<String> {
     // As a class file's constant pool spells the method's name and its signature.
     let marks: [&[u8]; 2] = [b"\x01\x00\x04main", b"([Ljava/lang/String;)V"];
     let has_main = |code: Vec<u8>| marks.iter().all(|mark| memchr::memmem::find(&code, mark).is_some());
@@ -155,7 +159,8 @@ pub fn main_class(folder: &Path, sources: &Sources) -> Option<String> {
     });
     let rank = |class: &PathBuf| {
         let is_named_like_source = sources.0.keys().any(|name| name.file_stem() == class.file_name());
-        (!class.ends_with("Main"), !is_named_like_source, class.as_os_str().len(), class.clone())
+        let is_entry = entry.is_some_and(|entry| [entry.file_stem(), entry.extension()].contains(&class.file_name()));
+        (!is_entry, !class.ends_with("Main"), !is_named_like_source, class.as_os_str().len(), class.clone())
     };
     let best = classes.map(|entry| entry.relative_path().with_extension("")).min_by_key(rank)?;
     Some(best.to_string_lossy().replace('/', "."))

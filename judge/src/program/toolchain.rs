@@ -60,6 +60,10 @@ impl Toolchains {
             let output = Command::new(program).args(arguments).stdin(Stdio::null()).output();
             let output = output.map_err(|cause| Fault::Broken(format!("`{words}` cannot start: {cause}")))?;
             let printed = if output.stdout.is_empty() { output.stderr } else { output.stdout };
+            // As a version manager's shim says that no version of its tool is selected.
+            if output.status.code() == Some(127) {
+                return Err(Fault::Missing(crate::problem::files::name_of(program)));
+            }
             if !output.status.success() {
                 let complaint = text::head(printed.trim_ascii(), COMPLAINT_LINES);
                 return Err(Fault::Broken(format!("`{words}` failed ({})\n{complaint}", output.status)));

@@ -20,7 +20,7 @@ impl Builder<'_> {
         let build = || {
             let compile_limits = Limits { time: Limits::TOOL.time * 5, ..Limits::TOOL };
             let (sources, setup) = (&Sources::of_text(code, language), &Setup { compile_limits, ..setup.clone() });
-            let built = self.follow(Recipe { sources, setup, purpose: Purpose::WarmUp, ..recipe });
+            let built = self.follow(Recipe { sources, entry: None, setup, purpose: Purpose::WarmUp, ..recipe });
             built.ok()?.program.ok()?.build.map(Arc::new)
         };
         let entry = self.warm_ups.get((language, &setup.sandbox), build)?;

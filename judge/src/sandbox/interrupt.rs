@@ -5,6 +5,7 @@ use std::os::fd::BorrowedFd;
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use rustix::event::{PollFd, PollFlags, poll};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -42,9 +43,14 @@ pub fn requested() -> bool {
 
 /// Waits until one of `watched` is ready, and says which are.
 pub fn wait(watched: &[(BorrowedFd, PollFlags)]) -> Result<Vec<bool>> {
+    wait_until(watched, None)
+}
+
+pub fn wait_until(watched: &[(BorrowedFd, PollFlags)], deadline: Option<Instant>) -> Result<Vec<bool>> {
+    let timeout = deadline.and_then(|deadline| deadline.saturating_duration_since(Instant::now()).try_into().ok());
     let mut entries: Vec<_> = watched.iter().map(|&(fd, flags)| PollFd::from_borrowed_fd(fd, flags)).collect();
     entries.extend(SIGNALLED.get().map(|(_, socket)| PollFd::new(socket, PollFlags::IN)));
-    rustix::io::retry_on_intr(|| poll(&mut entries, None)).cannot("wait for a program")?;
+    rustix::io::retry_on_intr(|| poll(&mut entries, timeout.as_ref())).cannot("wait for a program")?;
     if requested() {
         return Err(Error::Interrupted);
     }

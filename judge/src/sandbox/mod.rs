@@ -17,5 +17,5 @@ mod work_dir;
 
 pub use access::{Access, Secrets};
 pub use data::Data;
-pub use pool::{Sandbox, Streams};
+pub use pool::{Running, Sandbox, Streams};
 pub use request::{Ending, Exceeded, Keep, Outcome, Quota, Request, Tier};

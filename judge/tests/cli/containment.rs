@@ -176,7 +176,6 @@ fn a_real_compiler_cannot_include_an_answer() {
 }
 
 #[test]
-#[ignore = "a submitted folder is copied whole, with any test data inside it"]
 fn a_submitted_folder_does_not_bring_the_answers_inside_it_along() {
     if !need("gcc") {
         return;

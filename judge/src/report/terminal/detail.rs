@@ -21,6 +21,10 @@ pub(super) fn write(page: &mut Page, judgement: &Judgement, verbosity: Verbosity
     }
 }
 
+pub(super) fn write_deciding(page: &mut Page, judgement: &Judgement) {
+    judgement.deciding_case().into_iter().for_each(|case| write_case(page, case, &judgement.rerun));
+}
+
 fn write_case(page: &mut Page, case: &CaseResult, rerun: &[String]) {
     page.gap();
     page.line(format!("{}  {}  {}", label(case.verdict), paint(BOLD, visible(&case.name)), visible(&case.message)));
@@ -30,6 +34,7 @@ fn write_case(page: &mut Page, case: &CaseResult, rerun: &[String]) {
             write_difference(page, difference);
         }
         page.excerpt("output", &detail.output);
+        page.excerpt("transcript  (< read, > written)", &detail.transcript);
         page.excerpt("standard error", &detail.stderr);
     }
     if let Some(command) = rerun_command(rerun, &case.name).filter(|_| case.verdict.is_failure()) {

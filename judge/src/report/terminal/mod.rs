@@ -4,6 +4,7 @@ mod cases;
 mod detail;
 #[cfg(test)]
 mod tests;
+mod verification;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -11,7 +12,7 @@ use std::fmt::Display;
 use anstyle::{AnsiColor, Style};
 
 use crate::model::text::{counted, visible, visible_lines};
-use crate::model::{ByteSize, Judgement, Results, Seconds, Verdict};
+use crate::model::{ByteSize, Command, Judgement, Results, Seconds, Verdict};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Verbosity {
@@ -43,14 +44,13 @@ pub fn style(verdict: Verdict) -> Style {
 /// The whole report, with ANSI codes: print it through `anstream`.
 pub fn render(results: &Results, verbosity: Verbosity) -> String {
     let mut page = Page::default();
-    for judgement in &results.results {
-        if verbosity == Verbosity::Quiet {
-            page.line(verdict_line(judgement));
-        } else {
-            write_judgement(&mut page, judgement, verbosity);
-        }
+    match results.command {
+        Command::Verify => verification::write(&mut page, results, verbosity),
+        Command::Run => write_run(&mut page, results, verbosity),
     }
-    write_summary(&mut page, results);
+    if results.incomplete {
+        page.line(paint(YELLOW.bold(), "Incomplete: the run was interrupted before every case was judged."));
+    }
     page.0
 }
 
@@ -95,6 +95,17 @@ fn paint(style: Style, text: impl Display) -> String {
 
 fn label(verdict: Verdict) -> String {
     paint(style(verdict), format!("{verdict:>4}"))
+}
+
+fn write_run(page: &mut Page, results: &Results, verbosity: Verbosity) {
+    for judgement in &results.results {
+        if verbosity == Verbosity::Quiet {
+            page.line(verdict_line(judgement));
+        } else {
+            write_judgement(page, judgement, verbosity);
+        }
+    }
+    write_summary(page, results);
 }
 
 fn write_judgement(page: &mut Page, judgement: &Judgement, verbosity: Verbosity) {
@@ -194,9 +205,6 @@ fn write_summary(page: &mut Page, results: &Results) {
         Seconds::from_millis(results.elapsed_ms),
         visible(&results.sandbox),
     ));
-    if results.incomplete {
-        page.line(paint(YELLOW.bold(), "Incomplete: the run was interrupted before every case was judged."));
-    }
 }
 
 /// "5 cases (4 AC, 1 WA)".

@@ -31,7 +31,8 @@ fn failure(text: &str) -> CaseResult {
     let row = |side, line, text: &str| DiffLine { side, line, text: text.into() };
     let diff = vec![row(Side::Both, 1, "1"), row(Side::Expected, 2, "3"), row(Side::Actual, 2, text)];
     let difference = Some(Difference { line: 2, column: 2, diff });
-    let detail = Detail { input: "1 2".into(), difference, output: String::new(), stderr: text.into() };
+    let detail =
+        Detail { transcript: text.into(), input: "1 2".into(), difference, output: String::new(), stderr: text.into() };
     CaseResult { message: "spacing differs".into(), detail: Some(detail.into()), ..case("big/2", Presentation) }
 }
 

@@ -1,0 +1,158 @@
+//! How checkers and interactors are called, and what their exit codes and files mean.
+
+use bstr::ByteSlice;
+
+use super::Ruling;
+use crate::model::{Credit, Protocol, Verdict, text};
+use crate::problem::ScoreFile;
+
+/// The names of the files in a checker's working folder.
+pub const INPUT: &str = "input";
+pub const ANSWER: &str = "answer";
+pub const OUTPUT: &str = "output";
+pub const FEEDBACK: &str = "feedback";
+
+const MESSAGE_WIDTH: usize = 400;
+/// Runtimes report an uncaught exception with exit code 1 or 2, which testlib reads as WA and PE.
+const CRASH_MARKS: [&str; 5] =
+    ["Traceback (most recent call last)", "Exception in thread \"", "\ngoroutine 1 [", "\nNode.js v", "SyntaxError"];
+
+pub fn checker_arguments(protocol: Protocol) -> Vec<String> {
+    match protocol {
+        Protocol::Testlib | Protocol::Polygon => [INPUT, OUTPUT, ANSWER].map(String::from).into(),
+        Protocol::Icpc => vec![INPUT.into(), ANSWER.into(), format!("{FEEDBACK}/")],
+        Protocol::Cms => [INPUT, ANSWER, OUTPUT].map(String::from).into(),
+    }
+}
+
+/// A testlib interactor writes what the checker is to judge into the feedback folder.
+pub fn interactor_arguments(protocol: Protocol) -> Vec<String> {
+    match protocol {
+        Protocol::Icpc => checker_arguments(protocol),
+        _ => vec![INPUT.into(), format!("{FEEDBACK}/{OUTPUT}"), ANSWER.into()],
+    }
+}
+
+/// What a checker or an interactor left behind.
+pub struct Reply<'a> {
+    /// "checker" or "interactor".
+    pub role: &'a str,
+    /// The exit code, or how else it ended.
+    pub exit: Result<i32, String>,
+    pub stdout: &'a [u8],
+    pub stderr: &'a [u8],
+    /// Reads the start of a file in the feedback folder.
+    pub feedback: &'a dyn Fn(&str) -> Option<Vec<u8>>,
+}
+
+/// `points` is what the case is worth. A reply that breaks the protocol is JE.
+pub fn interpret(protocol: Protocol, reply: &Reply, score_file: ScoreFile, points: f64) -> Ruling {
+    let ruling = reply.exit.clone().and_then(|code| match protocol {
+        Protocol::Testlib => testlib(code, reply, None),
+        Protocol::Polygon => testlib(code, reply, Some(points)),
+        Protocol::Icpc => icpc(code, reply, score_file),
+        Protocol::Cms => cms(code, reply),
+    });
+    let mut ruling = ruling.unwrap_or_else(|fault| {
+        let last_words = reply.stderr.trim_end().lines().next_back().map(|line| format!(": {}", one_line(line)));
+        Ruling::new(Verdict::JudgeError, format!("the {} {fault}{}", reply.role, last_words.unwrap_or_default()))
+    });
+    if ruling.verdict.is_failure() && ruling.message.is_empty() {
+        ruling.message = format!("rejected by the {}", reply.role);
+    }
+    ruling
+}
+
+fn one_line(message: &[u8]) -> String {
+    let lines: Vec<_> = message.lines().map(ByteSlice::trim).filter(|line| !line.is_empty()).collect();
+    text::clipped(&lines.join(&b" | "[..]), MESSAGE_WIDTH)
+}
+
+fn number(text: &[u8]) -> Option<f64> {
+    text.to_str().ok()?.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// Less than full marks is WA, with those marks.
+fn graded(credit: Credit, is_full: bool, message: String) -> Ruling {
+    Ruling {
+        credit: Some(credit),
+        ..Ruling::new(if is_full { Verdict::Accepted } else { Verdict::WrongAnswer }, message)
+    }
+}
+
+/// With `full_points`, the checker's points are the score itself. Otherwise they are a fraction of
+/// the case's, or above 1 a percentage.
+fn testlib(code: i32, reply: &Reply, full_points: Option<f64>) -> Result<Ruling, String> {
+    let said = reply.stderr.trim_start();
+    let message = one_line(said);
+    let share = |fraction: f64| {
+        let is_sound = (0.0..=1.0).contains(&fraction);
+        is_sound
+            .then(|| graded(Credit::Fraction(fraction), fraction == 1.0, message.clone()))
+            .ok_or("gave more than full marks")
+    };
+    // Its exit code is the number in the brackets, which collides with all the others.
+    if let Some(rest) = said.strip_prefix(b"partially correct (") {
+        let percent = rest.split_str(")").next().and_then(number).ok_or("gave partial marks that are not a number")?;
+        return Ok(share(percent / 100.0)?);
+    }
+    let has_crashed = !said.starts_with(b"wrong ") && CRASH_MARKS.iter().any(|mark| said.contains_str(mark));
+    match code {
+        0 => Ok(Ruling::new(Verdict::Accepted, message)),
+        _ if has_crashed => Err("crashed".into()),
+        1 | 8 => Ok(Ruling::new(Verdict::WrongAnswer, message)),
+        2 | 4 => Ok(Ruling::new(Verdict::Presentation, message)),
+        3 => Err("reported its own failure".into()),
+        7 => {
+            let written = said.strip_prefix(b"points").unwrap_or(said).fields().next().and_then(number);
+            let points = written.filter(|points| *points >= 0.0).ok_or("gave points that are not a number")?;
+            Ok(match full_points {
+                Some(full) => graded(Credit::Points(points), points >= full, message.clone()),
+                None => share(if points > 1.0 { points / 100.0 } else { points })?,
+            })
+        }
+        42 | 43 => Err(format!("ended with exit code {code}, as ICPC ones do; set protocol = \"icpc\"")),
+        _ => Err(format!("ended with exit code {code}")),
+    }
+}
+
+fn icpc(code: i32, reply: &Reply, score_file: ScoreFile) -> Result<Ruling, String> {
+    let said = ["teammessage.txt", "judgemessage.txt"].map(|name| (reply.feedback)(name).unwrap_or_default());
+    let message = one_line(&said.join(&b'\n'));
+    let read = |name: &str| {
+        let written = (reply.feedback)(name);
+        written.map(|text| number(&text).ok_or_else(|| format!("wrote a {name} that is not a number"))).transpose()
+    };
+    let credit = match (code, read("score.txt")?, read("score_multiplier.txt")?, score_file) {
+        (43, None, None, _) => return Ok(Ruling::new(Verdict::WrongAnswer, message)),
+        (43, ..) => return Err("rejected the output, yet gave it a score".into()),
+        (42, None, None, ScoreFile::Required) if (reply.feedback)("nextpass.in").is_none() => {
+            return Err("accepted the output, but wrote no score.txt".into());
+        }
+        (42, None, None, _) => None,
+        (42, Some(points), None, ScoreFile::Required) => Some(Credit::Unbounded(points)),
+        (42, Some(points @ 0.0..), None, ScoreFile::Optional) => Some(Credit::Points(points)),
+        (42, Some(fraction @ 0.0..=1.0), None, ScoreFile::Multiplier)
+        | (42, None, Some(fraction @ 0.0..=1.0), ScoreFile::Optional | ScoreFile::Multiplier) => {
+            Some(Credit::Fraction(fraction))
+        }
+        (42, ..) => return Err("gave a score that this case cannot have".into()),
+        _ => return Err(format!("ended with exit code {code}, not 42 or 43")),
+    };
+    Ok(Ruling { credit, ..Ruling::new(Verdict::Accepted, message) })
+}
+
+fn cms(code: i32, reply: &Reply) -> Result<Ruling, String> {
+    if code != 0 {
+        return Err(format!("ended with exit code {code}"));
+    }
+    let outcome = reply.stdout.lines().next().and_then(number).filter(|outcome| (0.0..=1.0).contains(outcome));
+    let outcome = outcome.ok_or("did not print a number from 0 to 1")?;
+    let message = match reply.stderr.lines().next().unwrap_or_default().trim() {
+        b"translate:success" => "the output is right".into(),
+        b"translate:wrong" => "the output is wrong".into(),
+        b"translate:partial" => "the output is partly right".into(),
+        other => one_line(other),
+    };
+    Ok(graded(Credit::Fraction(outcome), outcome == 1.0, message))
+}

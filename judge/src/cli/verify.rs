@@ -1,0 +1,86 @@
+//! `judge verify`: checks a problem's data and its labelled solutions.
+
+use super::Status;
+use super::console::Progress;
+use super::options::Options;
+use super::outputs::Outputs;
+use super::session::Session;
+use crate::engine::Referee;
+use crate::model::{Command, Error, Finding, Result, Results, Severity};
+use crate::problem::Project;
+use crate::verify::{self, Verification};
+
+/// Check a problem's inputs, answers, labelled solutions and time limit
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  judge verify                       every problem of this project
+  judge verify -p package.zip        an ICPC or Polygon package
+  judge verify --update-answers      after changing inputs or the reference solver")]
+pub struct Args {
+    /// A problem's name, or the path of its folder or package; repeatable [default: all]
+    #[arg(short, long = "problem", value_name = "PROBLEM")]
+    problems: Vec<String>,
+
+    /// First write the answers that are missing or outdated, from the reference solver
+    #[arg(long)]
+    update_answers: bool,
+
+    #[command(flatten)]
+    options: Options,
+
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    args.outputs.check()?;
+    let project = args.options.project()?;
+    let mut findings = if args.update_answers { args.update(&project)? } else { Vec::new() };
+    let problems = project.open(&args.problems)?;
+    if let Err(error) = problems.iter().try_for_each(|problem| problem.require_answers(|_| true)) {
+        findings.iter().for_each(|finding| super::console::warn(&finding.message));
+        return Err(error);
+    }
+    let session = Session::start(&args.options, &project, &problems)?;
+    let engine = session.engine(args.outputs.files())?;
+
+    let progress = Progress::new(args.outputs.quiet);
+    let mut judgements = Vec::new();
+    for problem in &problems {
+        let mut referee = Referee::new(&engine, problem)?;
+        let measured = referee.infer_time_limit(&engine, &progress)?;
+        let mut verification = Verification::new(&engine, &referee, &progress, args.options.rerun(&problem.address));
+        let checked = verification.check_all(measured);
+        findings.append(&mut verification.findings);
+        judgements.append(&mut verification.judgements);
+        match checked {
+            Err(Error::Interrupted) => break,
+            other => other?,
+        }
+    }
+    drop(progress);
+
+    let results = Results { findings, ..session.results(Command::Verify, judgements) };
+    args.outputs.deliver(&results)?;
+    let has_error = results.findings.iter().any(|finding| finding.severity == Severity::Error);
+    let has_surprise = results.results.iter().any(|judgement| !judgement.is_as_expected());
+    Ok(Status::of_judging(&results).max(Status::unless(has_error || has_surprise)))
+}
+
+impl Args {
+    fn update(&self, project: &Project) -> Result<Vec<Finding>> {
+        let problems = project.open(&self.problems)?;
+        let session = Session::start(&self.options, project, &problems)?;
+        let engine = session.engine([])?;
+        let mut findings = Vec::new();
+        for problem in &problems {
+            let mut referee = Referee::new(&engine, problem)?;
+            // A limit cannot be inferred without answers.
+            if problem.timing.inferred_in_steps_of.is_some() {
+                referee.limits.time = problem.setup.tool_limits.time;
+            }
+            findings.extend(verify::update_answers(&engine, &referee)?);
+        }
+        Ok(findings)
+    }
+}

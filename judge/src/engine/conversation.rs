@@ -1,0 +1,156 @@
+//! Runs a submission and an interactor together, and relays what each says to the other.
+//!
+//! Relaying gives a transcript, and a sure order of events: neither program can see that the other
+//! has gone until the judge has, so the one that failed first is never in doubt.
+
+use std::collections::VecDeque;
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+
+use rustix::event::PollFlags;
+use rustix::fs::{OFlags, fcntl_setfl};
+
+use super::transcript::Transcript;
+use crate::model::{Context, Result};
+use crate::sandbox::{Outcome, Request, Running, Sandbox, Streams, interrupt};
+
+/// The relay holds this much for a program that is not reading, and then makes the writer wait.
+const MOST_HELD: usize = 1 << 20;
+/// After a crash, the interactor has this long to reject what it was sent before it meets the
+/// end of its input. So a wrong last line is WA, and does not race the crash.
+const GRACE: Duration = Duration::from_millis(150);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Side {
+    Submission,
+    Interactor,
+}
+
+pub struct Talk {
+    pub submission: Outcome,
+    pub interactor: Outcome,
+    pub first_to_end: Side,
+    pub transcript: String,
+}
+
+/// One program, and the way from its output to the other's input.
+struct Speaker<'a> {
+    side: Side,
+    running: Option<Running<'a>>,
+    outcome: Option<Outcome>,
+    from: Option<PipeReader>,
+    held: VecDeque<u8>,
+    to: Option<PipeWriter>,
+}
+
+/// `is_final` tells whether an interactor that has ended first leaves the submission nothing to do.
+pub fn hold(
+    sandbox: &Sandbox,
+    submission: &Request,
+    interactor: &Request,
+    is_final: impl Fn(&Outcome) -> bool,
+) -> Result<Talk> {
+    let mut speakers = start(sandbox, [submission, interactor])?;
+    let mut transcript = Transcript::default();
+    let mut first_to_end = None;
+    let mut grace_ends = None;
+    let mut chunk = vec![0; 64 << 10];
+    loop {
+        let has_ended = wait(&speakers, grace_ends)?;
+        for (speaker, has_ended) in speakers.iter_mut().zip(has_ended) {
+            if let Some(running) = speaker.running.take_if(|_| has_ended) {
+                speaker.outcome = Some(running.finish()?);
+            }
+            speaker.relay(&mut chunk, &mut transcript);
+        }
+
+        let [submission, interactor] = &mut speakers;
+        match (&submission.outcome, &interactor.outcome, first_to_end) {
+            (_, Some(outcome), None) => {
+                first_to_end = Some(Side::Interactor);
+                grace_ends = None;
+                submission.running.iter().filter(|_| is_final(outcome)).try_for_each(Running::stop)?;
+            }
+            (Some(outcome), None, None)
+                if outcome.exit_code() == Some(0) || grace_ends.is_some_and(|end| Instant::now() >= end) =>
+            {
+                (first_to_end, grace_ends) = (Some(Side::Submission), None);
+            }
+            (Some(_), None, None) => _ = grace_ends.get_or_insert(Instant::now() + GRACE),
+            _ => {}
+        }
+        if let Some(first_to_end) = first_to_end {
+            speakers.iter_mut().for_each(Speaker::pass_on_end);
+            if let [Speaker { outcome: submission @ Some(_), .. }, Speaker { outcome: interactor @ Some(_), .. }] =
+                &mut speakers
+                && let Some((submission, interactor)) = submission.take().zip(interactor.take())
+            {
+                return Ok(Talk { submission, interactor, first_to_end, transcript: transcript.into_text() });
+            }
+        }
+    }
+}
+
+fn start<'a>(sandbox: &'a Sandbox, requests: [&Request; 2]) -> Result<[Speaker<'a>; 2]> {
+    let partners = UnixStream::pair().cannot("make a socket")?;
+    let launch = |side, request, partner: UnixStream| {
+        let ((stdin, to), (from, stdout)) = (io::pipe().cannot("make a pipe")?, io::pipe().cannot("make a pipe")?);
+        fcntl_setfl(&to, OFlags::NONBLOCK).and(fcntl_setfl(&from, OFlags::NONBLOCK)).cannot("make a pipe")?;
+        let streams = Streams::Conversation { stdin: stdin.as_fd(), stdout: stdout.as_fd(), partner: partner.as_fd() };
+        let running = Some(sandbox.launch(request, streams)?);
+        Result::Ok(Speaker { side, running, outcome: None, from: Some(from), held: VecDeque::new(), to: Some(to) })
+    };
+    let mut interactor = launch(Side::Interactor, requests[1], partners.1)?;
+    let mut submission = launch(Side::Submission, requests[0], partners.0)?;
+    std::mem::swap(&mut submission.to, &mut interactor.to);
+    Ok([submission, interactor])
+}
+
+/// Waits until there is something to do, and says which of the programs have ended.
+fn wait(speakers: &[Speaker; 2], until: Option<Instant>) -> Result<[bool; 2]> {
+    let mut watched: Vec<_> =
+        speakers.iter().flat_map(|speaker| &speaker.running).map(|running| (running.as_fd(), PollFlags::IN)).collect();
+    for speaker in speakers {
+        watched.extend(
+            speaker.from.iter().filter(|_| speaker.held.len() < MOST_HELD).map(|pipe| (pipe.as_fd(), PollFlags::IN)),
+        );
+        watched
+            .extend(speaker.to.iter().filter(|_| !speaker.held.is_empty()).map(|pipe| (pipe.as_fd(), PollFlags::OUT)));
+    }
+    let mut ready = interrupt::wait_until(&watched, until)?.into_iter();
+    Ok(speakers.each_ref().map(|speaker| speaker.running.is_some() && ready.next() == Some(true)))
+}
+
+impl Speaker<'_> {
+    /// Moves what can be moved without waiting. What the other program will never read is dropped.
+    fn relay(&mut self, chunk: &mut [u8], transcript: &mut Transcript) {
+        if let Some(pipe) = self.from.as_mut().filter(|_| self.held.len() < MOST_HELD) {
+            match pipe.read(chunk) {
+                Ok(0) => self.from = None,
+                Ok(count) => {
+                    transcript.add(self.side, &chunk[..count]);
+                    self.held.extend(&chunk[..count]);
+                }
+                // All of its processes are gone, so nothing more can come.
+                Err(_) if self.outcome.is_some() => self.from = None,
+                Err(_) => {}
+            }
+        }
+        if !self.held.is_empty() {
+            match self.to.as_mut().map(|pipe| pipe.write(self.held.as_slices().0)) {
+                Some(Ok(count)) => drop(self.held.drain(..count)),
+                Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => {}
+                _ => self.held.clear(),
+            }
+        }
+    }
+
+    /// Once this program has ended and all that it said is delivered, the other meets the end of its input.
+    fn pass_on_end(&mut self) {
+        if self.running.is_none() && self.from.is_none() && self.held.is_empty() {
+            self.to = None;
+        }
+    }
+}

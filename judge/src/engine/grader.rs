@@ -1,0 +1,47 @@
+//! Runs an ICPC package's own grader on the members of a group.
+
+use bstr::ByteSlice;
+
+use super::scoring::Marks;
+use super::{Engine, Referee};
+use crate::model::{Error, Result, Verdict, text};
+use crate::problem::Group;
+use crate::sandbox::Data;
+
+/// The verdicts as graders spell them.
+const NAMES: [(&str, Verdict); 7] = [
+    ("AC", Verdict::Accepted),
+    ("WA", Verdict::WrongAnswer),
+    ("WA", Verdict::Presentation),
+    ("TLE", Verdict::TimeLimit),
+    ("RTE", Verdict::RuntimeError),
+    ("MLE", Verdict::MemoryLimit),
+    ("OLE", Verdict::OutputLimit),
+];
+
+pub fn grade(engine: &Engine, referee: &Referee, group: &Group, members: &[Marks]) -> Result<(Verdict, f64)> {
+    let fault = |what: String| Error::Judge(format!("the grader of group `{}` {what}", group.name));
+    let found = group
+        .grader
+        .as_ref()
+        .and_then(|(source, arguments)| Some((referee.graders.get(&source.to_string())?, arguments)));
+    let (program, arguments) = found.ok_or_else(|| fault("is missing".into()))?;
+
+    let name = |verdict| NAMES.iter().find(|(_, known)| *known == verdict).map_or("JE", |(name, _)| name);
+    let lines: Vec<_> = members.iter().map(|marks| format!("{} {}\n", name(marks.verdict), marks.score)).collect();
+    let limits = referee.problem.setup.tool_limits;
+    let mut request = program.request(limits);
+    request.argv.extend_from_slice(arguments);
+    let outcome = engine.sandbox.run(&request, &Data::Bytes(lines.concat().into_bytes()))?;
+    if outcome.exit_code() != Some(0) {
+        return Err(fault(format!("{}: {}", outcome.describe(limits), text::tail(&outcome.stderr.tail, 1))));
+    }
+
+    let printed = outcome.stdout.start(256).unwrap_or_default();
+    let parse = || {
+        let [verdict, score] = printed.to_str().ok()?.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        let (_, verdict) = NAMES.iter().find(|(name, _)| *name == verdict)?;
+        Some((*verdict, score.parse().ok().filter(|score: &f64| score.is_finite())?))
+    };
+    parse().ok_or_else(|| fault(format!("printed `{}`, not a verdict and a score", text::visible(printed.trim()))))
+}

@@ -1,0 +1,86 @@
+//! Infers a package's time limit from how long its own solutions take on this machine.
+
+use std::time::Duration;
+
+use super::{Engine, Job, Observer, Referee, Stop};
+use crate::model::{Error, Judgement, Limits, Result, Verdict};
+use crate::problem::{Problem, Solution, files};
+use crate::sandbox::interrupt;
+
+/// A solution that needs longer on one case is broken, and sets no limit.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+impl Referee<'_> {
+    /// Takes the limit that was last inferred here for this very package, so that verdicts do not
+    /// drift from run to run. Returns `false` if it has yet to be inferred.
+    pub fn recall_time_limit(&mut self, engine: &Engine) -> Result<bool> {
+        if self.problem.timing.inferred_in_steps_of.is_none() {
+            return Ok(true);
+        }
+        let known = engine
+            .builder
+            .cache()
+            .recall(key(self.problem)?)
+            .and_then(|note| note.parse().ok())
+            .map(Duration::from_micros);
+        self.limits.time = known.unwrap_or(self.limits.time);
+        Ok(known.is_some())
+    }
+
+    /// Measures the solutions, and returns those judgements that also hold under the new limit.
+    pub fn infer_time_limit(&mut self, engine: &Engine, observer: &dyn Observer) -> Result<Vec<Judgement>> {
+        let (problem, timing) = (self.problem, self.problem.timing);
+        let Some(step) = timing.inferred_in_steps_of else { return Ok(Vec::new()) };
+        let job = |solution: &Solution| {
+            let scope = solution.is_fast_on.as_ref()?;
+            let only = scope.as_ref().map(|cases| (0..problem.cases.len()).map(|case| cases.contains(&case)).collect());
+            let limits = Limits { time: PATIENCE, ..self.limits };
+            let job = Job { limits, only, stop: Stop::AtTimeout, ..Job::of_solution(solution, self) };
+            engine.builder.lacking_toolchain(job.order()).is_none().then_some(job)
+        };
+        let jobs: Vec<_> = problem.solutions.iter().filter_map(job).collect();
+        let mut judgements = engine.judge(&jobs, observer);
+        let is_whole: Vec<bool> = jobs.iter().map(|job| job.only.is_none()).collect();
+        if interrupt::requested() {
+            return Err(Error::Interrupted);
+        }
+
+        let has_timeout = |judgement: &Judgement| judgement.cases.iter().any(|case| case.verdict == Verdict::TimeLimit);
+        let is_usable = |judgement: &&Judgement| {
+            !has_timeout(judgement) && !matches!(judgement.verdict, Verdict::CompileError | Verdict::JudgeError)
+        };
+        let slowest_ms = judgements.iter().filter(is_usable).map(Judgement::max_cpu_ms).reduce(f64::max);
+        let slowest_ms = slowest_ms.ok_or_else(|| no_measure(problem, &judgements))?;
+        let steps = (slowest_ms / 1e3 * timing.headroom / step.as_secs_f64()).ceil().max(1.0);
+        self.limits.time =
+            Duration::try_from_secs_f64(step.as_secs_f64() * steps).unwrap_or(PATIENCE).min(60 * PATIENCE);
+        engine.builder.cache().remember(key(problem)?, &self.limits.time.as_micros().to_string());
+
+        let mut is_whole = is_whole.into_iter();
+        judgements.retain(|judgement| is_whole.next() == Some(true) && !has_timeout(judgement));
+        judgements.iter_mut().for_each(|judgement| judgement.limits.time_ms = crate::model::millis(self.limits.time));
+        Ok(judgements)
+    }
+}
+
+fn no_measure(problem: &Problem, judgements: &[Judgement]) -> Error {
+    let name = &problem.name;
+    match judgements.iter().find(|judgement| judgement.verdict == Verdict::JudgeError) {
+        Some(failed) => Error::Judge(format!("cannot infer the time limit of {name}: {}", failed.reason())),
+        None => Error::Input(format!(
+            "{name} gives no time limit, and has no accepted solution that runs here to infer one from; use --time-limit"
+        )),
+    }
+}
+
+fn key(problem: &Problem) -> Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(format!("time limit {:?} {:?}", problem.timing, problem.setup.languages).as_bytes());
+    for solution in problem.solutions.iter().filter(|solution| solution.is_fast_on.is_some()) {
+        files::hash_into(&solution.path, true, &mut hasher)?;
+    }
+    for case in &problem.cases {
+        hasher.update(format!("{} {:?}\n", case.name, case.input.metadata().map(|found| found.len()).ok()).as_bytes());
+    }
+    Ok(hasher.finalize())
+}

@@ -1,0 +1,106 @@
+//! One submission to judge on one problem.
+
+use std::path::{Path, PathBuf};
+
+use super::Referee;
+use crate::model::{Limits, Verdict};
+use crate::problem::{Solution, Source};
+use crate::program::{Order, Role};
+
+#[derive(Clone)]
+pub struct Job<'a> {
+    /// The name that results show.
+    pub submission: String,
+    pub source: Source,
+    pub role: Role,
+    /// Overrides the guess.
+    pub language: Option<String>,
+    /// The file to start from, within a folder.
+    pub entry: Option<PathBuf>,
+    pub referee: &'a Referee<'a>,
+    pub limits: Limits,
+    /// Which cases to judge, by index, if not all.
+    pub only: Option<Vec<bool>>,
+    pub stop: Stop,
+    /// The command that judges this again.
+    pub rerun: Vec<String>,
+}
+
+/// When to skip all the cases that are left.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Stop {
+    Never,
+    AtTimeout,
+    AtFailure,
+    AtOnce,
+}
+
+impl Stop {
+    pub(super) fn applies_to(self, verdict: Verdict) -> bool {
+        match self {
+            Self::Never => false,
+            Self::AtTimeout => verdict == Verdict::TimeLimit,
+            Self::AtFailure | Self::AtOnce => verdict.is_failure(),
+        }
+    }
+}
+
+impl<'a> Job<'a> {
+    /// A stranger's program on every case.
+    pub fn new(source: Source, referee: &'a Referee) -> Self {
+        Self {
+            submission: source.to_string(),
+            source,
+            role: Role::Submission,
+            language: None,
+            entry: None,
+            referee,
+            limits: referee.limits,
+            only: None,
+            stop: Stop::Never,
+            rerun: Vec::new(),
+        }
+    }
+
+    /// One of the problem's own solutions is built as `judge verify` would build it.
+    pub fn of_path(path: &Path, language: Option<String>, referee: &'a Referee) -> Self {
+        let real = path.canonicalize().ok();
+        let own = referee.problem.solutions.iter().find(|solution| solution.path.canonicalize().ok() == real);
+        let plain = Self::new(Source::Path(path.to_owned()), referee);
+        let job = own.map_or(plain.clone(), |solution| Self::of_solution(solution, referee));
+        Self { submission: plain.submission, language: language.or(job.language), ..job }
+    }
+
+    pub fn of_reference(referee: &'a Referee) -> crate::model::Result<Self> {
+        let problem = referee.problem;
+        let job = match (&problem.reference, problem.solutions.iter().find(|solution| solution.is_accepted())) {
+            (Some(source), _) => Self { role: Role::Solution, ..Self::new(source.clone(), referee) },
+            (None, Some(solution)) => Self::of_solution(solution, referee),
+            (None, None) => return Err(problem.no_reference()),
+        };
+        Ok(Self { submission: "reference".into(), ..job })
+    }
+
+    pub fn of_solution(solution: &Solution, referee: &'a Referee) -> Self {
+        Self {
+            submission: solution.name.clone(),
+            role: Role::Solution,
+            language: solution.language.clone(),
+            entry: solution.entry.clone(),
+            ..Self::new(Source::Path(solution.path.clone()), referee)
+        }
+    }
+
+    pub fn order(&self) -> Order<'_> {
+        let (language, entry) = (self.language.as_deref(), self.entry.as_deref());
+        Order { source: &self.source, problem: self.referee.problem, language, entry, role: self.role }
+    }
+
+    pub fn wants(&self, case: usize) -> bool {
+        self.only.as_ref().is_none_or(|only| only[case])
+    }
+
+    pub fn case_count(&self) -> usize {
+        (0..self.referee.problem.cases.len()).filter(|&case| self.wants(case)).count()
+    }
+}

@@ -1,0 +1,214 @@
+//! Adds cases up through the tree of groups, and tells which cases need not be run.
+//!
+//! Cases finish in any order, so one may have been run that the rules say to skip. Adding up
+//! discards such results, which makes the outcome the same at any number of workers.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::model::{CaseResult, Credit, GroupResult, Result, Verdict};
+use crate::problem::{Aggregate, Group, Problem, VerdictRule};
+
+#[derive(Debug, Clone, Copy)]
+enum Member {
+    Case(usize),
+    Group(usize),
+}
+
+/// The members of each group, and the index of its first case.
+pub struct Tree {
+    members: Vec<Vec<Member>>,
+    first_case: Vec<usize>,
+}
+
+impl Tree {
+    pub fn of(problem: &Problem) -> Self {
+        let count = problem.groups.len();
+        let mut tree = Self { members: vec![Vec::new(); count], first_case: vec![usize::MAX; count] };
+        for (index, case) in problem.cases.iter().enumerate() {
+            let mut member = Member::Case(index);
+            for group in problem.groups_of(case) {
+                tree.members[group].push(member);
+                if tree.first_case[group] < index {
+                    break;
+                }
+                tree.first_case[group] = index;
+                member = Member::Group(group);
+            }
+        }
+        tree
+    }
+}
+
+/// For each group, the first case known to have failed one of its members.
+pub struct Failures(Vec<AtomicUsize>);
+
+impl Failures {
+    pub fn new(problem: &Problem) -> Self {
+        Self(problem.groups.iter().map(|_| usize::MAX.into()).collect())
+    }
+
+    pub fn note(&self, problem: &Problem, index: usize) {
+        for group in problem.groups_of(&problem.cases[index]) {
+            self.0[group].fetch_min(index, Ordering::Relaxed);
+            if !problem.groups[group].is_strict() || problem.groups[group].is_ignored {
+                break;
+            }
+        }
+    }
+
+    /// Whether the case is sure to be skipped.
+    pub fn rule_out(&self, problem: &Problem, tree: &Tree, index: usize) -> bool {
+        let first_failure = |group: usize| self.0[group].load(Ordering::Relaxed);
+        let is_lost = |&group: &usize| problem.groups[group].is_strict() && first_failure(group) < usize::MAX;
+        let mut member_start = index;
+        problem.groups_of(&problem.cases[index]).any(|group| {
+            let has_stopped = problem.groups[group].stop_at_failure && first_failure(group) < member_start;
+            member_start = tree.first_case[group];
+            has_stopped || problem.groups[group].requires.iter().any(is_lost)
+        })
+    }
+}
+
+/// What a case or a group comes to.
+#[derive(Debug, Clone, Copy)]
+pub struct Marks {
+    pub verdict: Verdict,
+    pub score: f64,
+    pub most: f64,
+}
+
+/// Runs a group's own grader on its members' marks.
+pub type Grader<'a> = dyn Fn(&Group, &[Marks]) -> Result<(Verdict, f64)> + 'a;
+
+pub struct Scorer<'a> {
+    problem: &'a Problem,
+    tree: &'a Tree,
+    /// `None` for a case that was not asked for.
+    results: &'a mut [Option<CaseResult>],
+    grader: &'a Grader<'a>,
+    /// `Some(None)` for a group that is being added up, or has no case that was asked for.
+    marks: Vec<Option<Option<Marks>>>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(
+        problem: &'a Problem,
+        tree: &'a Tree,
+        results: &'a mut [Option<CaseResult>],
+        grader: &'a Grader,
+    ) -> Self {
+        Self { problem, tree, results, grader, marks: vec![None; problem.groups.len()] }
+    }
+
+    /// Scores every case, and returns the root's marks and those of the groups below it.
+    pub fn add_up(mut self) -> Result<(Marks, Vec<GroupResult>)> {
+        let root = self.group(0, false)?.unwrap_or(Marks { verdict: Verdict::Skipped, score: 0.0, most: 0.0 });
+        let mut order: Vec<usize> = (1..self.marks.len()).collect();
+        order.sort_by_key(|&group| self.tree.first_case[group]);
+        let listed = order.into_iter().filter_map(|group| {
+            let Marks { verdict, score, most } = self.marks[group]??;
+            Some(GroupResult { name: self.problem.groups[group].name.clone(), verdict, score, max_score: most })
+        });
+        Ok((root, listed.collect()))
+    }
+
+    fn group(&mut self, index: usize, mut is_skipped: bool) -> Result<Option<Marks>> {
+        if let Some(known) = self.marks[index] {
+            return Ok(known);
+        }
+        self.marks[index] = Some(None);
+        let group = &self.problem.groups[index];
+        for &required in &group.requires {
+            is_skipped |= self.group(required, false)?.is_some_and(|marks| marks.verdict != Verdict::Accepted);
+        }
+        let (mut counted, mut mosts) = (Vec::new(), Vec::new());
+        for &member in &self.tree.members[index] {
+            let marks = match member {
+                Member::Case(case) => self.case(case, is_skipped),
+                Member::Group(child) => {
+                    self.group(child, is_skipped)?.filter(|_| !self.problem.groups[child].is_ignored)
+                }
+            };
+            let Some(marks) = marks else { continue };
+            mosts.push(marks.most);
+            if !is_skipped {
+                counted.push(marks);
+                is_skipped = group.stop_at_failure && marks.verdict != Verdict::Accepted;
+            }
+        }
+        if mosts.is_empty() {
+            return Ok(None);
+        }
+        let most =
+            group.max_score.filter(|most| most.is_finite()).unwrap_or_else(|| aggregate(group.aggregate, &mosts));
+        let (verdict, score) = self.combine(group, &counted, most)?;
+        let marks = Marks { verdict, score: tidy(score), most: tidy(most.max(score)) };
+        self.marks[index] = Some(Some(marks));
+        Ok(Some(marks))
+    }
+
+    fn case(&mut self, index: usize, is_skipped: bool) -> Option<Marks> {
+        let (case, result) = (&self.problem.cases[index], self.results[index].as_mut()?);
+        if is_skipped && result.verdict != Verdict::Skipped {
+            *result = super::not_run(case);
+        }
+        result.score = match (result.credit, result.verdict) {
+            (Some(Credit::Points(points)), _) if tidy(points) > tidy(case.points) => {
+                result.verdict = Verdict::JudgeError;
+                result.message =
+                    format!("the checker gave {points} points, but the case is worth {}", tidy(case.points));
+                0.0
+            }
+            (Some(Credit::Points(points) | Credit::Unbounded(points)), _) => points,
+            (Some(Credit::Fraction(fraction)), _) => fraction * case.points,
+            (None, Verdict::Accepted) => case.points,
+            (None, Verdict::Skipped | Verdict::JudgeError) => 0.0,
+            (None, _) => case.consolation,
+        };
+        let marks = Marks { verdict: result.verdict, score: result.score, most: case.points.max(result.score) };
+        (result.score, result.max_score) = (tidy(marks.score), tidy(marks.most));
+        Some(marks)
+    }
+
+    fn combine(&self, group: &Group, members: &[Marks], most: f64) -> Result<(Verdict, f64)> {
+        use Verdict::*;
+        let verdicts = || members.iter().map(|marks| marks.verdict);
+        let has = |wanted: &Verdict| verdicts().any(|verdict| verdict == *wanted);
+        if verdicts().all(|verdict| verdict == Skipped) {
+            return Ok((Skipped, 0.0));
+        }
+        if group.grader.is_some() && !has(&JudgeError) && !has(&Skipped) {
+            return (self.grader)(group, members);
+        }
+        let worst = [RuntimeError, MemoryLimit, TimeLimit, OutputLimit, WrongAnswer, Presentation];
+        let verdict = match group.verdict {
+            _ if has(&JudgeError) => JudgeError,
+            _ if group.accept_if_any && has(&Accepted) => Accepted,
+            VerdictRule::AlwaysAccept => Accepted,
+            VerdictRule::WorstError => worst.into_iter().find(has).unwrap_or_else(|| Verdict::overall(verdicts())),
+            VerdictRule::FirstError => Verdict::overall(verdicts()),
+        };
+        let is_perfect = members.iter().all(|marks| marks.verdict == Accepted && marks.score >= marks.most);
+        let score = match group.aggregate {
+            Aggregate::AllOrNothing if is_perfect => most,
+            Aggregate::AllOrNothing => 0.0,
+            other => aggregate(other, &members.iter().map(|marks| marks.score).collect::<Vec<_>>()),
+        };
+        Ok((verdict, score))
+    }
+}
+
+fn aggregate(how: Aggregate, scores: &[f64]) -> f64 {
+    let all = scores.iter().copied();
+    match how {
+        Aggregate::Sum | Aggregate::AllOrNothing => all.sum(),
+        Aggregate::Average => all.sum::<f64>() / scores.len().max(1) as f64,
+        Aggregate::Min => all.reduce(f64::min).unwrap_or(0.0),
+        Aggregate::Max => all.reduce(f64::max).unwrap_or(0.0),
+    }
+}
+
+/// Removes the dust of binary fractions, so that 46 shares of 100 make 100.
+pub fn tidy(score: f64) -> f64 {
+    (score.clamp(-1e100, 1e100) * 1e6).round() / 1e6 + 0.0
+}

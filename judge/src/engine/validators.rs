@@ -1,0 +1,61 @@
+//! Asks a problem's validators whether an input is legal.
+
+use super::Engine;
+use crate::model::{Error, Result, text};
+use crate::problem::{Case, Problem};
+use crate::program::{Order, Program, Role};
+use crate::sandbox::{Data, Exceeded};
+
+pub struct Validators<'a> {
+    problem: &'a Problem,
+    /// Each with its index among the problem's.
+    programs: Vec<(usize, Program)>,
+    /// Why each of the others cannot be run here.
+    pub left_out: Vec<String>,
+}
+
+impl<'a> Validators<'a> {
+    pub fn build(engine: &Engine, problem: &'a Problem) -> Result<Self> {
+        let mut validators = Self { problem, programs: Vec::new(), left_out: Vec::new() };
+        for (index, validator) in problem.validators.iter().enumerate() {
+            let (source, language) = (&validator.source, validator.language.as_deref());
+            let order = Order { source, problem, language, entry: None, role: Role::Tool };
+            match engine.builder.lacking_toolchain(order).filter(|_| problem.is_package()) {
+                Some(reason) => validators.left_out.push(format!("the validator {source} was not run: {reason}")),
+                None => validators.programs.push((index, engine.build_trusted("validator", order)?)),
+            }
+        }
+        Ok(validators)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.programs.is_empty()
+    }
+
+    /// Why `input` is not legal as `case`, if it is not. An `assert` is a usual way to object,
+    /// so a crash counts as one.
+    pub fn objection(&self, engine: &Engine, case: &Case, input: &Data) -> Result<Option<String>> {
+        let limits = self.problem.setup.tool_limits;
+        for (index, program) in &self.programs {
+            let validator = &self.problem.validators[*index];
+            let mut request = program.request(limits);
+            request.argv.extend(case.options.validator_arguments.get(*index).into_iter().flatten().cloned());
+            request.files.extend(case.options.files.iter().map(|folder| ("".into(), Data::file(folder))));
+            let outcome = engine.sharing_machine(|| engine.sandbox.run(&request, input))?;
+            if matches!(outcome.exceeded, Some(Exceeded::Cpu | Exceeded::Idle | Exceeded::Memory)) {
+                return Err(Error::Judge(format!("the validator {} {}", validator.source, outcome.describe(limits))));
+            }
+            if outcome.exit_code().is_none_or(|code| !validator.accepts.contains(&code)) {
+                let printed = [outcome.stdout.start(1 << 10).unwrap_or_default(), outcome.stderr.tail.clone()].concat();
+                let said = printed.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+                let said = text::clipped(said, text::LINE_WIDTH);
+                return Ok(Some(if said.is_empty() {
+                    format!("the validator {}", outcome.describe(limits))
+                } else {
+                    said
+                }));
+            }
+        }
+        Ok(None)
+    }
+}

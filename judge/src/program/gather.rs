@@ -1,0 +1,89 @@
+//! Collects the files of one build: the program's own, and those that its problem supplies.
+
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+
+use super::sources::Sources;
+use super::{Builder, Language, Languages, Order, Role};
+use crate::model::{Error, Result};
+use crate::problem::files::shown;
+
+pub struct Gathered {
+    pub sources: Sources,
+    pub language: Language,
+    /// The file to start from, if that is settled.
+    pub entry: Option<PathBuf>,
+}
+
+impl Builder<'_> {
+    pub(super) fn gather(&self, path: &Path, order: Order, languages: &Languages) -> Result<Gathered> {
+        let problem = order.problem;
+        let is_trusted = order.role != Role::Submission;
+        // A program can read all of its folder, so test data that lies in there is left out.
+        let is_secret = |inner: &Path| self.secrets.hides(inner) || problem.is_case_file(inner);
+        let mut sources = Sources::read(path, is_trusted, is_secret)?;
+        if is_trusted {
+            fill_constants(&mut sources, order);
+        }
+        let has_scripts = path.is_dir() && ["build", "run"].iter().any(|name| sources.0.contains_key(Path::new(name)));
+        if order.role == Role::Tool && has_scripts {
+            return Ok(Gathered { sources, language: Language::of_scripts(), entry: None });
+        }
+
+        let language = match order.language {
+            Some(name) => languages.named(name)?,
+            None => languages.guess(&sources.listed()).ok_or_else(|| {
+                let advice =
+                    format!("cannot tell what language this is; name one with --language: {}", languages.ids());
+                Error::in_file(shown(path), advice)
+            })?,
+        };
+        sources.tidy(language);
+
+        let supplied: Vec<&Path> = match order.role {
+            Role::Tool => problem.resources.iter().map(PathBuf::as_path).collect(),
+            _ => problem.includes_for(Some(&language.id)).collect(),
+        };
+        let mut entry = order.entry.map(Path::to_owned);
+        for path in supplied {
+            let mut extra = Sources::read(path, true, |_| false)?;
+            fill_constants(&mut extra, order);
+            if order.role == Role::Tool {
+                extra.0.retain(|name, _| !sources.0.contains_key(name));
+            }
+            // A supplied file called `main` is a driver, which calls the submission.
+            let is_driver = |name: &&PathBuf| name.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"));
+            entry = extra.in_language(language).find(is_driver).cloned().or(entry);
+            // Other supplied files must not put the submission's own start in doubt.
+            entry =
+                entry.or_else(|| sources.main_file(language).ok().filter(|_| !language.mentions("{class}")).cloned());
+            sources.0.append(&mut extra.0);
+        }
+        Ok(Gathered { sources, language: language.clone(), entry })
+    }
+
+    /// Why the program cannot be built on this machine, if its language is unknown or not installed.
+    pub fn lacking_toolchain(&self, order: Order) -> Option<String> {
+        let crate::problem::Source::Path(path) = order.source else { return None };
+        if self.is_ready_to_run(path, order).ok()? {
+            return None;
+        }
+        let languages = Languages::new(&order.problem.setup).ok()?;
+        let Ok(Gathered { language, .. }) = self.gather(path, order, &languages) else {
+            return Sources::read(path, true, |_| false)
+                .ok()
+                .map(|_| "the judge does not know its language".to_owned());
+        };
+        let fault = self.version(&language, &languages, &order.problem.setup).err()?;
+        Some(format!("there is no working {} toolchain ({fault})", language.name()))
+    }
+}
+
+fn fill_constants(sources: &mut Sources, order: Order) {
+    for content in sources.0.values_mut() {
+        for (name, value) in &order.problem.constants {
+            *content = content.replace(name, value);
+        }
+    }
+}

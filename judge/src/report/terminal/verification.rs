@@ -1,0 +1,149 @@
+//! The report of `judge verify`: for each problem, its findings and a table of what catches what.
+
+use super::{BOLD, DIM, GREEN, Page, RED, Verbosity, YELLOW, detail, label, name_width, paint, score, style};
+use crate::model::text::{counted, visible};
+use crate::model::{Finding, Judgement, Results, Seconds, Severity, Verdict};
+
+/// The table is cut into blocks of this many cases.
+const BLOCK_WIDTH: usize = 60;
+const MOST_BLOCKS: usize = 5;
+const MOST_FINDINGS: usize = 20;
+
+pub(super) fn write(page: &mut Page, results: &Results, verbosity: Verbosity) {
+    for problem in results.problems() {
+        let judgements: Vec<_> = results.results.iter().filter(|judgement| judgement.problem == problem).collect();
+        let findings: Vec<_> = results.findings.iter().filter(|finding| finding.problem == problem).collect();
+        let facts = judgements.first().map(|first| {
+            let least_limit = judgements.iter().map(|judgement| judgement.limits.time_ms).fold(f64::MAX, f64::min);
+            format!(
+                "{}, time {}, compare {}",
+                counted(first.cases.len(), "case"),
+                Seconds::from_millis(least_limit),
+                visible(&first.compare)
+            )
+        });
+        page.line(format!("{}  {}", paint(BOLD, visible(problem)), paint(DIM, facts.unwrap_or_default())));
+        if verbosity != Verbosity::Quiet && !judgements.is_empty() {
+            write_solutions(page, &judgements);
+            write_table(page, &judgements, verbosity);
+        }
+        write_findings(page, &findings, verbosity);
+        for judgement in judgements.iter().filter(|judgement| !judgement.is_as_expected()) {
+            let Some(expected) = &judgement.expected else { continue };
+            let (name, label) = (visible(&judgement.submission), visible(&expected.label));
+            page.line(format!(
+                "{} {name} is labelled {label}, but {}",
+                paint(RED.bold(), "error:"),
+                visible(&expected.reason)
+            ));
+            if verbosity != Verbosity::Quiet {
+                page.excerpt(
+                    "compiler output",
+                    if judgement.verdict == Verdict::CompileError { &judgement.compiler_output } else { "" },
+                );
+                detail::write_deciding(page, judgement);
+            }
+        }
+        page.gap();
+    }
+    write_summary(page, results);
+}
+
+fn write_solutions(page: &mut Page, judgements: &[&Judgement]) {
+    let width = name_width(judgements.iter().map(|judgement| &judgement.submission));
+    for judgement in judgements {
+        let mark = if judgement.is_as_expected() { paint(GREEN, "ok  ") } else { paint(RED.bold(), "FAIL") };
+        let failed = judgement.cases.iter().filter(|case| case.verdict.is_failure()).count();
+        let caught = judgement.cases.iter().find(|case| case.verdict.is_failure()).map(|first| match failed {
+            1 => format!("caught only by {}", visible(&first.name)),
+            _ => format!("caught by {} and {} more", visible(&first.name), failed - 1),
+        });
+        let points = if judgement.groups.is_empty() {
+            String::new()
+        } else {
+            format!("{:>9}  ", score(judgement.score, judgement.max_score))
+        };
+        let (name, time) = (visible(&judgement.submission), Seconds::from_millis(judgement.max_cpu_ms()));
+        page.line(format!(
+            "  {mark}{}  {name:width$}  {time:>8}  {points}{}",
+            label(judgement.verdict),
+            paint(DIM, caught.unwrap_or_default())
+        ));
+    }
+    page.gap();
+}
+
+fn write_table(page: &mut Page, judgements: &[&Judgement], verbosity: Verbosity) {
+    let width = name_width(judgements.iter().map(|judgement| &judgement.submission));
+    let cases = &judgements[0].cases;
+    let most = if verbosity == Verbosity::Verbose { usize::MAX } else { MOST_BLOCKS * BLOCK_WIDTH };
+    for start in (0..cases.len().min(most)).step_by(BLOCK_WIDTH) {
+        let numbers =
+            (start..cases.len().min(start + BLOCK_WIDTH)).step_by(10).map(|index| format!("{:<10}", index + 1));
+        page.line(paint(DIM, format!("  {:width$}  {}", "case", numbers.collect::<String>().trim_end())));
+        for judgement in judgements {
+            let cells = judgement
+                .cases
+                .iter()
+                .skip(start)
+                .take(BLOCK_WIDTH)
+                .map(|case| paint(style(case.verdict), cell(case.verdict)));
+            let name = visible(&judgement.submission);
+            let cut = name.chars().count().saturating_sub(width);
+            let name = if cut > 0 { format!("…{}", name.chars().skip(cut + 1).collect::<String>()) } else { name };
+            page.line(format!("  {name:width$}  {}", cells.collect::<String>()));
+        }
+    }
+    let more = if cases.len() > most { "the rest and " } else { "" };
+    page.line(paint(
+        DIM,
+        format!("  . accepted, - not run, otherwise the verdict's first letter; -v shows {more}the cases' names"),
+    ));
+    if verbosity == Verbosity::Verbose {
+        cases
+            .iter()
+            .enumerate()
+            .for_each(|(index, case)| page.line(format!("  {:>5}  {}", index + 1, visible(&case.name))));
+    }
+    page.gap();
+}
+
+fn cell(verdict: Verdict) -> char {
+    match verdict {
+        Verdict::Accepted => '.',
+        Verdict::Skipped => '-',
+        failure => failure.full_name().chars().next().unwrap_or('?'),
+    }
+}
+
+fn write_findings(page: &mut Page, findings: &[&Finding], verbosity: Verbosity) {
+    let kinds = [
+        (Severity::Note, paint(BOLD, "note:")),
+        (Severity::Warning, paint(YELLOW.bold(), "warning:")),
+        (Severity::Error, paint(RED.bold(), "error:")),
+    ];
+    for (severity, heading) in kinds {
+        let of_kind: Vec<_> = findings.iter().filter(|finding| finding.severity == severity).collect();
+        // Notes list the files that were changed, so none is left out.
+        let most =
+            if verbosity == Verbosity::Verbose || severity == Severity::Note { usize::MAX } else { MOST_FINDINGS };
+        of_kind.iter().take(most).for_each(|finding| page.line(format!("{heading} {}", visible(&finding.message))));
+        if of_kind.len() > most {
+            page.line(format!("{heading} and {} more; -v lists them", of_kind.len() - most));
+        }
+    }
+}
+
+fn write_summary(page: &mut Page, results: &Results) {
+    let count = |severity| results.findings.iter().filter(|finding| finding.severity == severity).count();
+    let as_labelled = results.results.iter().filter(|judgement| judgement.is_as_expected()).count();
+    page.line(format!(
+        "{} {as_labelled} of {} as labelled, {} in the data, {}, in {}, sandbox: {}",
+        paint(BOLD, "Summary:"),
+        counted(results.results.len(), "solution"),
+        counted(count(Severity::Error), "error"),
+        counted(count(Severity::Warning), "warning"),
+        Seconds::from_millis(results.elapsed_ms),
+        visible(&results.sandbox),
+    ));
+}

@@ -1,0 +1,134 @@
+//! The problem setter's check: are the inputs legal, the answers right and the labels true?
+
+mod data;
+mod promises;
+mod timing;
+
+use crate::engine::{Engine, Job, Observer, Referee, Stop};
+use crate::model::{Error, Expectation, Finding, Judgement, Limits, Result, Severity, Verdict};
+use crate::problem::{Promise, Solution};
+use crate::sandbox::interrupt;
+
+pub use data::update_answers;
+
+/// What checking one problem has found.
+pub struct Verification<'a> {
+    engine: &'a Engine<'a>,
+    referee: &'a Referee<'a>,
+    observer: &'a dyn Observer,
+    /// The start of the command that judges a solution again.
+    rerun: Vec<String>,
+    pub findings: Vec<Finding>,
+    pub judgements: Vec<Judgement>,
+}
+
+impl<'a> Verification<'a> {
+    pub fn new(engine: &'a Engine, referee: &'a Referee, observer: &'a dyn Observer, rerun: Vec<String>) -> Self {
+        Self { engine, referee, observer, rerun, findings: Vec::new(), judgements: Vec::new() }
+    }
+
+    /// `measured` are the judgements that inferring the time limit has already made.
+    pub fn check_all(&mut self, measured: Vec<Judgement>) -> Result<()> {
+        let problem = self.referee.problem;
+        problem.unchecked.iter().for_each(|what| self.find(Severity::Warning, what.clone()));
+        self.check_data()?;
+
+        let reference = Solution {
+            label: "accepted".into(),
+            promises: vec![Promise::Verdict(vec![Verdict::Accepted])],
+            is_fast_on: Some(None),
+            ..Solution::default()
+        };
+        let mut runnable = Vec::new();
+        if problem.reference.is_some() {
+            runnable.push((&reference, Job { rerun: self.rerun.clone(), ..Job::of_reference(self.referee)? }));
+        }
+        for solution in &problem.solutions {
+            let job = self.job_for(solution);
+            match self.engine.builder.lacking_toolchain(job.order()).filter(|_| problem.is_package()) {
+                Some(reason) => self.find(Severity::Warning, format!("{} was not judged: {reason}", solution.name)),
+                None => runnable.push((solution, job)),
+            }
+        }
+        if !runnable.iter().any(|(solution, _)| solution.is_accepted()) {
+            self.find(
+                Severity::Warning,
+                "there is no reference solver or accepted solution, so the answers were not checked".into(),
+            );
+        }
+
+        let first = self.judgements.len();
+        self.judge(&runnable, measured);
+        if interrupt::requested() {
+            return Err(Error::Interrupted);
+        }
+        for (offset, (solution, job)) in runnable.iter().enumerate() {
+            self.hold_to_label(first + offset, solution, job);
+        }
+        self.check_timing(&runnable)
+    }
+
+    fn find(&mut self, severity: Severity, message: String) {
+        self.findings.push(Finding { problem: self.referee.problem.name.clone(), severity, message });
+    }
+
+    fn job_for(&self, solution: &Solution) -> Job<'a> {
+        let problem = self.referee.problem;
+        // Each timeout costs the whole limit, and in a contest package they come by the hundred.
+        let needs_only_verdict = solution.promises.iter().all(|promise| matches!(promise, Promise::Verdict(_)));
+        let stop = if needs_only_verdict && problem.is_package() && !problem.is_scored {
+            Stop::AtTimeout
+        } else {
+            Stop::Never
+        };
+        let mut rerun = self.rerun.clone();
+        rerun.extend(solution.language.iter().flat_map(|language| ["--language".to_owned(), language.clone()]));
+        rerun.push(crate::problem::files::shown(&solution.path).display().to_string());
+        rerun.retain(|_| problem.origin != crate::problem::Origin::Archive);
+        Job { stop, rerun, ..Job::of_solution(solution, self.referee) }
+    }
+
+    fn judge(&mut self, runnable: &[(&Solution, Job)], measured: Vec<Judgement>) {
+        let known = |job: &Job| measured.iter().find(|judgement| judgement.submission == job.submission);
+        let jobs: Vec<_> = runnable.iter().map(|(_, job)| job).filter(|job| known(job).is_none()).cloned().collect();
+        let mut fresh = self.engine.judge(&jobs, self.observer).into_iter();
+        for (_, job) in runnable {
+            let judgement = known(job).map(|known| Judgement { rerun: job.rerun.clone(), ..known.clone() });
+            self.judgements.extend(judgement.or_else(|| fresh.next()));
+        }
+    }
+
+    /// As in the tools that packages come from, a label that only holds with extra time passes.
+    fn hold_to_label(&mut self, index: usize, solution: &Solution, job: &Job) {
+        let problem = self.referee.problem;
+        let judgement = &self.judgements[index];
+        let mut broken = promises::first_broken(solution, problem, judgement);
+        let has_timeout = judgement.cases.iter().any(|case| case.verdict == Verdict::TimeLimit);
+        if broken.is_some() && has_timeout && problem.is_package() {
+            let roomy = self.engine.judge(&[self.with_margin(job)], self.observer);
+            if roomy.iter().any(|judgement| promises::first_broken(solution, problem, judgement).is_none()) {
+                let margin = problem.timing.margin;
+                self.find(
+                    Severity::Warning,
+                    format!("{} meets its label only with {margin} times the time limit", job.submission),
+                );
+                broken = None;
+            }
+        }
+        let judgement = &mut self.judgements[index];
+        let is_full = judgement.verdict == Verdict::Accepted && judgement.score >= judgement.max_score;
+        judgement.expected = Some(Expectation {
+            label: solution.label.clone(),
+            is_met: broken.is_none(),
+            reason: broken.unwrap_or_default(),
+        });
+        if is_full && solution.promises.contains(&Promise::ProbablyNotFullScore) {
+            self.find(Severity::Warning, format!("{} gets full marks", job.submission));
+        }
+    }
+
+    fn with_margin<'j>(&self, job: &Job<'j>) -> Job<'j> {
+        let time = job.limits.time.mul_f64(self.referee.problem.timing.margin.clamp(1.0, 100.0));
+        Job { limits: Limits { time, ..job.limits }, ..job.clone() }
+    }
+}

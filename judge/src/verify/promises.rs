@@ -1,0 +1,62 @@
+//! Holds a judgement against what a solution's label promises.
+
+use crate::model::{CaseResult, Judgement, Verdict, text};
+use crate::problem::{Problem, Promise, Scope, Solution};
+
+/// The first promise that `judgement` breaks, in words.
+pub fn first_broken(solution: &Solution, problem: &Problem, judgement: &Judgement) -> Option<String> {
+    let expects_no_build =
+        |promise: &Promise| matches!(promise, Promise::Verdict(verdicts) if verdicts.contains(&Verdict::CompileError));
+    match judgement.verdict {
+        Verdict::JudgeError => Some(format!("could not be judged: {}", judgement.reason())),
+        Verdict::CompileError if solution.promises.iter().any(expects_no_build) => None,
+        Verdict::CompileError => Some(format!("does not compile: {}", judgement.message)),
+        _ => solution.promises.iter().find_map(|promise| breach(promise, problem, judgement)),
+    }
+}
+
+fn breach(promise: &Promise, problem: &Problem, judgement: &Judgement) -> Option<String> {
+    let either = |verdicts: &[Verdict]| verdicts.iter().map(Verdict::to_string).collect::<Vec<_>>().join(" or ");
+    let within = |scope: &Scope| -> Vec<&CaseResult> {
+        match scope {
+            Some(indexes) => indexes.iter().filter_map(|&index| judgement.cases.get(index)).collect(),
+            None => judgement.cases.iter().collect(),
+        }
+    };
+    match promise {
+        Promise::Verdict(verdicts) => {
+            let verdict = judgement.graded_verdict.unwrap_or(judgement.verdict);
+            let place = judgement.cases.iter().find(|case| verdict.is_failure() && case.verdict == verdict);
+            let place = place.map(|case| format!(" on {}", case.name)).unwrap_or_default();
+            (!verdicts.contains(&verdict)).then(|| format!("gets {verdict}{place}, not {}", either(verdicts)))
+        }
+        Promise::Permitted(scope, verdicts) => {
+            let case = within(scope)
+                .into_iter()
+                .find(|case| case.verdict != Verdict::Skipped && !verdicts.contains(&case.verdict))?;
+            Some(format!("gets {} on {}, where only {} is permitted", case.verdict, case.name, either(verdicts)))
+        }
+        Promise::Required(scope, verdicts) => {
+            let is_kept = within(scope).iter().any(|case| verdicts.contains(&case.verdict));
+            (!is_kept).then(|| format!("does not get {} where it should", either(verdicts)))
+        }
+        Promise::Score(group, range) => {
+            let name = &problem.groups.get(*group)?.name;
+            let of_group = judgement.groups.iter().find(|result| *group > 0 && result.name == *name);
+            let (score, place) =
+                of_group.map_or((judgement.score, String::new()), |result| (result.score, format!(" in {name}")));
+            let is_kept = (range.start() - 1e-6..=range.end() + 1e-6).contains(&score);
+            (!is_kept).then(|| format!("scores {score}{place}, not from {} to {}", range.start(), range.end()))
+        }
+        Promise::Message(scope, wanted) => {
+            let is_kept = within(scope).iter().any(|case| case.message.contains(&text::visible(wanted.trim())));
+            (!is_kept).then(|| format!("never gets the message `{wanted}`"))
+        }
+        Promise::PartialScore => {
+            let is_kept = 0.0 < judgement.score && judgement.score < judgement.max_score;
+            (!is_kept)
+                .then(|| format!("scores {} of {}, which is not a partial score", judgement.score, judgement.max_score))
+        }
+        Promise::ProbablyNotFullScore => None,
+    }
+}

@@ -1,0 +1,59 @@
+//! Warns of a time limit that a slightly faster or slower machine would turn into other verdicts.
+
+use super::Verification;
+use crate::engine::{Job, Stop};
+use crate::model::{CaseResult, Error, Judgement, Result, Seconds, Severity, Verdict};
+use crate::problem::Solution;
+use crate::sandbox::interrupt;
+
+impl Verification<'_> {
+    /// The last of the judgements are those of `runnable`, in its order.
+    pub(super) fn check_timing(&mut self, runnable: &[(&Solution, Job)]) -> Result<()> {
+        let timing = self.referee.problem.timing;
+        let judgements = &self.judgements[self.judgements.len() - runnable.len()..];
+        let judged = || runnable.iter().zip(judgements);
+        let limit = |judgement: &Judgement| Seconds::from_millis(judgement.limits.time_ms);
+        let mut warnings = Vec::new();
+
+        let share = |judgement: &Judgement| judgement.max_cpu_ms() / judgement.limits.time_ms;
+        let accepted = judged()
+            .filter(|((solution, _), judgement)| solution.is_accepted() && judgement.verdict == Verdict::Accepted);
+        let slowest = accepted.map(|(_, judgement)| judgement).max_by(|a, b| share(a).total_cmp(&share(b)));
+        if let Some(slowest) = slowest.filter(|slowest| share(slowest) * timing.headroom > 1.0) {
+            warnings.push(format!(
+                "the time limit of {} is too close to the slowest accepted solution: {} takes {}, and the limit should be {} times that",
+                limit(slowest),
+                slowest.submission,
+                Seconds::from_millis(slowest.max_cpu_ms()),
+                timing.headroom,
+            ));
+        }
+
+        // A run is stopped soon after the limit, so only a second one shows how slow a solution is.
+        let too_slow: Vec<_> = judged()
+            .filter(|((solution, _), judgement)| solution.is_too_slow && judgement.verdict == Verdict::TimeLimit)
+            .collect();
+        let is_suspect = |case: &CaseResult| matches!(case.verdict, Verdict::TimeLimit | Verdict::Skipped);
+        let mut jobs = Vec::new();
+        for ((_, job), judgement) in &too_slow {
+            let only = Some(judgement.cases.iter().map(is_suspect).collect());
+            jobs.push(Job { only, stop: Stop::AtTimeout, ..self.with_margin(job) });
+        }
+        for (roomy, (_, judgement)) in self.engine.judge(&jobs, self.observer).iter().zip(&too_slow) {
+            if roomy.cases.iter().all(|case| case.verdict != Verdict::TimeLimit) {
+                warnings.push(format!(
+                    "the time limit of {} is too close to a solution that should be too slow: {} takes only {}, not {} times the limit",
+                    limit(judgement),
+                    roomy.submission,
+                    Seconds::from_millis(roomy.max_cpu_ms()),
+                    timing.margin,
+                ));
+            }
+        }
+        if interrupt::requested() {
+            return Err(Error::Interrupted);
+        }
+        warnings.into_iter().for_each(|warning| self.find(Severity::Warning, warning));
+        Ok(())
+    }
+}
