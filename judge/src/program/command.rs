@@ -66,10 +66,13 @@ impl Builder<'_> {
         let mut around = Surroundings::new(self, &problem.setup);
         let is_local = first.contains('/') && locating_arguments(&name_of(first.as_ref()), &languages).is_none();
         let mut argv = if is_local {
-            self.local_program(&folder.join(first), &languages, &mut around)?
+            self.local_program(&resolved(folder, first), &languages, &mut around)?
         } else {
-            let name =
-                if first.contains('/') { folder.join(first).to_string_lossy().into_owned() } else { first.clone() };
+            let name = if first.contains('/') {
+                resolved(folder, first).to_string_lossy().into_owned()
+            } else {
+                first.clone()
+            };
             let tool = self.toolchains.locate(&name, &languages).map_err(|fault| match fault {
                 Fault::Missing(_) => Error::Input(format!(
                     "cannot find the command `{first}`; check the spelling, or give its path, like ./{first}"
@@ -85,7 +88,7 @@ impl Builder<'_> {
         let is_program = |path: &Path| path.is_file() && (is_executable(path) || languages.is_source(path));
         let may_grant = |path: &Path| !problem.is_case_file(path) && !is_per_process(path);
         for word in arguments {
-            let path = folder.join(word);
+            let path = resolved(folder, word);
             if !word.is_empty() && (is_program(&path) || (wants_script && path.exists())) && may_grant(&path) {
                 wants_script = false;
                 around.grant(&path);
@@ -152,4 +155,14 @@ impl Builder<'_> {
             }
         }
     }
+}
+
+/// The path with its folder made real: inside the sandbox, `a/../b` leads nowhere unless `a` is granted too.
+fn resolved(base: &Path, word: &str) -> PathBuf {
+    let path = base.join(word);
+    let real = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    if path.starts_with("/dev") || path.starts_with("/proc") {
+        return path;
+    }
+    real().or_else(|| path.canonicalize().ok()).unwrap_or(path)
 }
