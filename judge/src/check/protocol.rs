@@ -129,8 +129,8 @@ fn icpc(code: i32, reply: &Reply, score_file: ScoreFile) -> Result<Ruling, Strin
         (42, None, None, ScoreFile::Required) if (reply.feedback)("nextpass.in").is_none() => {
             return Err("accepted the output, but wrote no score.txt".into());
         }
-        (42, None, None, _) => None,
-        (42, Some(points), None, ScoreFile::Required) => Some(Credit::Unbounded(points)),
+        (42, None, None, _) | (42, _, _, ScoreFile::Ignored) => None,
+        (42, Some(points), None, ScoreFile::Required | ScoreFile::Unbounded) => Some(Credit::Unbounded(points)),
         (42, Some(points @ 0.0..), None, ScoreFile::Optional) => Some(Credit::Points(points)),
         (42, Some(fraction @ 0.0..=1.0), None, ScoreFile::Multiplier)
         | (42, None, Some(fraction @ 0.0..=1.0), ScoreFile::Optional | ScoreFile::Multiplier) => {

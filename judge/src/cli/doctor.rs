@@ -9,7 +9,7 @@ use super::options::SandboxChoice;
 use super::session::DEFAULT_TASKS;
 use super::{Status, console};
 use crate::model::{Result, text};
-use crate::problem::{Overrides, Project};
+use crate::problem::Overrides;
 use crate::program::{Builder, Checkup, Health};
 use crate::sandbox::{Sandbox, Secrets, Tier};
 
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let project = Project::find(args.config.as_deref(), Overrides::default())?;
+    let project = super::options::find_project(args.config.as_deref(), Overrides::default())?;
     let setup = project.config.setup();
     // The languages are worth checking even if the tier that was named fails.
     let mut tiers = [args.sandbox.tiers(), &[Tier::Off]].concat();

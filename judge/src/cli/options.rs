@@ -1,13 +1,13 @@
 //! The flags that every judging command shares.
 
 use std::num::{NonZeroU16, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
 use crate::model::{ByteSize, CompareMode, Result, Seconds};
-use crate::problem::{Overrides, Project};
-use crate::sandbox::Tier;
+use crate::problem::{Opener, Overrides, Project, TempFolder};
+use crate::sandbox::{Tier, WorkDir};
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Judging")]
@@ -62,10 +62,15 @@ impl SandboxChoice {
     }
 }
 
+/// Zips are unpacked in work folders, which the next judge sweeps away if this one is killed.
+pub fn find_project(config_file: Option<&Path>, overrides: Overrides) -> Result<Project> {
+    Project::find(config_file, overrides, Opener::new(|| Ok(Box::new(WorkDir::create()?) as TempFolder)))
+}
+
 impl Options {
     pub fn project(&self) -> Result<Project> {
         let Self { time_limit, memory_limit, output_limit, compare, .. } = *self;
-        Project::find(self.config.as_deref(), Overrides { time_limit, memory_limit, output_limit, compare })
+        find_project(self.config.as_deref(), Overrides { time_limit, memory_limit, output_limit, compare })
     }
 
     pub fn workers(&self) -> NonZeroUsize {

@@ -50,5 +50,9 @@ pub enum ScoreFile {
     Multiplier,
     /// Points without a bound, which every accepted case must be given.
     Required,
+    /// Points without a bound, if the case is not to get its own.
+    Unbounded,
     Forbidden,
+    /// The case scores nothing either way.
+    Ignored,
 }

@@ -99,3 +99,7 @@ pub fn hash_into(path: &Path, follow_links: bool, hasher: &mut blake3::Hasher) -
     }
     Ok(())
 }
+
+pub fn is_header(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end == "h" || end == "hpp")
+}

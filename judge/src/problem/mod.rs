@@ -1,14 +1,18 @@
 //! Reads a project's configuration and its problems. Whatever the format, the result is a [`Problem`].
 
+pub mod archive;
 mod case;
 mod config;
 mod discover;
 pub mod files;
 mod group;
+mod icpc;
 mod language_config;
 pub mod matching;
 mod native;
 mod native_scoring;
+mod package;
+mod polygon;
 mod project;
 mod selection;
 mod solution;
@@ -22,6 +26,7 @@ pub use case::{Case, CaseOptions, ScoreFile};
 pub use config::{Config, Overrides, Setup};
 pub use group::{Aggregate, Group, VerdictRule};
 pub use language_config::LanguageConfig;
+pub use package::{Opener, TempFolder};
 pub use project::Project;
 pub use selection::Selection;
 pub use solution::{Promise, Scope, Solution};

@@ -110,6 +110,6 @@ fn headers_beside(sources: [Option<Source>; 4]) -> Result<Vec<PathBuf>> {
             headers.extend(files::entries(path.parent().unwrap_or(path))?);
         }
     }
-    headers.retain(|path| path.extension().is_some_and(|end| end == "h" || end == "hpp"));
+    headers.retain(|path| files::is_header(path));
     Ok(headers)
 }

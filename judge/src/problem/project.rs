@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::files::{self, name_of, shown};
-use super::{Config, Overrides, Problem, discover, native};
+use super::files::{self, shown};
+use super::package::{self, problem_name};
+use super::{Config, Opener, Overrides, Problem, discover};
 use crate::model::{Context, Error, Result};
 
 pub struct Project {
@@ -12,16 +13,19 @@ pub struct Project {
     pub root: PathBuf,
     pub config: Config,
     overrides: Overrides,
+    opener: Opener,
 }
 
 impl Project {
     /// Reads `config_file`, or else the nearest `judge.toml` at or above the current folder.
-    pub fn find(config_file: Option<&Path>, overrides: Overrides) -> Result<Self> {
+    pub fn find(config_file: Option<&Path>, overrides: Overrides, opener: Opener) -> Result<Self> {
         let here = std::env::current_dir().cannot("tell the current folder")?;
         let nearest = || here.ancestors().map(|folder| folder.join("judge.toml")).find(|file| file.is_file());
         Ok(match config_file.map(|file| here.join(file)).or_else(nearest) {
-            Some(file) => Self { config: Config::read(&file)?, root: file.parent().unwrap_or(&here).into(), overrides },
-            None => Self { root: here, config: Config::default(), overrides },
+            Some(file) => {
+                Self { config: Config::read(&file)?, root: file.parent().unwrap_or(&here).into(), overrides, opener }
+            }
+            None => Self { root: here, config: Config::default(), overrides, opener },
         })
     }
 
@@ -56,7 +60,7 @@ impl Project {
     }
 
     fn problem_names(&self) -> Result<Vec<String>> {
-        let names: Vec<_> = self.problem_paths()?.iter().map(|path| name_of(path)).collect();
+        let names: Vec<_> = self.problem_paths()?.iter().map(|path| problem_name(path)).collect();
         if names.is_empty() {
             let advice = format!(
                 "no cases found; put them here, or name their folder with -p. Looked for {}",
@@ -72,17 +76,25 @@ impl Project {
         if !folder.is_dir() {
             return Ok(Vec::new());
         }
-        let is_one_problem =
-            ["problem.toml", "sample", "secret", "solutions"].iter().any(|own| folder.join(own).exists());
+        let is_one_problem = package::is_marked(&folder)
+            || ["sample", "secret", "solutions"].iter().any(|own| folder.join(own).exists());
         if is_one_problem || discover::holds_cases_directly(&folder)? {
             return Ok(vec![folder]);
         }
-        Ok(files::entries(&folder)?.into_iter().filter(|path| path.is_dir()).collect())
+        let mut paths = files::entries(&folder)?;
+        // A zip beside the folder that it was unpacked into is the same problem.
+        paths.retain(|path| {
+            path.is_dir()
+                || package::is_zip(path)
+                    && !folder.join(problem_name(path)).is_dir()
+                    && !path.with_extension("").is_dir()
+        });
+        Ok(paths)
     }
 
     fn open_one(&self, address: &str) -> Result<Problem> {
         let path = self.locate(address)?;
-        let mut problem = native::open(&path, &self.config)?;
+        let mut problem = self.opener.open(&path, &self.config)?;
         problem.address = address.to_owned();
         problem.limits = self.overrides.applied_to(problem.limits);
         problem.timing.inferred_in_steps_of.take_if(|_| self.overrides.time_limit.is_some());
@@ -103,13 +115,16 @@ impl Project {
     /// A problem's name wins over a path that is spelled the same.
     fn locate(&self, address: &str) -> Result<PathBuf> {
         let known = if address.contains('/') { Vec::new() } else { self.problem_paths()? };
-        let named = |is_same: fn(&str, &str) -> bool| known.iter().find(|path| is_same(&name_of(path), address));
+        let named = |is_same: fn(&str, &str) -> bool| known.iter().find(|path| is_same(&problem_name(path), address));
         let as_path = || Path::new(address).canonicalize().ok();
         let found =
             named(|a, b| a == b).cloned().or_else(as_path).or_else(|| named(str::eq_ignore_ascii_case).cloned());
         match found {
-            Some(path) if path.is_dir() => Ok(path),
-            Some(_) => Err(Error::in_file(address.as_ref(), "not a problem; give -p the folder that holds the cases")),
+            Some(path) if path.is_dir() || package::is_zip(&path) => Ok(path),
+            Some(_) => Err(Error::in_file(
+                address.as_ref(),
+                "not a problem; give -p the folder that holds the cases, or a zip of it",
+            )),
             None => Err(Error::Input(match self.problem_names() {
                 Ok(names) => {
                     format!("there is no problem or folder `{address}`; the problems are: {}", names.join(", "))

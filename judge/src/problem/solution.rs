@@ -93,7 +93,7 @@ fn promise_of(label: &str) -> Option<Promise> {
 impl Solution {
     pub fn is_accepted(&self) -> bool {
         let accepted = vec![Accepted];
-        self.promises.contains(&Promise::Verdict(accepted.clone()))
+        self.promises.contains(&Promise::Verdict(accepted.clone())) && self.label != "partially_accepted"
             || self.promises.contains(&Promise::Permitted(None, accepted))
     }
 }

@@ -19,3 +19,4 @@ pub use access::{Access, Secrets};
 pub use data::Data;
 pub use pool::{Running, Sandbox, Streams};
 pub use request::{Ending, Exceeded, Keep, Outcome, Quota, Request, Tier};
+pub use work_dir::WorkDir;

@@ -47,6 +47,12 @@ impl WorkDir {
     }
 }
 
+impl AsRef<Path> for WorkDir {
+    fn as_ref(&self) -> &Path {
+        &self.path
+    }
+}
+
 impl Drop for WorkDir {
     fn drop(&mut self) {
         _ = remove_tree(&self.path);

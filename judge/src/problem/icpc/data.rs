@@ -1,0 +1,148 @@
+//! Walks `data/`: its cases in the order of judging, and its folders with their settings.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::metadata::Metadata;
+use super::options::Arguments;
+use super::yaml::Table;
+use crate::model::{Context, Error, Result};
+use crate::problem::files::{self, name_of, shown};
+use crate::problem::{Case, CaseOptions, Problem};
+
+pub const OLD_FILE: &str = "testdata.yaml";
+pub const NEW_FILE: &str = "test_group.yaml";
+
+// Links to folders can make a small package endless.
+const MOST_DEPTH: usize = 32;
+const MOST_FOLDERS: usize = 10_000;
+
+/// A folder that has cases in or below it. `data/` has index 0, and a parent comes before its children.
+pub struct Folder {
+    /// Like `secret/group1`.
+    pub name: String,
+    pub parent: Option<usize>,
+    /// The name of its YAML file, if it has one.
+    pub file: Option<&'static str>,
+    /// What that file says about scoring.
+    pub settings: Table,
+}
+
+/// Adds the cases to `problem`, each with the index of its folder as its group.
+pub fn read(problem: &mut Problem, metadata: &Metadata) -> Result<Vec<Folder>> {
+    let root = problem.folder.join("data");
+    let mut walk = Walk { problem, metadata, folders: Vec::new(), visited: 0 };
+    walk.folder(&root, "", None, &Arguments::default())?;
+    if walk.folders.is_empty() {
+        let cause = "no cases found; an ICPC package keeps X.in and X.ans in data/sample/ and data/secret/";
+        return Err(Error::in_file(shown(&root), cause));
+    }
+    Ok(walk.folders)
+}
+
+struct Walk<'a> {
+    problem: &'a mut Problem,
+    metadata: &'a Metadata,
+    folders: Vec<Folder>,
+    visited: usize,
+}
+
+impl Walk<'_> {
+    fn folder(&mut self, path: &Path, name: &str, parent: Option<usize>, inherited: &Arguments) -> Result<()> {
+        self.visited += 1;
+        if self.visited > MOST_FOLDERS || name.matches('/').count() >= MOST_DEPTH {
+            let cause = format!("data/ may have {MOST_FOLDERS} folders, {MOST_DEPTH} deep; does a link form a loop?");
+            return Err(Error::in_file(shown(path), cause));
+        }
+        let file = [NEW_FILE, OLD_FILE].into_iter().find(|file| path.join(file).symlink_metadata().is_ok());
+        let own_file = path.join(file.unwrap_or(OLD_FILE));
+        let mut settings = Table::read(&own_file, &self.problem.constants)?;
+        if settings.keys().iter().any(|key| key.starts_with("static_validat")) {
+            return Err(Error::in_file(shown(&own_file), "static validators are not supported"));
+        }
+        let arguments = inherited.with(&mut settings, self.problem)?;
+        // A fault in what is inherited has been found further up.
+        let blamed = if file.is_some() { own_file } else { self.problem.folder.join("problem.yaml") };
+        let options = Arc::new(arguments.options(None, self.problem, self.metadata).in_file(shown(&blamed))?);
+
+        let (index, first_case) = (self.folders.len(), self.problem.cases.len());
+        self.folders.push(Folder { name: name.to_owned(), parent, file, settings });
+        for ((base, is_folder), member) in self.members(path)? {
+            let name = if parent.is_some() { format!("{name}/{base}") } else { base };
+            match (parent, is_folder) {
+                (None, true) if name != "sample" && name != "secret" => {
+                    self.problem.unchecked.push(format!("{} is not checked", shown(&member).display()));
+                }
+                (_, true) => self.folder(&member, &name, Some(index), &arguments)?,
+                (None, false) => {
+                    return Err(Error::in_file(shown(&member), "a case belongs in data/sample/ or data/secret/"));
+                }
+                (_, false) => {
+                    let options = self.own_options(&member, &arguments)?.unwrap_or_else(|| options.clone());
+                    let answer = member.with_extension("ans");
+                    let (has_answer, hidden) = (answer.is_file(), name.starts_with("secret/"));
+                    let case = Case { name, input: member, answer, has_answer, hidden, ..Case::default() };
+                    self.problem.cases.push(Case { group: index, options, ..case });
+                }
+            }
+        }
+        if self.problem.cases.len() == first_case {
+            self.folders.truncate(index);
+        }
+        Ok(())
+    }
+
+    /// The inputs and subfolders, by base name and whether they are folders.
+    fn members(&mut self, folder: &Path) -> Result<BTreeMap<(String, bool), PathBuf>> {
+        let mut members = BTreeMap::new();
+        for path in files::entries(folder)? {
+            let ending = path.extension().and_then(|ending| ending.to_str());
+            let is_data = matches!(ending, Some("in" | "ans"));
+            if path.is_dir() {
+                if ending != Some("files") {
+                    members.insert((name_of(&path), true), path);
+                }
+            } else if is_data && !path.is_file() {
+                return Err(Error::in_file(shown(&path), "this link leads to no file; mend or remove it"));
+            } else if ending == Some("in") {
+                members.insert((name_of(&path.with_extension("")), false), path);
+            } else if is_data && !path.with_extension("in").exists() {
+                self.problem.warnings.push(format!("{} has no input, so it is not judged", shown(&path).display()));
+            }
+        }
+        Ok(members)
+    }
+
+    /// The options of a case that has its own YAML file or `.files` folder.
+    fn own_options(&self, input: &Path, inherited: &Arguments) -> Result<Option<Arc<CaseOptions>>> {
+        let (file, files) = (input.with_extension("yaml"), input.with_extension("files"));
+        let is_own = file.is_file() && ![OLD_FILE, NEW_FILE].iter().any(|of_folder| file.ends_with(of_folder));
+        let files = files.is_dir().then_some(files);
+        if !is_own && files.is_none() {
+            return Ok(None);
+        }
+        let mut table = if is_own { Table::read(&file, &BTreeMap::new())? } else { Table::default() };
+        let arguments = inherited.with(&mut table, self.problem)?;
+        table.finish()?;
+        Ok(Some(Arc::new(arguments.options(files.as_deref(), self.problem, self.metadata).in_file(shown(&file))?)))
+    }
+}
+
+/// Subtasks share cases by linking to them, and such a case need only be run once.
+pub fn find_links_and_twins(problem: &mut Problem) {
+    let mut firsts = HashMap::<_, Vec<usize>>::new();
+    for index in 0..problem.cases.len() {
+        let case = &problem.cases[index];
+        let real = [&case.input, &case.answer].map(|path| {
+            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+            problem.links.extend((real != *path).then(|| path.clone()));
+            real
+        });
+        let earlier = firsts.entry(real).or_default();
+        let of_run = |case: &Case| CaseOptions { validator_arguments: Vec::new(), ..(*case.options).clone() };
+        let twin = earlier.iter().copied().find(|&other| of_run(&problem.cases[other]) == of_run(case));
+        earlier.extend(twin.is_none().then_some(index));
+        problem.cases[index].twin = twin;
+    }
+}

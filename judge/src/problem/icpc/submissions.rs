@@ -1,0 +1,207 @@
+//! The example submissions, with the promises of their folders and of `submissions.yaml`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::labels;
+use super::metadata::Metadata;
+use super::yaml::Table;
+use crate::model::{Result, Verdict};
+use crate::problem::files::{self, name_of, shown};
+use crate::problem::{Problem, Promise, Scope, Solution};
+
+/// The folders that later versions define, with the verdicts that each permits and requires.
+const FOLDERS: [(&str, &[&str], &[&str]); 6] = [
+    ("accepted", &["AC"], &[]),
+    ("rejected", &[], &["WA", "TLE", "RTE"]),
+    ("wrong_answer", &["AC", "WA"], &["WA"]),
+    ("time_limit_exceeded", &["AC", "TLE"], &["TLE"]),
+    ("run_time_error", &["AC", "RTE"], &["RTE"]),
+    ("brute_force", &["AC", "TLE", "RTE"], &["TLE", "RTE"]),
+];
+
+pub fn read(problem: &mut Problem, metadata: &Metadata, uses_graders: bool, python: &str) -> Result<Vec<Solution>> {
+    let root = problem.folder.join("submissions");
+    let mut file = Table::read(&root.join("submissions.yaml"), &BTreeMap::new())?;
+    // With graders, a failure may end a group early or not count, so only the overall verdict says anything.
+    let defaults = if uses_graders { &[][..] } else { &FOLDERS[..] };
+    let mut patterns: BTreeSet<_> = file.keys().into_iter().collect();
+    patterns.extend(defaults.iter().map(|(name, ..)| (*name).to_owned()));
+    let entry = |pattern: &String| Entry::take(&mut file, pattern, defaults, problem);
+    let entries = patterns.iter().map(entry).collect::<Result<Vec<_>>>()?;
+
+    let mut solutions = Vec::new();
+    for folder in files::entries(&root)?.into_iter().filter(|path| path.is_dir()) {
+        let label = name_of(&folder);
+        for path in files::entries(&folder)?.into_iter().filter(|path| !super::is_prose(path)) {
+            let name = format!("{label}/{}", name_of(&path));
+            let mut solution = Solution { name, path, label: label.clone(), ..Solution::default() };
+            entries.iter().for_each(|entry| entry.apply(&mut solution, python));
+            if solution.promises.is_empty() || metadata.is_legacy {
+                promise_by_label(&mut solution, metadata, uses_graders);
+            }
+            if solution.promises.is_empty() {
+                let path = shown(&solution.path).display();
+                problem.unchecked.push(format!("{path} is not labelled with a verdict, so it is not checked"));
+            } else {
+                solutions.push(solution);
+            }
+        }
+    }
+    Ok(solutions)
+}
+
+fn promise_by_label(solution: &mut Solution, metadata: &Metadata, uses_graders: bool) {
+    if solution.label == "partially_accepted" && !uses_graders {
+        solution.promises.push(Promise::PartialScore);
+    } else if solution.label == "partially_accepted" {
+        solution.promises.push(Promise::Verdict(vec![Verdict::Accepted]));
+        solution.promises.extend((!metadata.is_lower_better).then_some(Promise::ProbablyNotFullScore));
+    } else if let Some(verdicts) = labels::expected(&solution.label, &solution.path) {
+        if solution.label == "accepted" {
+            solution.is_fast_on = Some(None);
+        }
+        solution.is_too_slow |= verdicts == [Verdict::TimeLimit];
+        solution.promises.push(Promise::Verdict(verdicts));
+    }
+}
+
+/// What is said about the submissions that match one pattern.
+struct Entry {
+    pattern: GlobMatcher,
+    language: Option<String>,
+    start: Option<PathBuf>,
+    rules: Vec<Rule>,
+}
+
+impl Entry {
+    fn take(file: &mut Table, key: &str, defaults: &[(&str, &[&str], &[&str])], problem: &Problem) -> Result<Self> {
+        let mut table = file.table(key)?;
+        table.ignore(&["authors", "author", "model_solution"]);
+        let (language, start) = (table.text("language")?, table.text("entrypoint")?.map(PathBuf::from));
+        let (_, permitted, required) = defaults.iter().find(|(name, ..)| *name == key).copied().unwrap_or_default();
+        let mut rules = vec![Rule::take(&mut table, None, &[0], [permitted, required])?];
+        for key in table.keys() {
+            let pattern = glob(&key, &table)?;
+            let cases = problem.cases.iter().enumerate().filter(|(_, case)| matches(&pattern, &case.name));
+            let cases: Vec<_> = cases.map(|(index, _)| index).collect();
+            if cases.is_empty() && key != "sample" {
+                return Err(table.fault(&key, "is not a known key, and matches no case; correct or remove it"));
+            }
+            let groups: Vec<_> =
+                (0..problem.groups.len()).filter(|&group| pattern.is_match(&problem.groups[group].name)).collect();
+            let mut inner = table.table(&key)?;
+            rules.push(Rule::take(&mut inner, Some(cases), &groups, [&[], &[]])?);
+            inner.finish()?;
+        }
+        Ok(Self { pattern: glob(key, file)?, language, start, rules })
+    }
+
+    fn apply(&self, solution: &mut Solution, python: &str) {
+        if !matches(&self.pattern, &solution.name) {
+            return;
+        }
+        solution.language = match self.language.as_deref() {
+            None => solution.language.take(),
+            Some("python3") => Some(python.to_owned()),
+            Some(code) => Some(code.to_owned()),
+        };
+        // In Java and Kotlin it names a class, which the build finds by itself.
+        solution.entry = self.start.clone().filter(|file| solution.path.join(file).is_file()).or(solution.entry.take());
+        for rule in &self.rules {
+            solution.promises.extend_from_slice(&rule.promises);
+            solution.is_too_slow |= rule.is_too_slow;
+            if rule.is_fast {
+                let so_far = solution.is_fast_on.take().unwrap_or(Some(Vec::new()));
+                let both = so_far
+                    .zip(rule.scope.as_ref())
+                    .map(|(old, new)| old.iter().chain(new).copied().collect::<BTreeSet<_>>().into_iter().collect());
+                solution.is_fast_on = Some(both);
+            }
+        }
+    }
+}
+
+/// What is promised about some cases.
+struct Rule {
+    scope: Scope,
+    promises: Vec<Promise>,
+    is_fast: bool,
+    is_too_slow: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Bound {
+    AsPromised,
+    Neither,
+    Lower,
+    Upper,
+}
+
+impl Rule {
+    /// `groups` are those whose score is meant.
+    fn take(table: &mut Table, scope: Scope, groups: &[usize], defaults: [&[&str]; 2]) -> Result<Self> {
+        let bounds =
+            [("true", Bound::AsPromised), ("false", Bound::Neither), ("lower", Bound::Lower), ("upper", Bound::Upper)];
+        let bound = table.choice("use_for_time_limit", &bounds)?.unwrap_or(Bound::AsPromised);
+        let permitted = verdicts(table, "permitted", defaults[0])?;
+        let required = verdicts(table, "required", defaults[1])?;
+        let forbids_tle = permitted.as_ref().is_some_and(|permitted| !permitted.contains(&Verdict::TimeLimit));
+        let is_fast = bound == Bound::Lower || bound == Bound::AsPromised && forbids_tle;
+        let is_too_slow =
+            bound == Bound::Upper || bound == Bound::AsPromised && required == Some(vec![Verdict::TimeLimit]);
+
+        let mut promises = Vec::new();
+        promises.extend(permitted.map(|verdicts| Promise::Permitted(scope.clone(), verdicts)));
+        promises.extend(required.map(|verdicts| Promise::Required(scope.clone(), verdicts)));
+        match bound {
+            Bound::Lower => {
+                promises.extend(named(&["AC", "WA", "RTE"]).map(|not_tle| Promise::Permitted(scope.clone(), not_tle)))
+            }
+            Bound::Upper => promises.push(Promise::Required(scope.clone(), vec![Verdict::TimeLimit])),
+            Bound::AsPromised | Bound::Neither => {}
+        }
+        let message = table.text("message")?.filter(|text| !text.is_empty());
+        promises.extend(message.map(|text| Promise::Message(scope.clone(), text)));
+        if let Some(range) = score(table)? {
+            if groups.is_empty() {
+                return Err(table.fault("score", "needs a scored group, but this pattern matches none"));
+            }
+            promises.extend(groups.iter().map(|&group| Promise::Score(group, range.clone())));
+        }
+        Ok(Self { scope, promises, is_fast, is_too_slow })
+    }
+}
+
+fn named(names: &[impl AsRef<str>]) -> Option<Vec<Verdict>> {
+    Some(names.iter().map(|name| labels::verdicts_named(name.as_ref())).collect::<Option<Vec<_>>>()?.concat())
+}
+
+fn verdicts(table: &mut Table, key: &str, default: &[&str]) -> Result<Option<Vec<Verdict>>> {
+    match table.words(key)? {
+        Some(names) => named(&names).map(Some).ok_or_else(|| table.fault(key, "may only list AC, WA, TLE and RTE")),
+        None => Ok(named(default).filter(|verdicts| !verdicts.is_empty())),
+    }
+}
+
+fn score(table: &mut Table) -> Result<Option<RangeInclusive<f64>>> {
+    let Some(words) = table.words("score")? else { return Ok(None) };
+    match words.iter().map(|word| word.parse()).collect::<Vec<_>>()[..] {
+        [Ok(exactly)] => Ok(Some(exactly..=exactly)),
+        [Ok(least), Ok(most)] => Ok(Some(least..=most)),
+        _ => Err(table.fault("score", "must be a number, or a list of the least and the most")),
+    }
+}
+
+fn glob(pattern: &str, table: &Table) -> Result<GlobMatcher> {
+    let glob = GlobBuilder::new(pattern.trim_end_matches('/')).literal_separator(true).empty_alternates(true).build();
+    Ok(glob.map_err(|cause| table.fault(pattern, format!("is not a pattern: {}", cause.kind())))?.compile_matcher())
+}
+
+/// A pattern that matches a folder matches all that is in it.
+fn matches(pattern: &GlobMatcher, name: &str) -> bool {
+    Path::new(name).ancestors().any(|path| pattern.is_match(path))
+}

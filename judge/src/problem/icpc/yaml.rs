@@ -1,0 +1,152 @@
+//! Reads a package's YAML files. Keys are taken out one by one, so that those left over are the unknown ones.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde_json::{Map, Value};
+
+use crate::model::{Context, Error, Result};
+use crate::problem::files::{self, shown};
+
+/// A map in a YAML file.
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    file: PathBuf,
+    /// The keys that lead here, each followed by a dot.
+    prefix: String,
+    entries: Map<String, Value>,
+}
+
+impl Table {
+    /// Reads `file` with `constants` filled in. A file that does not exist is an empty table.
+    pub fn read(file: &Path, constants: &BTreeMap<String, String>) -> Result<Self> {
+        let empty = Self { file: shown(file).to_owned(), ..Self::default() };
+        if file.symlink_metadata().is_err() {
+            return Ok(empty);
+        }
+        let options = serde_saphyr::options! {
+            budget: serde_saphyr::budget! { max_depth: 16, max_nodes: 100_000 },
+            // As the tools that packages are written for have it.
+            duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
+            // An argument like `no` or `007` must reach its program as it is.
+            strict_booleans: true,
+            leading_zero_numbers_as_strings: true,
+            with_snippet: false,
+        };
+        let text = fill(&files::read_text(file)?, constants);
+        match serde_saphyr::from_str_with_options(&text, options).in_file(shown(file))? {
+            Value::Null => Ok(empty),
+            Value::Object(entries) => Ok(Self { entries, ..empty }),
+            _ => Err(Error::in_file(shown(file), "expected lines like `key: value`")),
+        }
+    }
+
+    pub fn fault(&self, key: &str, cause: impl Display) -> Error {
+        Error::in_file(&self.file, self.about(key, cause))
+    }
+
+    pub fn note(&self, key: &str, remark: impl Display) -> String {
+        format!("{}: {}", self.file.display(), self.about(key, remark))
+    }
+
+    fn about(&self, key: &str, remark: impl Display) -> String {
+        format!("`{}{key}` {remark}", self.prefix)
+    }
+
+    pub fn keys(&self) -> Vec<String> {
+        self.entries.keys().cloned().collect()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.entries.get(key).is_some_and(|value| !value.is_null())
+    }
+
+    pub fn has_table(&self, key: &str) -> bool {
+        self.entries.get(key).is_some_and(Value::is_object)
+    }
+
+    /// Of a key's spellings, the one that is used.
+    pub fn spelling<'k>(&self, spellings: [&'k str; 2]) -> &'k str {
+        spellings[usize::from(!self.entries.contains_key(spellings[0]))]
+    }
+
+    pub fn ignore(&mut self, keys: &[&str]) {
+        self.entries.retain(|key, _| !keys.contains(&key.as_str()));
+    }
+
+    fn take(&mut self, key: &str) -> Option<Value> {
+        self.entries.remove(key).filter(|value| !value.is_null())
+    }
+
+    pub fn table(&mut self, key: &str) -> Result<Self> {
+        let entries = match self.take(key) {
+            None => Map::new(),
+            Some(Value::Object(entries)) => entries,
+            Some(_) => return Err(self.fault(key, "must be a map of keys to values")),
+        };
+        Ok(Self { file: self.file.clone(), prefix: format!("{}{key}.", self.prefix), entries })
+    }
+
+    pub fn text(&mut self, key: &str) -> Result<Option<String>> {
+        self.take(key).map(|value| scalar(value).ok_or_else(|| self.fault(key, "must be a single value"))).transpose()
+    }
+
+    /// A list, or the words of a single value.
+    pub fn words(&mut self, key: &str) -> Result<Option<Vec<String>>> {
+        let words = match self.take(key) {
+            None => return Ok(None),
+            Some(Value::Array(items)) => items.into_iter().map(scalar).collect(),
+            Some(value) => scalar(value).map(|text| text.split_whitespace().map(String::from).collect()),
+        };
+        words.map(Some).ok_or_else(|| self.fault(key, "must be a list of words"))
+    }
+
+    pub fn parsed<T: FromStr<Err: Display>>(&mut self, key: &str) -> Result<Option<T>> {
+        let text = self.text(key)?;
+        text.map(|text| text.parse().map_err(|cause| self.fault(key, format!("is wrong: {cause}")))).transpose()
+    }
+
+    pub fn number(&mut self, key: &str, least: f64, most: f64) -> Result<Option<f64>> {
+        let number = |text: String| text.trim().parse().ok().filter(|number| (least..=most).contains(number));
+        let text = self.text(key)?;
+        let fault = || self.fault(key, format!("must be a number from {least} to {most}"));
+        text.map(|text| number(text).ok_or_else(fault)).transpose()
+    }
+
+    /// The meaning of the word that the key has.
+    pub fn choice<T: Copy>(&mut self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let Some(text) = self.text(key)? else { return Ok(None) };
+        let meaning = choices.iter().find(|(word, _)| *word == text).map(|(_, meaning)| Some(*meaning));
+        meaning.ok_or_else(|| {
+            let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
+            self.fault(key, format!("cannot be `{text}`; it is one of: {}", words.join(", ")))
+        })
+    }
+
+    /// Fails if a key has not been taken.
+    pub fn finish(&self) -> Result<()> {
+        match self.entries.keys().next() {
+            Some(key) => Err(self.fault(key, "is not supported, and could change verdicts; correct or remove it")),
+            None => Ok(()),
+        }
+    }
+}
+
+fn scalar(value: Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// In one pass, so that a constant's value is not filled in again.
+fn fill(text: &str, constants: &BTreeMap<String, String>) -> String {
+    let filled = text.split_inclusive("}}").flat_map(|piece| {
+        let (before, name) = piece.split_at(piece.rfind("{{").unwrap_or(piece.len()));
+        [before, constants.get(name).map_or(name, String::as_str)]
+    });
+    filled.collect()
+}

@@ -1,0 +1,117 @@
+//! Tells a problem's format, and opens it from a folder or a zip.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use super::files::{self, name_of, shown};
+use super::{Config, Origin, Problem, archive, icpc, native, polygon};
+use crate::model::{Context, Error, Result};
+
+/// A zip made of a folder that an earlier zip was unpacked into has two.
+const MOST_WRAPPERS: usize = 2;
+
+/// A folder that is removed when this is dropped.
+pub type TempFolder = Box<dyn AsRef<Path> + Send + Sync>;
+
+type Importer = fn(&Path, &Config) -> Result<Problem>;
+
+/// Opens problems, and keeps the zipped ones unpacked for as long as it lives.
+pub struct Opener {
+    new_folder: fn() -> io::Result<TempFolder>,
+    unpacked: Mutex<BTreeMap<PathBuf, TempFolder>>,
+}
+
+impl Opener {
+    pub fn new(new_folder: fn() -> io::Result<TempFolder>) -> Self {
+        Self { new_folder, unpacked: Mutex::default() }
+    }
+
+    pub fn open(&self, path: &Path, project: &Config) -> Result<Problem> {
+        if path.is_dir() {
+            return open_folder(path, project);
+        }
+        let folder = self.unpack(path)?;
+        // The temporary folder's name would mean nothing to the user.
+        let name_the_zip =
+            |text: &str| text.replace(&*shown(&folder).to_string_lossy(), &shown(path).to_string_lossy());
+        let mut problem = open_folder(&folder, project).map_err(|error| match error {
+            Error::Input(message) => Error::Input(name_the_zip(&message)),
+            other => other,
+        })?;
+        problem.warnings.iter_mut().chain(&mut problem.unchecked).for_each(|note| *note = name_the_zip(note));
+        problem.links.push(path.to_owned());
+        Ok(Problem { name: problem_name(path), origin: Origin::Archive, ..problem })
+    }
+
+    fn unpack(&self, zip: &Path) -> Result<PathBuf> {
+        let inside = |temporary: &TempFolder| (**temporary).as_ref().join(problem_name(zip));
+        let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(temporary) = unpacked.get(zip) {
+            return Ok(inside(temporary));
+        }
+        let temporary = (self.new_folder)().cannot("make a temporary folder; check TMPDIR")?;
+        let folder = inside(&temporary);
+        archive::unpack(zip, &folder, archive::Options { keeps_links: true, ..Default::default() })?;
+        unpacked.insert(zip.to_owned(), temporary);
+        Ok(folder)
+    }
+}
+
+pub fn is_zip(path: &Path) -> bool {
+    // Kattis calls its zips `.kpp`.
+    let has_ending = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+    (has_ending("zip") || has_ending("kpp")) && path.is_file()
+}
+
+/// Whether a file in `folder` says that it is one problem.
+pub fn is_marked(folder: &Path) -> bool {
+    importer_of(folder).is_some()
+}
+
+/// What the problem in this folder or zip is called.
+pub fn problem_name(path: &Path) -> String {
+    if !is_zip(path) {
+        return name_of(path);
+    }
+    let stem = name_of(&path.with_extension(""));
+    // Polygon calls its zips `NAME-REVISION$SYSTEM`.
+    let of_polygon = stem.strip_suffix("$linux").or_else(|| stem.strip_suffix("$windows"));
+    let short = of_polygon.and_then(|rest| rest.rsplit_once('-')).map_or(stem.as_str(), |(name, _)| name);
+    if matches!(short, "" | "." | "..") { name_of(path) } else { short.to_owned() }
+}
+
+fn importer_of(folder: &Path) -> Option<Importer> {
+    let has = |name: &str| folder.join(name).exists();
+    if has("problem.toml") {
+        Some(native::open)
+    } else if has("problem.xml") {
+        Some(polygon::open)
+    } else if has("problem.yaml") || has("domjudge-problem.ini") || has("data/secret") && has("submissions") {
+        Some(icpc::open)
+    } else {
+        None
+    }
+}
+
+fn open_folder(folder: &Path, project: &Config) -> Result<Problem> {
+    let mut inner = folder.to_owned();
+    for _ in 0..=MOST_WRAPPERS {
+        if let Some(import) = importer_of(&inner) {
+            return Ok(Problem { name: name_of(folder), ..import(&inner, project)? });
+        }
+        let folders: Vec<_> = files::entries(&inner)?.into_iter().filter(|path| path.is_dir()).collect();
+        match (&folders[..], folders.iter().find(|folder| is_marked(folder))) {
+            ([only], _) => inner = only.clone(),
+            // Taken for plain cases, a package's would be judged without its checker and limits.
+            (_, Some(problem)) => {
+                let advice =
+                    format!("not one problem, but a folder that holds some; give -p one, like {}", name_of(problem));
+                return Err(Error::in_file(shown(&inner), advice));
+            }
+            _ => break,
+        }
+    }
+    native::open(folder, project)
+}
