@@ -133,11 +133,10 @@ fn copy_regular_files(from: &Path, to: &Path) -> io::Result<()> {
         } else if entry.file_type().is_file()
             && let Ok(mut source) = File::open(entry.path())
         {
-            let mode = source.metadata()?.mode() & 0o111 | 0o644;
-            io::copy(
-                &mut source,
-                &mut File::options().write(true).create(true).truncate(true).mode(mode).open(target)?,
-            )?;
+            let mut copy = File::create(target)?;
+            // The target may be there already, with the mode that it had before the run.
+            copy.set_permissions(Permissions::from_mode(source.metadata()?.mode() & 0o111 | 0o644))?;
+            io::copy(&mut source, &mut copy)?;
         }
     }
     Ok(())
