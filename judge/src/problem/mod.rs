@@ -47,6 +47,8 @@ pub struct Problem {
     pub compare: CompareMode,
     /// Inputs reach the program byte for byte.
     pub raw: bool,
+    /// A program that prints too much runs on, so one that prints for ever gets TLE rather than OLE.
+    pub time_outranks_output: bool,
     /// The file that the submission reads instead of standard input.
     pub input_file: Option<String>,
     /// The file that the submission writes instead of standard output.

@@ -77,6 +77,8 @@ pub struct Quota {
     pub memory_bytes: u64,
     /// Bounds standard output and, separately, the files written.
     pub output_bytes: u64,
+    /// Too much standard output is dropped, and the program runs on to its end or another quota.
+    pub outlives_output: bool,
 }
 
 impl From<Limits> for Quota {
@@ -87,6 +89,7 @@ impl From<Limits> for Quota {
             idle: (limits.time * 2).max(Duration::from_millis(500)),
             memory_bytes: limits.memory.0,
             output_bytes: limits.output.0,
+            outlives_output: false,
         }
     }
 }

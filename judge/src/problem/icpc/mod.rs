@@ -21,8 +21,14 @@ use crate::model::{Error, Protocol, Result};
 
 pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     let setup = Setup { has_exact_time: true, ..project.setup() };
-    let mut problem =
-        Problem { folder: folder.to_owned(), origin: Origin::Package, raw: true, setup, ..Problem::default() };
+    let mut problem = Problem {
+        folder: folder.to_owned(),
+        origin: Origin::Package,
+        raw: true,
+        time_outranks_output: true,
+        setup,
+        ..Problem::default()
+    };
     let metadata = metadata::read(&mut problem)?;
     let static_validator = folder.join("static_validator");
     if !files::entries(&static_validator)?.is_empty() {

@@ -127,7 +127,7 @@ impl<'a> Watch<'a> {
             if (1..PIPE_BYTES / 2).contains(&drained) {
                 rest_until = Instant::now() + PIPE_REST / 4;
             }
-            if capture.is_over_limit() {
+            if capture.is_over_limit() && !self.quota.outlives_output {
                 return Ok(Some(Exceeded::Output));
             }
             if self.last_sample.elapsed() >= SAMPLE_PERIOD
