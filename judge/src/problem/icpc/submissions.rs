@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
+use serde_json::Value;
 
 use super::labels;
 use super::metadata::Metadata;
 use super::yaml::Table;
-use crate::model::{Result, Verdict};
+use crate::model::{Context, Result, Verdict};
 use crate::problem::files::{self, name_of, shown};
 use crate::problem::{Problem, Promise, Scope, Solution};
 
@@ -33,13 +34,18 @@ pub fn read(problem: &mut Problem, metadata: &Metadata, uses_graders: bool, pyth
     let entry = |pattern: &String| Entry::take(&mut file, pattern, defaults, problem);
     let entries = patterns.iter().map(entry).collect::<Result<Vec<_>>>()?;
 
+    let starts = domjudge_entry_points(&problem.folder)?;
+
     let mut solutions = Vec::new();
     for folder in files::entries(&root)?.into_iter().filter(|path| path.is_dir()) {
         let label = name_of(&folder);
         for path in files::entries(&folder)?.into_iter().filter(|path| !super::is_prose(path)) {
             let name = format!("{label}/{}", name_of(&path));
             let mut solution = Solution { name, path, label: label.clone(), ..Solution::default() };
+            solution.entry = starts.get(&root.join(&solution.name)).cloned();
             entries.iter().for_each(|entry| entry.apply(&mut solution, python));
+            // In Java and Kotlin it names a class, which the build finds by itself.
+            solution.entry.take_if(|file| !solution.path.join(file).is_file());
             if solution.promises.is_empty() || metadata.is_legacy {
                 promise_by_label(&mut solution, metadata, uses_graders);
             }
@@ -52,6 +58,17 @@ pub fn read(problem: &mut Problem, metadata: &Metadata, uses_graders: bool, pyth
         }
     }
     Ok(solutions)
+}
+
+/// The file that each submission folder starts from, as `submissions.json` has it.
+fn domjudge_entry_points(package: &Path) -> Result<BTreeMap<PathBuf, PathBuf>> {
+    let file = package.join("submissions.json");
+    if !file.is_file() {
+        return Ok(BTreeMap::new());
+    }
+    let json: Value = serde_json::from_str(&files::read_text(&file)?).in_file(shown(&file))?;
+    let listed = json.as_object().into_iter().flatten();
+    Ok(listed.filter_map(|(name, about)| Some((package.join(name), about["entry_point"].as_str()?.into()))).collect())
 }
 
 fn promise_by_label(solution: &mut Solution, metadata: &Metadata, uses_graders: bool) {
@@ -109,8 +126,7 @@ impl Entry {
             Some("python3") => Some(python.to_owned()),
             Some(code) => Some(code.to_owned()),
         };
-        // In Java and Kotlin it names a class, which the build finds by itself.
-        solution.entry = self.start.clone().filter(|file| solution.path.join(file).is_file()).or(solution.entry.take());
+        solution.entry = self.start.clone().or(solution.entry.take());
         for rule in &self.rules {
             solution.promises.extend_from_slice(&rule.promises);
             solution.is_too_slow |= rule.is_too_slow;
