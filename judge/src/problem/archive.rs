@@ -165,3 +165,6 @@ fn decode(name: &[u8], encoding: &'static Encoding) -> Result<String, String> {
 fn explain(cause: ZipError) -> String {
     format!("{cause}; {BY_HAND}")
 }
+
+#[cfg(test)]
+mod tests;

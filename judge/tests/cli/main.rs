@@ -14,6 +14,7 @@ mod load;
 mod memory;
 mod ordinary;
 mod output;
+mod packages;
 mod run;
 mod support;
 mod terminal;

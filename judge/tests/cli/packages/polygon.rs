@@ -1,0 +1,184 @@
+//! Full Polygon packages.
+
+use super::{labels_met, run, score, verify, wrong_on};
+use crate::support::{Project, saved_variants};
+
+const PROBLEM_XML: &str = r#"<?xml version="1.0" encoding="utf-8" standalone="no"?>
+<problem revision="3" short-name="echo">
+  <judging input-file="" output-file="">
+    <testset name="tests">
+      <time-limit>2500</time-limit>
+      <memory-limit>134217728</memory-limit>
+      <test-count>3</test-count>
+      <input-path-pattern>tests/%02d</input-path-pattern>
+      <answer-path-pattern>tests/%02d.a</answer-path-pattern>
+      <tests><test sample="true" n="1"/><test n="2"/><test method="generated" n="3"/></tests>
+      <groups/>
+    </testset>
+  </judging>
+  <files><resources><file path="files/olymp.sty"/><file path="files/kit.h" type="h.g++"/></resources></files>
+  <assets>
+    <checker type="testlib">
+      <source path="files/check.c" type="c.gcc"/>
+      <testset><test-count>0</test-count></testset>
+    </checker>
+    <solutions/>
+  </assets>
+</problem>
+"#;
+
+/// Compares first lines byte for byte. An output that starts with a digit gets that many points.
+const CHECKER: &str = r#"#include "kit.h"
+int main(int count, char **files) {
+    char output[99] = "", answer[99] = "";
+    fgets(output, 99, fopen(files[2], "r"));
+    fgets(answer, 99, fopen(files[3], "r"));
+    if (atoi(output)) return fprintf(stderr, "points %d", atoi(output)), 7;
+    return strcmp(output, answer) != 0;
+}
+"#;
+
+/// The package `echo`, with these `(old, new)` changes to its `problem.xml`.
+fn package(changes: &[(&str, &str)]) -> Project {
+    let project = Project::new();
+    let xml = changes.iter().fold(PROBLEM_XML.to_owned(), |xml, (old, new)| {
+        assert!(xml.contains(old), "{old}");
+        xml.replace(old, new)
+    });
+    project.write("echo/problem.xml", xml).write("echo/files/check.c", CHECKER);
+    project.write("echo/files/kit.h", "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n");
+    for (name, text) in [("01", "a\n"), ("02", "b\n"), ("03", "c\n")] {
+        project.write(format!("echo/tests/{name}"), text).write(format!("echo/tests/{name}.a"), text);
+    }
+    project
+}
+
+#[test]
+fn the_limits_the_checker_and_the_samples_are_the_packages() {
+    let run = run(&package(&[]), &wrong_on("b"));
+    assert_eq!(run.column("name"), ["01", "02", "03"]);
+    assert_eq!(run.gets("WA").column("verdict"), ["AC", "WA", "AC"]);
+    assert_eq!(run.cases().iter().map(|case| case["hidden"] == true).collect::<Vec<_>>(), [false, true, true]);
+    assert_eq!(run.result()["limits"]["time_ms"], 2500.0);
+    assert_eq!(run.result()["limits"]["memory_kib"], 128 * 1024);
+}
+
+#[test]
+fn a_windows_package_behaves_like_a_linux_one() {
+    let project = package(&[("<solutions/>", r#"<validator><source path="files/valid"/></validator>"#)]);
+    project.script("echo/files/valid", "[ $(wc -c) = 2 ]");
+    project.write("echo/tests/02", "b\r\n").write("echo/tests/02.a", "b\r\n").write("echo/tests/03", "c\r\n");
+    verify(&project).exits(0).prints("accepts all 3 inputs");
+    for (name, xml) in saved_variants(PROBLEM_XML) {
+        assert_eq!(run(project.write("echo/problem.xml", xml), "cat").result()["verdict"], "AC", "{name}");
+    }
+}
+
+#[test]
+fn files_can_be_named() {
+    let project = package(&[(r#"input-file="" output-file="""#, r#"input-file="in.txt" output-file="out.txt""#)]);
+    run(&project, "cat in.txt > out.txt").gets("AC");
+    run(&project, "cat").gets("WA");
+}
+
+#[test]
+fn the_checker_judges_what_the_interactor_wrote() {
+    let project = package(&[("<solutions/>", r#"<interactor><source path="files/talk"/></interactor>"#)]);
+    project.script("echo/files/talk", r#"cat "$1"; read x; echo "$x" > "$2""#);
+    assert_eq!(run(&project, &wrong_on("c")).column("verdict"), ["AC", "AC", "WA"]);
+}
+
+const GROUPS: [(&str, &str); 4] = [
+    (r#"n="1""#, r#"group="first" points="10.0""#),
+    (r#"n="2""#, r#"group="first" points="20.0""#),
+    (r#"n="3""#, r#"group="second" points="70.0""#),
+    (
+        "<groups/>",
+        r#"<groups><group name="first" points-policy="complete-group"/>
+           <group name="second" points-policy="each-test"><dependencies/></group></groups>"#,
+    ),
+];
+const NEEDS_FIRST: (&str, &str) = ("<dependencies/>", r#"<dependencies><dependency group="first"/></dependencies>"#);
+
+#[test]
+fn groups_score_by_their_policy_and_dependencies() {
+    let project = package(&GROUPS);
+    assert_eq!(score(&run(&project, &wrong_on("b"))), (70.0, 100.0));
+    assert_eq!(score(&run(&project, "sed s/c/5/")), (35.0, 100.0));
+    let dependent = run(&package(&[&GROUPS[..], &[NEEDS_FIRST]].concat()), &wrong_on("b"));
+    assert_eq!(dependent.column("verdict"), ["AC", "WA", "SKIP"]);
+    let circular = package(&[&GROUPS[..], &[NEEDS_FIRST, (r#"group="first"/>"#, r#"group="second"/>"#)]].concat());
+    run(&circular, "cat").is_refused(&["problem.xml", "circle"]);
+}
+
+#[test]
+fn a_validator_is_told_the_testset_and_the_group() {
+    let validators =
+        ("<solutions/>", r#"<validators><validator><source path="files/valid"/></validator></validators>"#);
+    let project = package(&[&GROUPS[..], &[validators]].concat());
+    project.script("echo/files/valid", r#"[ "$*" = "--testset tests --group first" ] || exit 42"#);
+    verify(&project).prints("tests/03 is not a legal input").omits("tests/02 is not");
+}
+
+#[test]
+fn a_solution_is_built_with_its_grader() {
+    let grader = r#"<file path="files/grader.c" for-types="c.*"><assets><asset name="solution"/></assets></file>"#;
+    let project = package(&[(r#"<file path="files/olymp.sty"/>"#, grader)]);
+    project.write(
+        "echo/files/grader.c",
+        "#include <stdio.h>\nint f(int);\nint main() { printf(\"%c\\n\", f(getchar())); }\n",
+    );
+    project.write("mine.c", "int f(int letter) { return letter; }\n").run(&["-p", "echo", "mine.c"]).gets("AC");
+}
+
+#[test]
+fn solutions_are_held_to_their_tags() {
+    let fails_b = wrong_on("b");
+    let solutions = [
+        ("wrong-answer", "wa", fails_b.as_str()),
+        ("wrong-answer", "crash", "read x; [ $x = a ] && echo wrong"),
+        ("rejected", "right", "cat"),
+        ("time-limit-exceeded-or-accepted", "quick", "cat"),
+        ("do-not-run", "idle", "exit 1"),
+        ("main", "best", "cat"),
+    ];
+    let listed = solutions.map(|(tag, name, _)| format!(r#"<solution tag="{tag}"><source path="{name}"/></solution>"#));
+    let project = package(&[("<solutions/>", &format!("<solutions>{}</solutions>", listed.concat()))]);
+    solutions.iter().for_each(|(_, name, body)| _ = project.script(&format!("echo/{name}"), body));
+    let run = verify(&project);
+    let expected = [
+        ("main/best", true),
+        ("wrong-answer/wa", true),
+        ("wrong-answer/crash", false),
+        ("rejected/right", false),
+        ("time-limit-exceeded-or-accepted/quick", true),
+    ];
+    assert_eq!(labels_met(&run), expected);
+    run.prints("do-not-run/idle is not checked");
+}
+
+#[test]
+fn a_standard_package_is_refused() {
+    for missing in ["03", "01.a"] {
+        let project = package(&[]);
+        std::fs::remove_file(project.path("echo/tests").join(missing)).unwrap();
+        run(&project, "cat").is_refused(&["problem.xml", "full package", "Linux"]);
+    }
+}
+
+#[test]
+fn what_is_wrong_or_not_supported_is_named() {
+    let refusals = [
+        ("<judging ", r#"<judging run-count="2" "#, "`run-count`"),
+        (r#"type="testlib""#, r#"type="ejudge""#, "`ejudge`"),
+        ("<test-count>3", "<test-count>4", "<test-count>"),
+        ("tests/%02d<", "../%02d<", "leads out of the package"),
+        ("tests/%02d<", "tests/%s<", "not a pattern"),
+        ("files/check.c", "files/gone.c", "`files/gone.c` is missing"),
+        (r#"n="1""#, r#"points="NaN""#, "not a number of points"),
+        ("</problem>", "", "never closed"),
+    ];
+    for (old, new, cause) in refusals {
+        run(&package(&[(old, new)]), "cat").is_refused(&["problem.xml", cause]);
+    }
+}
