@@ -1,6 +1,9 @@
 //! How checkers and interactors are called, and what their exit codes and files mean.
 
+use std::sync::LazyLock;
+
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 use super::Ruling;
 use crate::model::{Credit, Protocol, Verdict, text};
@@ -13,9 +16,9 @@ pub const OUTPUT: &str = "output";
 pub const FEEDBACK: &str = "feedback";
 
 const MESSAGE_WIDTH: usize = 400;
-/// Runtimes report an uncaught exception with exit code 1 or 2, which testlib reads as WA and PE.
-const CRASH_MARKS: [&str; 5] =
-    ["Traceback (most recent call last)", "Exception in thread \"", "\ngoroutine 1 [", "\nNode.js v", "SyntaxError"];
+/// Runtimes report their own failure with exit code 1 or 2, which testlib reads as WA and PE.
+/// The marks start a line, so that a message which quotes the submission's output is not taken for one.
+const CRASH_MARKS: &str = r#"(?m-u)^(Traceback \(most recent call last\)|  File ".*", line \d|Exception in thread "|goroutine \d+ \[|Node\.js v|\S+: can't open file '|/\S+: (line )?\d+: [Ss]yntax error)"#;
 
 pub fn checker_arguments(protocol: Protocol) -> Vec<String> {
     match protocol {
@@ -41,6 +44,8 @@ pub struct Reply<'a> {
     pub exit: Result<i32, String>,
     pub stdout: &'a [u8],
     pub stderr: &'a [u8],
+    /// The end of standard error, of which `stderr` is the start.
+    pub stderr_end: &'a [u8],
     /// Reads the start of a file in the feedback folder.
     pub feedback: &'a dyn Fn(&str) -> Option<Vec<u8>>,
 }
@@ -54,7 +59,7 @@ pub fn interpret(protocol: Protocol, reply: &Reply, score_file: ScoreFile, point
         Protocol::Cms => cms(code, reply),
     });
     let mut ruling = ruling.unwrap_or_else(|fault| {
-        let last_words = reply.stderr.trim_end().lines().next_back().map(|line| format!(": {}", one_line(line)));
+        let last_words = reply.stderr_end.trim_end().lines().next_back().map(|line| format!(": {}", one_line(line)));
         Ruling::new(Verdict::JudgeError, format!("the {} {fault}{}", reply.role, last_words.unwrap_or_default()))
     });
     if ruling.verdict.is_failure() && ruling.message.is_empty() {
@@ -96,10 +101,14 @@ fn testlib(code: i32, reply: &Reply, full_points: Option<f64>) -> Result<Ruling,
         let percent = rest.split_str(")").next().and_then(number).ok_or("gave partial marks that are not a number")?;
         return Ok(share(percent / 100.0)?);
     }
-    let has_crashed = !said.starts_with(b"wrong ") && CRASH_MARKS.iter().any(|mark| said.contains_str(mark));
+    let has_crashed = || {
+        static MARKS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(CRASH_MARKS).ok());
+        !said.starts_with(b"wrong ")
+            && MARKS.iter().any(|marks| marks.is_match(said) || marks.is_match(reply.stderr_end))
+    };
     match code {
         0 => Ok(Ruling::new(Verdict::Accepted, message)),
-        _ if has_crashed => Err("crashed".into()),
+        _ if has_crashed() => Err("crashed".into()),
         1 | 8 => Ok(Ruling::new(Verdict::WrongAnswer, message)),
         2 | 4 => Ok(Ruling::new(Verdict::Presentation, message)),
         3 => Err("reported its own failure".into()),

@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::PollFlags;
 use rustix::fs::{OFlags, fcntl_setfl};
+use rustix::net::RecvFlags;
 
 use super::transcript::Transcript;
 use crate::model::{Context, Result};
@@ -18,8 +19,8 @@ use crate::sandbox::{Outcome, Request, Running, Sandbox, Streams, interrupt};
 
 /// The relay holds this much for a program that is not reading, and then makes the writer wait.
 const MOST_HELD: usize = 1 << 20;
-/// After a crash, the interactor has this long to reject what it was sent before it meets the
-/// end of its input. So a wrong last line is WA, and does not race the crash.
+/// After a crash, the interactor meets the end of its input only when it has read all that it was
+/// sent and then sat still for this long. So a wrong last line is WA, and does not race the crash.
 const GRACE: Duration = Duration::from_millis(150);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -33,6 +34,8 @@ pub struct Talk {
     pub interactor: Outcome,
     pub first_to_end: Side,
     pub transcript: String,
+    /// The sum of the silences that the interactor broke, by speaking or by ending.
+    pub interactor_delay: Duration,
 }
 
 /// One program, and the way from its output to the other's input.
@@ -52,7 +55,8 @@ pub fn hold(
     interactor: &Request,
     is_final: impl Fn(&Outcome) -> bool,
 ) -> Result<Talk> {
-    let mut speakers = start(sandbox, [submission, interactor])?;
+    let (mut speakers, signs_of_work) = start(sandbox, [submission, interactor])?;
+    let (mut silent_since, mut interactor_delay) = (Instant::now(), Duration::ZERO);
     let mut transcript = Transcript::default();
     let mut first_to_end = None;
     let mut grace_ends = None;
@@ -63,7 +67,10 @@ pub fn hold(
             if let Some(running) = speaker.running.take_if(|_| has_ended) {
                 speaker.outcome = Some(running.finish()?);
             }
-            speaker.relay(&mut chunk, &mut transcript);
+            if speaker.relay(&mut chunk, &mut transcript) || has_ended {
+                let silence = std::mem::replace(&mut silent_since, Instant::now()).elapsed();
+                interactor_delay += if speaker.side == Side::Interactor { silence } else { Duration::ZERO };
+            }
         }
 
         let [submission, interactor] = &mut speakers;
@@ -73,12 +80,15 @@ pub fn hold(
                 grace_ends = None;
                 submission.running.iter().filter(|_| is_final(outcome)).try_for_each(Running::stop)?;
             }
-            (Some(outcome), None, None)
-                if outcome.exit_code() == Some(0) || grace_ends.is_some_and(|end| Instant::now() >= end) =>
-            {
-                (first_to_end, grace_ends) = (Some(Side::Submission), None);
+            (Some(outcome), None, None) if outcome.exit_code() == Some(0) => first_to_end = Some(Side::Submission),
+            (Some(_), None, None) if grace_ends.is_none_or(|end| Instant::now() >= end) => {
+                if has_worked(&signs_of_work) || submission.has_unread_words() || grace_ends.is_none() {
+                    grace_ends = Some(Instant::now() + GRACE);
+                } else {
+                    // Waiting out the grace was not the interactor's doing.
+                    (first_to_end, grace_ends, silent_since) = (Some(Side::Submission), None, Instant::now());
+                }
             }
-            (Some(_), None, None) => _ = grace_ends.get_or_insert(Instant::now() + GRACE),
             _ => {}
         }
         if let Some(first_to_end) = first_to_end {
@@ -87,25 +97,32 @@ pub fn hold(
                 &mut speakers
                 && let Some((submission, interactor)) = submission.take().zip(interactor.take())
             {
-                return Ok(Talk { submission, interactor, first_to_end, transcript: transcript.into_text() });
+                let transcript = transcript.into_text();
+                return Ok(Talk { submission, interactor, first_to_end, transcript, interactor_delay });
             }
         }
     }
 }
 
-fn start<'a>(sandbox: &'a Sandbox, requests: [&Request; 2]) -> Result<[Speaker<'a>; 2]> {
+/// Also returns the socket on which the interactor's supervisor tells that it is busy.
+fn start<'a>(sandbox: &'a Sandbox, requests: [&Request; 2]) -> Result<([Speaker<'a>; 2], UnixStream)> {
     let partners = UnixStream::pair().cannot("make a socket")?;
-    let launch = |side, request, partner: UnixStream| {
+    let launch = |side, request, partner: &UnixStream| {
         let ((stdin, to), (from, stdout)) = (io::pipe().cannot("make a pipe")?, io::pipe().cannot("make a pipe")?);
         fcntl_setfl(&to, OFlags::NONBLOCK).and(fcntl_setfl(&from, OFlags::NONBLOCK)).cannot("make a pipe")?;
         let streams = Streams::Conversation { stdin: stdin.as_fd(), stdout: stdout.as_fd(), partner: partner.as_fd() };
         let running = Some(sandbox.launch(request, streams)?);
         Result::Ok(Speaker { side, running, outcome: None, from: Some(from), held: VecDeque::new(), to: Some(to) })
     };
-    let mut interactor = launch(Side::Interactor, requests[1], partners.1)?;
-    let mut submission = launch(Side::Submission, requests[0], partners.0)?;
+    let mut interactor = launch(Side::Interactor, requests[1], &partners.1)?;
+    let mut submission = launch(Side::Submission, requests[0], &partners.0)?;
     std::mem::swap(&mut submission.to, &mut interactor.to);
-    Ok([submission, interactor])
+    Ok(([submission, interactor], partners.0))
+}
+
+/// Whether the interactor was seen to be busy since this was last asked.
+fn has_worked(signs: &UnixStream) -> bool {
+    rustix::net::recv(signs, &mut [0; 4096], RecvFlags::DONTWAIT).is_ok_and(|(count, _)| count > 0)
 }
 
 /// Waits until there is something to do, and says which of the programs have ended.
@@ -125,7 +142,9 @@ fn wait(speakers: &[Speaker; 2], until: Option<Instant>) -> Result<[bool; 2]> {
 
 impl Speaker<'_> {
     /// Moves what can be moved without waiting. What the other program will never read is dropped.
-    fn relay(&mut self, chunk: &mut [u8], transcript: &mut Transcript) {
+    /// Returns whether this program has said something new.
+    fn relay(&mut self, chunk: &mut [u8], transcript: &mut Transcript) -> bool {
+        let held_before = self.held.len();
         if let Some(pipe) = self.from.as_mut().filter(|_| self.held.len() < MOST_HELD) {
             match pipe.read(chunk) {
                 Ok(0) => self.from = None,
@@ -138,6 +157,7 @@ impl Speaker<'_> {
                 Err(_) => {}
             }
         }
+        let has_spoken = self.held.len() > held_before;
         if !self.held.is_empty() {
             match self.to.as_mut().map(|pipe| pipe.write(self.held.as_slices().0)) {
                 Some(Ok(count)) => drop(self.held.drain(..count)),
@@ -145,6 +165,13 @@ impl Speaker<'_> {
                 _ => self.held.clear(),
             }
         }
+        has_spoken
+    }
+
+    /// Whether the other program has yet to read some of what this one said.
+    fn has_unread_words(&self) -> bool {
+        let in_pipe = self.to.as_ref().and_then(|pipe| rustix::io::ioctl_fionread(pipe).ok());
+        !self.held.is_empty() || in_pipe.is_some_and(|count| count > 0)
     }
 
     /// Once this program has ended and all that it said is delivered, the other meets the end of its input.

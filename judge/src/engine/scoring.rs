@@ -88,6 +88,10 @@ pub struct Scorer<'a> {
     grader: &'a Grader<'a>,
     /// `Some(None)` for a group that is being added up, or has no case that was asked for.
     marks: Vec<Option<Option<Marks>>>,
+    /// The groups that failed, or that the rules skipped. One that the judging never reached is not lost.
+    is_lost: Vec<bool>,
+    /// Every case was asked for.
+    is_whole: bool,
 }
 
 impl<'a> Scorer<'a> {
@@ -97,7 +101,8 @@ impl<'a> Scorer<'a> {
         results: &'a mut [Option<CaseResult>],
         grader: &'a Grader,
     ) -> Self {
-        Self { problem, tree, results, grader, marks: vec![None; problem.groups.len()] }
+        let (count, is_whole) = (problem.groups.len(), results.iter().all(Option::is_some));
+        Self { problem, tree, results, grader, marks: vec![None; count], is_lost: vec![false; count], is_whole }
     }
 
     /// Scores every case, and returns the root's marks and those of the groups below it.
@@ -119,8 +124,10 @@ impl<'a> Scorer<'a> {
         self.marks[index] = Some(None);
         let group = &self.problem.groups[index];
         for &required in &group.requires {
-            is_skipped |= self.group(required, false)?.is_some_and(|marks| marks.verdict != Verdict::Accepted);
+            self.group(required, false)?;
+            is_skipped |= self.is_lost[required];
         }
+        let is_ruled_out = is_skipped;
         let (mut counted, mut mosts) = (Vec::new(), Vec::new());
         for &member in &self.tree.members[index] {
             let marks = match member {
@@ -139,9 +146,12 @@ impl<'a> Scorer<'a> {
         if mosts.is_empty() {
             return Ok(None);
         }
-        let most =
-            group.max_score.filter(|most| most.is_finite()).unwrap_or_else(|| aggregate(group.aggregate, &mosts));
+        // A sum over some of the cases is out of what those are worth.
+        let stated =
+            group.max_score.filter(|most| most.is_finite() && (self.is_whole || group.aggregate != Aggregate::Sum));
+        let most = stated.unwrap_or_else(|| aggregate(group.aggregate, &mosts));
         let (verdict, score) = self.combine(group, &counted, most)?;
+        self.is_lost[index] = is_ruled_out || verdict.is_failure();
         let marks = Marks { verdict, score: tidy(score), most: tidy(most.max(score)) };
         self.marks[index] = Some(Some(marks));
         Ok(Some(marks))
@@ -188,7 +198,7 @@ impl<'a> Scorer<'a> {
             VerdictRule::WorstError => worst.into_iter().find(has).unwrap_or_else(|| Verdict::overall(verdicts())),
             VerdictRule::FirstError => Verdict::overall(verdicts()),
         };
-        let is_perfect = members.iter().all(|marks| marks.verdict == Accepted && marks.score >= marks.most);
+        let is_perfect = members.iter().all(|marks| marks.verdict == Accepted && tidy(marks.score) >= tidy(marks.most));
         let score = match group.aggregate {
             Aggregate::AllOrNothing if is_perfect => most,
             Aggregate::AllOrNothing => 0.0,

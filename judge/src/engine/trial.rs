@@ -1,10 +1,12 @@
 //! One program on one case, from the input to the verdict.
 
+use std::time::Duration;
+
 use super::conversation::{self, Side};
 use super::feedback::Feedback;
 use super::{Engine, Referee, not_run, ruling};
 use crate::check::{self, Ruling, protocol};
-use crate::model::{CaseResult, Context, Detail, Limits, Protocol, Result, Verdict, millis, text};
+use crate::model::{CaseResult, Context, Credit, Detail, Limits, Protocol, Result, Verdict, millis, text};
 use crate::problem::{Case, files};
 use crate::program::Program;
 use crate::sandbox::{Data, Exceeded, Keep, Outcome, Request};
@@ -29,14 +31,23 @@ struct Pass {
     outcome: Outcome,
     ruling: Ruling,
     transcript: String,
+    /// How long it may have been kept waiting by an interactor.
+    interactor_delay: Duration,
 }
 
 impl Trial<'_> {
     pub fn judge(&self, input: &Data, answer: &Data) -> Result<CaseResult> {
         let limits = self.program.allow(self.limits);
-        let (mut result, outcome) = self.engine.sharing_machine(|| self.all_passes(input, answer))?;
+        let mut patience = Duration::ZERO;
+        let (mut result, outcome) = loop {
+            let (result, pass) = self.engine.sharing_machine(|| self.all_passes(input, answer, patience))?;
+            match self.more_patience(&pass, patience) {
+                Some(more) => patience = more,
+                None => break (result, pass.outcome),
+            }
+        };
         if result.verdict == Verdict::TimeLimit && ruling::is_just_over_time(&outcome, limits) {
-            result = self.engine.alone_on_machine(|| self.all_passes(input, answer))?.0;
+            result = self.engine.alone_on_machine(|| self.all_passes(input, answer, patience))?.0;
             result.retried = true;
         }
         result.near_limit = result.verdict == Verdict::Accepted && result.cpu_ms > 0.8 * millis(limits.time);
@@ -54,8 +65,19 @@ impl Trial<'_> {
         self.check(input, answer, output, &mut Feedback::default())
     }
 
-    /// Also returns how the last pass ended.
-    fn all_passes(&self, input: &Data, answer: &Data) -> Result<(CaseResult, Outcome)> {
+    /// An interactor that sleeps looks like one that waits for the submission, until it speaks. If that
+    /// may be why the submission sat idle, this gives the extra idle time to run the case again with.
+    fn more_patience(&self, pass: &Pass, patience: Duration) -> Option<Duration> {
+        if pass.ruling.verdict != Verdict::TimeLimit || pass.outcome.exceeded != Some(Exceeded::Idle) {
+            return None;
+        }
+        let (idle, most) = (self.request().quota.idle, self.referee.problem.setup.tool_limits.time * 2);
+        (pass.interactor_delay > patience + idle / 4 && patience < most)
+            .then(|| (pass.interactor_delay * 2 + idle).min(most))
+    }
+
+    /// Also returns the last pass. `patience` is extra time for which the submission may sit idle.
+    fn all_passes(&self, input: &Data, answer: &Data, patience: Duration) -> Result<(CaseResult, Pass)> {
         let most_passes = self.referee.problem.passes;
         let mut feedback = Feedback::default();
         let mut result = not_run(self.case);
@@ -64,7 +86,7 @@ impl Trial<'_> {
         loop {
             let input = next_input.as_ref().unwrap_or(input);
             let mut pass = match &self.referee.interactor {
-                Some(interactor) => self.converse(interactor, input, answer, &mut feedback)?,
+                Some(interactor) => self.converse(interactor, input, answer, &mut feedback, patience)?,
                 None => self.run_and_check(input, answer, &mut feedback)?,
             };
             result.cpu_ms = result.cpu_ms.max(millis(pass.outcome.cpu));
@@ -86,11 +108,11 @@ impl Trial<'_> {
             }
             result.detail = detail(input, &pass).map(Box::new);
             (result.verdict, result.credit, result.message) =
-                (pass.ruling.verdict, pass.ruling.credit, pass.ruling.message);
+                (pass.ruling.verdict, pass.ruling.credit, pass.ruling.message.clone());
             if most_passes.is_some() && result.verdict.is_failure() {
                 result.message = format!("pass {number}: {}", result.message);
             }
-            return Ok((result, pass.outcome));
+            return Ok((result, pass));
         }
     }
 
@@ -145,7 +167,7 @@ impl Trial<'_> {
             Some(failure) => failure,
             None => self.check(input, answer, &outcome.stdout, feedback)?,
         };
-        Ok(Pass { outcome, ruling, transcript: String::new() })
+        Ok(Pass { outcome, ruling, transcript: String::new(), interactor_delay: Duration::ZERO })
     }
 
     fn check(&self, input: &Data, answer: &Data, output: &Data, feedback: &mut Feedback) -> Result<Ruling> {
@@ -179,41 +201,64 @@ impl Trial<'_> {
             exit: outcome.exit_code().ok_or_else(|| outcome.describe(self.referee.problem.setup.tool_limits)),
             stdout: &outcome.stdout.start(EXCERPT_BYTES).unwrap_or_default(),
             stderr: &outcome.stderr.head,
+            stderr_end: &outcome.stderr.tail,
             feedback: &|name| feedback.file(name)?.start(EXCERPT_BYTES).ok(),
         };
         protocol::interpret(protocol, &reply, self.case.options.score_file, self.case.points)
     }
 
-    fn converse(&self, interactor: &Program, input: &Data, answer: &Data, feedback: &mut Feedback) -> Result<Pass> {
+    fn converse(
+        &self,
+        interactor: &Program,
+        input: &Data,
+        answer: &Data,
+        feedback: &mut Feedback,
+        patience: Duration,
+    ) -> Result<Pass> {
         let protocol =
             self.referee.problem.interactor.as_ref().map_or(Protocol::Icpc, |interactor| interactor.protocol);
-        let submission = self.request();
+        let mut submission = self.request();
+        submission.quota.idle += patience;
         let mut request = self.tool_request(interactor, protocol::interactor_arguments(protocol), input, answer);
         // When both wait for each other, it is the submission that is stopped.
         request.quota.idle += submission.quota.idle * 2;
         feedback.attach(self.engine, &mut request)?;
         let rule = |outcome: &Outcome| self.interpret("interactor", protocol, outcome, feedback);
-        let is_final = |outcome: &Outcome| rule(outcome).is_rejection();
+        let is_final = |outcome: &Outcome| earns_nothing(&rule(outcome));
         let talk = conversation::hold(self.engine.sandbox, &submission, &request, is_final)?;
 
         let said = rule(&talk.interactor);
+        let written = feedback.file(protocol::OUTPUT).filter(|_| protocol != Protocol::Icpc);
+        // Many testlib interactors accept every conversation, and leave the verdict to what they wrote.
+        let is_comparable = self.case.has_answer
+            && written.as_ref().is_some_and(|written| written.start(1).is_ok_and(|start| !start.is_empty()));
+        let needs_check = self.referee.checker.is_some() || is_comparable;
         let ruling = match self.failure_in(&talk.submission) {
             _ if said.verdict == Verdict::JudgeError => said,
-            _ if said.is_rejection() && talk.first_to_end == Side::Interactor => said,
+            _ if earns_nothing(&said) && talk.first_to_end == Side::Interactor => said,
             Some(mut failure) => {
                 if talk.submission.exceeded == Some(Exceeded::Idle) {
                     failure.message += "; flush the output after each line, before reading the reply";
                 }
                 failure
             }
-            None if said.verdict == Verdict::Accepted && said.credit.is_none() && self.referee.checker.is_some() => {
-                let written = feedback.file(protocol::OUTPUT).unwrap_or(Data::EMPTY);
-                self.check_output(input, answer, &written)?
+            None if said.verdict == Verdict::Accepted && said.credit.is_none() && needs_check => {
+                self.check_output(input, answer, &written.unwrap_or(Data::EMPTY))?
             }
             None => said,
         };
-        Ok(Pass { outcome: talk.submission, ruling, transcript: talk.transcript })
+        Ok(Pass {
+            outcome: talk.submission,
+            ruling,
+            transcript: talk.transcript,
+            interactor_delay: talk.interactor_delay,
+        })
     }
+}
+
+/// Partial marks are not final: like full ones, they are lost if the submission goes on to fail.
+fn earns_nothing(ruling: &Ruling) -> bool {
+    ruling.is_rejection() && matches!(ruling.credit, None | Some(Credit::Fraction(0.0) | Credit::Points(0.0)))
 }
 
 fn detail(input: &Data, pass: &Pass) -> Option<Detail> {

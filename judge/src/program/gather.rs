@@ -46,11 +46,17 @@ impl Builder<'_> {
             _ => problem.includes_for(Some(&language.id)).collect(),
         };
         let mut entry = order.entry.map(Path::to_owned);
+        let own_name = sources.0.keys().next().filter(|_| path.is_file() && !problem.is_package()).cloned();
         for path in supplied {
             let mut extra = Sources::read(path, true, |_| false)?;
             fill_constants(&mut extra, order);
             if order.role == Role::Tool {
                 extra.0.retain(|name, _| !sources.0.contains_key(name));
+            }
+            if language.mentions("{class}") {
+                // javac refuses a stray Latin-1 byte in these too.
+                let code = extra.0.iter_mut().filter(|(name, _)| language.takes_exactly(name));
+                code.for_each(|(_, content)| *content = content.to_str_lossy().into_owned().into_bytes());
             }
             // A supplied file called `main` is a driver, which calls the submission.
             let is_driver = |name: &&PathBuf| name.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"));
@@ -58,6 +64,12 @@ impl Builder<'_> {
             // Other supplied files must not put the submission's own start in doubt.
             entry =
                 entry.or_else(|| sources.main_file(language).ok().filter(|_| !language.mentions("{class}")).cloned());
+            // A submission that has the driver's name would be lost. In a package, that is the format's rule.
+            if let Some(name) = own_name.as_ref().filter(|name| is_driver(name) && extra.0.contains_key(*name))
+                && let Some(content) = sources.0.remove(name)
+            {
+                sources.0.insert(Path::new("solution").with_extension(name.extension().unwrap_or_default()), content);
+            }
             sources.0.append(&mut extra.0);
         }
         Ok(Gathered { sources, language: language.clone(), entry })

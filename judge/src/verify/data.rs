@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::io;
 
 use super::Verification;
+use crate::check::Ruling;
 use crate::engine::{Engine, Job, Referee, Trial, Validators};
 use crate::model::text::counted;
 use crate::model::{Context, Error, Finding, Result, Severity, Verdict};
 use crate::problem::files::shown;
 use crate::problem::{Case, Origin};
 use crate::report::destination;
+use crate::sandbox::interrupt;
 
 impl Verification<'_> {
     pub(super) fn check_data(&mut self) -> Result<()> {
@@ -22,6 +24,11 @@ impl Verification<'_> {
             let input = referee.input_of(engine, case)?;
             let mut hasher = blake3::Hasher::new();
             input.open().and_then(|bytes| hasher.update_reader(bytes)).in_file(shown(&case.input))?;
+            // An interactor may take the secret of a case from its answer.
+            if problem.interactor.is_some() {
+                let answer = referee.answer_of(engine, case)?;
+                answer.open().and_then(|bytes| hasher.update_reader(bytes)).in_file(shown(&case.answer))?;
+            }
             Ok((hasher.finalize(), validators.objection(engine, case, &input)?))
         })?;
         let mut first_with = HashMap::new();
@@ -63,49 +70,61 @@ fn build_validators<'a>(engine: &Engine, referee: &Referee<'a>) -> Result<Valida
 /// reject that output. Returns a finding for each answer written, and each that could not be.
 pub fn update_answers(engine: &Engine, referee: &Referee) -> Result<Vec<Finding>> {
     let problem = referee.problem;
-    if problem.interactor.is_some() || problem.passes.is_some() || problem.origin == Origin::Archive {
-        let kind =
-            if problem.origin == Origin::Archive { "zipped; unpack it first" } else { "interactive or multi-pass" };
-        return Err(Error::Input(format!("cannot write the answers of {}, which is {kind}", problem.name)));
+    let finding = |severity, message| Finding { problem: problem.name.clone(), severity, message };
+    if problem.origin == Origin::Archive {
+        let name = &problem.name;
+        return Err(Error::Input(format!("cannot write the answers of {name}, which is zipped; unpack it first")));
+    }
+    if problem.interactor.is_some() || problem.passes.is_some() {
+        let message = "no answers were written: an interactive or multi-pass problem has no one output";
+        return Ok(vec![finding(Severity::Warning, message.into())]);
     }
     let validators = build_validators(engine, referee)?;
     let program = engine.build_trusted("reference solver", Job::of_reference(referee)?.order())?;
-    let update = |case: &Case| {
+    // No error ends the work, or the answers written so far would go unlisted.
+    let update = |case: &&Case| {
+        let answer = shown(&case.answer).display();
         let trial = Trial { engine, referee, program: &program, limits: referee.limits, case };
-        let input = referee.input_of(engine, case)?;
-        let answer = shown(&case.answer);
-        let refusal = |why: String| Ok(Some((Severity::Error, format!("{} was not written: {why}", answer.display()))));
-        if let Some(objection) = validators.objection(engine, case, &input)? {
-            return refusal(format!("its input is not legal: {objection}"));
-        }
-        let output = match trial.output(&input)? {
-            Ok(output) => output,
-            Err(failure) => {
-                return refusal(format!("the reference solver got {}: {}", failure.verdict, failure.message));
-            }
-        };
-        if case.has_answer {
-            let ruling = trial.check_output(&input, &referee.answer_of(engine, case)?, &output)?;
-            match ruling.verdict {
-                Verdict::Accepted => return Ok(None),
-                Verdict::JudgeError => return refusal(ruling.message),
-                _ => {}
-            }
-        }
-        std::fs::create_dir_all(case.answer.parent().unwrap_or(&problem.folder)).in_file(answer)?;
-        destination::write(answer, |out| io::copy(&mut output.open()?, out).map(drop))?;
-        Ok(Some((
-            Severity::Note,
-            format!("{} {}", if case.has_answer { "updated" } else { "created" }, answer.display()),
-        )))
+        Ok(match update_answer(trial, &validators) {
+            Ok(false) | Err(Error::Interrupted) => None,
+            Ok(true) if case.has_answer => Some(finding(Severity::Note, format!("updated {answer}"))),
+            Ok(true) => Some(finding(Severity::Note, format!("created {answer}"))),
+            Err(why) => Some(finding(Severity::Error, format!("{answer} was not written: {why}"))),
+        })
     };
     let originals: Vec<_> = problem.cases.iter().filter(|case| case.twin.is_none()).collect();
-    let mut changes: Vec<_> = engine.map(&originals, |case| update(case))?.into_iter().flatten().collect();
-    if changes.is_empty() {
-        changes.push((Severity::Note, "every answer was up to date".into()));
+    let mut changes: Vec<_> = engine.map(&originals, update)?.into_iter().flatten().collect();
+    if changes.is_empty() && !interrupt::requested() {
+        changes.push(finding(Severity::Note, "every answer was up to date".into()));
     }
-    Ok(changes
-        .into_iter()
-        .map(|(severity, message)| Finding { problem: problem.name.clone(), severity, message })
-        .collect())
+    Ok(changes)
+}
+
+/// Returns whether the answer had to be written.
+fn update_answer(trial: Trial, validators: &Validators) -> Result<bool> {
+    let Trial { engine, referee, case, .. } = trial;
+    if interrupt::requested() {
+        return Err(Error::Interrupted);
+    }
+    let input = referee.input_of(engine, case)?;
+    if let Some(objection) = validators.objection(engine, case, &input)? {
+        return Err(Error::Input(format!("its input is not legal: {objection}")));
+    }
+    let refusal =
+        |ruling: Ruling| Error::Input(format!("the reference solver got {}: {}", ruling.verdict, ruling.message));
+    let output = trial.output(&input)?.map_err(refusal)?;
+    if case.has_answer
+        && trial.check_output(&input, &referee.answer_of(engine, case)?, &output)?.verdict == Verdict::Accepted
+    {
+        return Ok(false);
+    }
+    // An output that the checker rejects even as its own answer shows a wrong solver, not an outdated answer.
+    let ruling = trial.check_output(&input, &output, &output)?;
+    if ruling.verdict != Verdict::Accepted {
+        return Err(refusal(ruling));
+    }
+    let answer = shown(&case.answer);
+    std::fs::create_dir_all(case.answer.parent().unwrap_or(&referee.problem.folder)).in_file(answer)?;
+    destination::write(answer, |out| io::copy(&mut output.open()?, out).map(drop))?;
+    Ok(true)
 }

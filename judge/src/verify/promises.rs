@@ -24,6 +24,13 @@ fn breach(promise: &Promise, problem: &Problem, judgement: &Judgement) -> Option
         }
     };
     match promise {
+        // An ICPC checker may accept an output and yet hold back marks.
+        Promise::Verdict(verdicts)
+            if !problem.is_package() && *verdicts == [Verdict::Accepted] && judgement.verdict == Verdict::Accepted =>
+        {
+            (judgement.score < judgement.max_score)
+                .then(|| format!("scores only {} of {}", judgement.score, judgement.max_score))
+        }
         Promise::Verdict(verdicts) => {
             let verdict = judgement.graded_verdict.unwrap_or(judgement.verdict);
             let place = judgement.cases.iter().find(|case| verdict.is_failure() && case.verdict == verdict);
