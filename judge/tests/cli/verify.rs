@@ -44,6 +44,14 @@ fn a_healthy_problem_passes_and_the_table_shows_what_catches_what() {
 }
 
 #[test]
+fn a_long_name_keeps_the_columns_in_line() {
+    let project = healthy();
+    solution(&project, &format!("wrong_answer/{}end", "long".repeat(20)), "echo 2");
+    let run = verify(&project, &[]);
+    assert_eq!(run.exits(0).stdout.matches('…').count(), 2, "{run}");
+}
+
+#[test]
 fn an_illegal_input_or_a_wrong_answer_fails() {
     let project = healthy();
     verify(project.case("4", "100\n", "200\n"), &[]).exits(1).prints("4.in is not a legal input: too large");

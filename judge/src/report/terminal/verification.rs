@@ -63,7 +63,7 @@ fn write_solutions(page: &mut Page, judgements: &[&Judgement]) {
         } else {
             format!("{:>9}  ", score(judgement.score, judgement.max_score))
         };
-        let (name, time) = (visible(&judgement.submission), Seconds::from_millis(judgement.max_cpu_ms()));
+        let (name, time) = (fitted(&judgement.submission, width), Seconds::from_millis(judgement.max_cpu_ms()));
         page.line(format!(
             "  {mark}{}  {name:width$}  {time:>8}  {points}{}",
             label(judgement.verdict),
@@ -88,9 +88,7 @@ fn write_table(page: &mut Page, judgements: &[&Judgement], verbosity: Verbosity)
                 .skip(start)
                 .take(BLOCK_WIDTH)
                 .map(|case| paint(style(case.verdict), cell(case.verdict)));
-            let name = visible(&judgement.submission);
-            let cut = name.chars().count().saturating_sub(width);
-            let name = if cut > 0 { format!("…{}", name.chars().skip(cut + 1).collect::<String>()) } else { name };
+            let name = fitted(&judgement.submission, width);
             page.line(format!("  {name:width$}  {}", cells.collect::<String>()));
         }
     }
@@ -106,6 +104,13 @@ fn write_table(page: &mut Page, judgements: &[&Judgement], verbosity: Verbosity)
             .for_each(|(index, case)| page.line(format!("  {:>5}  {}", index + 1, visible(&case.name))));
     }
     page.gap();
+}
+
+/// A long name loses its start, so that the columns after it stay in line.
+fn fitted(name: &str, width: usize) -> String {
+    let name = visible(name);
+    let cut = name.chars().count().saturating_sub(width);
+    if cut > 0 { format!("…{}", name.chars().skip(cut + 1).collect::<String>()) } else { name }
 }
 
 fn cell(verdict: Verdict) -> char {
