@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::engine::{Job, Observer};
 use crate::model::{Context, Result, Verdict, text};
+use crate::report::actions;
 
 /// A reader that has gone, as `head` does, is no error.
 pub fn ignoring_closed_pipe(written: io::Result<()>) -> Result<()> {
@@ -18,13 +19,40 @@ pub fn ignoring_closed_pipe(written: io::Result<()>) -> Result<()> {
     }
 }
 
-/// Prints styled text, without the styles if they are not wanted.
-pub fn print(text: &str) -> Result<()> {
-    ignoring_closed_pipe(anstream::stdout().write_all(text.as_bytes()))
+#[derive(Clone, Copy)]
+pub enum Stream {
+    /// Standard output.
+    Main,
+    /// Standard error.
+    Aside,
 }
 
-pub fn print_aside(text: &str) {
-    _ = anstream::stderr().write_all(text.as_bytes());
+impl Stream {
+    /// Prints styled text, without the styles if they are not wanted.
+    pub fn print(self, text: &str) -> Result<()> {
+        self.guarding(|| self.print_trusted(text))
+    }
+
+    /// Under GitHub Actions, keeps whatever `write` prints from acting as a workflow command.
+    pub fn guarding(self, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        if !actions::is_running() {
+            return write();
+        }
+        let [stop, resume] = actions::guard();
+        self.print_trusted(&stop).and_then(|()| write()).and(self.print_trusted(&resume))
+    }
+
+    pub fn print_trusted(self, text: &str) -> Result<()> {
+        match self {
+            Self::Main => ignoring_closed_pipe(anstream::stdout().write_all(text.as_bytes())),
+            // There is nowhere left to report a failure.
+            Self::Aside => anstream::stderr().write_all(text.as_bytes()).or(Ok(())),
+        }
+    }
+}
+
+pub fn print(text: &str) -> Result<()> {
+    Stream::Main.print(text)
 }
 
 pub fn note(message: impl Display) {
@@ -40,7 +68,7 @@ pub fn error(message: impl Display) {
 }
 
 fn labelled(style: Style, label: &str, message: impl Display) {
-    print_aside(&format!("{style}{label}:{style:#} {}\n", text::visible_lines(message.to_string())));
+    _ = Stream::Aside.print(&format!("{style}{label}:{style:#} {}\n", text::visible_lines(message.to_string())));
 }
 
 /// A live bar, drawn only on a terminal, and cleared when dropped.

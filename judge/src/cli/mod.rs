@@ -4,6 +4,7 @@ mod console;
 mod doctor;
 mod options;
 mod outputs;
+mod report;
 mod run;
 mod session;
 mod verify;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::model::{Context, Error, Result, Results, Verdict};
+use crate::model::{Context, Error, Result, Results, Severity, Verdict};
 use crate::sandbox::interrupt;
 
 /// Judges programs against test cases, as an online judge does.
@@ -38,11 +39,12 @@ Exit codes:
 enum Command {
     Run(run::Args),
     Verify(verify::Args),
+    Report(report::Args),
     Doctor(doctor::Args),
 }
 
-/// How a command ended. The later of two outranks the earlier.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// How a command ended.
+#[derive(Debug, Clone, Copy, PartialEq)]
 enum Status {
     AsExpected = 0,
     Unexpected = 1,
@@ -52,18 +54,21 @@ enum Status {
 }
 
 impl Status {
-    /// What went wrong that is no submission's fault.
-    fn of_judging(results: &Results) -> Self {
-        let has_error = results.results.iter().any(|judgement| judgement.verdict == Verdict::JudgeError);
-        match (interrupt::requested(), has_error) {
-            (true, _) => Self::Interrupted,
-            (false, true) => Self::JudgeFailed,
-            (false, false) => Self::AsExpected,
+    fn of(results: &Results) -> Self {
+        let has_bad_data = results.findings.iter().any(|finding| finding.severity == Severity::Error);
+        let is_unexpected = match &results.baseline {
+            Some(comparison) => comparison.has_regression(),
+            None => results.results.iter().any(|judgement| !judgement.is_as_expected()),
+        };
+        if interrupt::requested() {
+            Self::Interrupted
+        } else if results.results.iter().any(|judgement| judgement.verdict == Verdict::JudgeError) {
+            Self::JudgeFailed
+        } else if is_unexpected || has_bad_data || results.incomplete {
+            Self::Unexpected
+        } else {
+            Self::AsExpected
         }
-    }
-
-    fn unless(is_unexpected: bool) -> Self {
-        if is_unexpected { Self::Unexpected } else { Self::AsExpected }
     }
 }
 
@@ -93,6 +98,7 @@ fn dispatch(command: Command) -> Result<Status> {
     interrupt::install().cannot("handle signals")?;
     match command {
         Command::Run(args) => run::run(args),
+        Command::Report(args) => report::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Doctor(args) => doctor::run(args),
     }

@@ -1,20 +1,29 @@
 //! The flags that say where results go, and delivering them there.
 
-use std::io;
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use super::console;
-use crate::model::{Result, Results};
+use super::{Status, console};
+use crate::model::{Error, Result, Results};
+use crate::report::baseline::{self, MaxSlowdown};
 use crate::report::terminal::{self, Verbosity};
-use crate::report::{Target, destination};
+use crate::report::{Target, actions, destination, json};
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Output")]
 pub struct Outputs {
-    /// Also write a report; repeatable. The extension picks the format, FORMAT=FILE names it, and a
-    /// FILE of - is standard output
+    /// Also write a report: .json, .html, .xml (JUnit), .md or .csv. FORMAT=FILE names the format,
+    /// as in gradescope=results.json, and a FILE of - is standard output. Repeatable
     #[arg(long = "report", value_name = "FILE")]
     reports: Vec<Target>,
+
+    /// Compare with earlier results, and exit with 1 only for a regression
+    #[arg(long, value_name = "OLD.json")]
+    baseline: Option<PathBuf>,
+
+    /// Count a case that slows down by more than this, like 1.5 or 50%, as a regression
+    #[arg(long, value_name = "FACTOR", requires = "baseline")]
+    max_slowdown: Option<MaxSlowdown>,
 
     /// Print only the verdicts
     #[arg(short, long, conflicts_with = "verbose")]
@@ -25,46 +34,65 @@ pub struct Outputs {
     verbose: bool,
 }
 
+/// Outputs that are known to be writable.
+pub struct Delivery<'a> {
+    outputs: &'a Outputs,
+    baseline: Option<Results>,
+}
+
 impl Outputs {
+    /// The files that tell of answers, and so must stay out of programs' reach.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.reports.iter().filter_map(|target| target.file.as_deref())
+        self.reports.iter().filter_map(|target| target.file.as_deref()).chain(self.baseline.as_deref())
     }
 
     /// Refuses now what would fail after the judging.
-    pub fn check(&self) -> Result<()> {
-        self.files().try_for_each(destination::check)
+    pub fn prepare(&self) -> Result<Delivery<'_>> {
+        for (index, target) in self.reports.iter().enumerate() {
+            target.file.as_deref().map_or(Ok(()), destination::check)?;
+            if self.reports[..index].iter().any(|other| other.file == target.file) {
+                let place = target.file.as_deref().unwrap_or("standard output".as_ref());
+                return Err(Error::in_file(place, "two reports would go here; give each its own file"));
+            }
+        }
+        Ok(Delivery { outputs: self, baseline: self.baseline.as_deref().map(json::read).transpose()? })
     }
 
-    pub fn verbosity(&self) -> Verbosity {
+    fn verbosity(&self) -> Verbosity {
         match (self.quiet, self.verbose) {
             (true, _) => Verbosity::Quiet,
             (_, true) => Verbosity::Verbose,
             _ => Verbosity::Normal,
         }
     }
+}
 
-    /// Prints text for people, out of the way of a report that goes to standard output.
-    pub fn show(&self, text: &str) -> Result<()> {
-        if self.reports.iter().any(|target| target.file.is_none()) {
-            console::print_aside(text);
-            return Ok(());
+impl Delivery<'_> {
+    /// Shows the results and writes every report, even after one has failed.
+    pub fn deliver(&self, mut results: Results) -> Result<Status> {
+        if let Some(old) = &self.baseline {
+            results.baseline = Some(baseline::compare(old, &results, self.outputs.max_slowdown));
         }
-        console::print(text)
-    }
+        let written = self.outputs.reports.iter().map(|target| write(target, &results)).fold(Ok(()), Result::and);
 
-    pub fn deliver(&self, results: &Results) -> Result<()> {
-        let shown = self.show(&terminal::render(results, self.verbosity()));
-        self.write_reports(results).and(shown)
+        // Text for people keeps out of the way of a report on standard output.
+        let is_stdout_taken = self.outputs.reports.iter().any(|target| target.file.is_none());
+        let stream = if is_stdout_taken { console::Stream::Aside } else { console::Stream::Main };
+        stream.print(&terminal::render(&results, self.outputs.verbosity()))?;
+        if actions::is_running() {
+            stream.print_trusted(&actions::annotations(&results))?;
+        }
+        written.map(|()| Status::of(&results))
     }
+}
 
-    /// Tries every report, even after one has failed.
-    pub fn write_reports(&self, results: &Results) -> Result<()> {
-        let write = |target: &Target| match &target.file {
-            Some(file) => destination::write(file, |out| target.format.write(results, out)),
-            None => console::ignoring_closed_pipe(destination::buffered(io::stdout(), |out| {
-                target.format.write(results, out)
-            })),
-        };
-        self.reports.iter().map(write).fold(Ok(()), Result::and)
+fn write(target: &Target, results: &Results) -> Result<()> {
+    let fill = |out: &mut dyn Write| target.format.write(results, out);
+    match &target.file {
+        Some(file) => destination::write(file, fill),
+        // The guard goes on the other stream, which leaves the report as it is.
+        None => {
+            console::Stream::Aside.guarding(|| console::ignoring_closed_pipe(destination::buffered(io::stdout(), fill)))
+        }
     }
 }

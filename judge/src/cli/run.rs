@@ -50,7 +50,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    args.outputs.check()?;
+    let delivery = args.outputs.prepare()?;
     let project = args.options.project()?;
     let mut problems = args.open_problems(&project)?;
     let selection = Selection::new(&args.cases, &problems)?;
@@ -63,10 +63,7 @@ pub fn run(args: Args) -> Result<Status> {
     let jobs = referees.iter().map(|referee| args.job(referee, &selection)).collect::<Result<Vec<_>>>()?;
     jobs.iter().try_for_each(|job| engine.builder.check(job.order()))?;
 
-    let results = session.results(Command::Run, args.judge(&engine, &jobs));
-    args.outputs.deliver(&results)?;
-    let has_failure = results.results.iter().any(|judgement| judgement.verdict != Verdict::Accepted);
-    Ok(Status::of_judging(&results).max(Status::unless(has_failure)))
+    delivery.deliver(session.results(Command::Run, args.judge(&engine, &jobs)))
 }
 
 impl Args {

@@ -6,7 +6,7 @@ use super::options::Options;
 use super::outputs::Outputs;
 use super::session::Session;
 use crate::engine::Referee;
-use crate::model::{Command, Error, Finding, Result, Results, Severity};
+use crate::model::{Command, Error, Finding, Result, Results};
 use crate::problem::Project;
 use crate::verify::{self, Verification};
 
@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    args.outputs.check()?;
+    let delivery = args.outputs.prepare()?;
     let project = args.options.project()?;
     let mut findings = if args.update_answers { args.update(&project)? } else { Vec::new() };
     let problems = project.open(&args.problems)?;
@@ -60,11 +60,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
     drop(progress);
 
-    let results = Results { findings, ..session.results(Command::Verify, judgements) };
-    args.outputs.deliver(&results)?;
-    let has_error = results.findings.iter().any(|finding| finding.severity == Severity::Error);
-    let has_surprise = results.results.iter().any(|judgement| !judgement.is_as_expected());
-    Ok(Status::of_judging(&results).max(Status::unless(has_error || has_surprise)))
+    delivery.deliver(Results { findings, ..session.results(Command::Verify, judgements) })
 }
 
 impl Args {

@@ -1,6 +1,7 @@
 //! Plain data shared by every other module. Nothing here does I/O.
 
 mod compare_mode;
+mod comparison;
 mod error;
 mod limits;
 mod pattern;
@@ -10,6 +11,7 @@ pub mod text;
 mod verdict;
 
 pub use compare_mode::{CompareMode, IcpcFlags};
+pub use comparison::{Change, ChangeKind, Comparison, Sample};
 pub use error::{Context, Error, Result};
 pub use limits::{ByteSize, Limits, Seconds};
 pub use pattern::Pattern;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Limits, Verdict};
+use super::{Comparison, Limits, Verdict};
 
 /// Raised only when an older judge would misread a newer file.
 pub const RESULTS_FORMAT: u32 = 1;
@@ -38,6 +38,9 @@ pub struct Results {
     /// What `judge verify` found in the problems' data.
     #[serde(default, skip_serializing_if = "is_default")]
     pub findings: Vec<Finding>,
+    /// The comparison that `--baseline` asked for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub baseline: Option<Comparison>,
 }
 
 impl Results {

@@ -1,6 +1,15 @@
 //! Reports, a file a format. Each is a pure function of the results.
 
+pub mod actions;
+pub mod baseline;
 pub mod destination;
+mod gradescope;
+pub mod json;
+mod junit;
+mod markdown;
+pub mod merge;
+pub mod plain;
+pub mod spreadsheet;
 mod target;
 pub mod terminal;
 

@@ -4,11 +4,16 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use super::{gradescope, json, junit, markdown, spreadsheet};
 use crate::model::Results;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Format {
     Json,
+    Junit,
+    Markdown,
+    Csv,
+    Gradescope,
 }
 
 impl Format {
@@ -16,16 +21,21 @@ impl Format {
     fn named(name: &str) -> Option<Self> {
         match name.to_ascii_lowercase().as_str() {
             "json" => Some(Self::Json),
+            "junit" | "xml" => Some(Self::Junit),
+            "markdown" | "md" => Some(Self::Markdown),
+            "csv" => Some(Self::Csv),
+            "gradescope" => Some(Self::Gradescope),
             _ => None,
         }
     }
 
     pub fn write(self, results: &Results, out: &mut dyn Write) -> io::Result<()> {
         match self {
-            Self::Json => {
-                serde_json::to_writer(&mut *out, results)?;
-                out.write_all(b"\n")
-            }
+            Self::Json => json::write(results, out),
+            Self::Junit => junit::write(results, out),
+            Self::Markdown => markdown::write(results, out),
+            Self::Csv => spreadsheet::write(results, out),
+            Self::Gradescope => gradescope::write(results, out),
         }
     }
 }
@@ -42,11 +52,13 @@ impl FromStr for Target {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let named = text.split_once('=').and_then(|(name, file)| Some((Format::named(name)?, file)));
+        let is_misnamed =
+            text.split_once('=').is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_alphabetic()));
         let by_extension = || Some((Format::named(Path::new(text).extension()?.to_str()?)?, text));
         let (format, file) = named
-            .or_else(by_extension)
+            .or_else(|| by_extension().filter(|_| !is_misnamed))
             .or((text == "-").then_some((Format::Json, text)))
-            .ok_or("cannot tell the format; end the name in .json, or write json=FILE")?;
+            .ok_or("cannot tell the format; end the name in .json, .html, .xml, .md or .csv, or write FORMAT=FILE with json, html, junit, markdown, csv or gradescope")?;
         Ok(Self { format, file: (file != "-").then(|| file.into()) })
     }
 }

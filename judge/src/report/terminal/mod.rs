@@ -1,6 +1,7 @@
 //! The report for a terminal. Results may come from a file, so every string is made visible first.
 
 mod cases;
+mod changes;
 mod detail;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
+use super::plain::{score, title};
 use crate::model::text::{counted, visible, visible_lines};
 use crate::model::{ByteSize, Command, Judgement, Results, Seconds, Verdict};
 
@@ -48,6 +50,7 @@ pub fn render(results: &Results, verbosity: Verbosity) -> String {
         Command::Verify => verification::write(&mut page, results, verbosity),
         Command::Run => write_run(&mut page, results, verbosity),
     }
+    results.baseline.iter().for_each(|comparison| changes::write(&mut page, comparison, verbosity));
     if results.incomplete {
         page.line(paint(YELLOW.bold(), "Incomplete: the run was interrupted before every case was judged."));
     }
@@ -127,10 +130,6 @@ fn write_judgement(page: &mut Page, judgement: &Judgement, verbosity: Verbosity)
     page.gap();
 }
 
-fn title(judgement: &Judgement) -> String {
-    format!("{} on {}", visible(&judgement.submission), visible(&judgement.problem))
-}
-
 fn conditions(judgement: &Judgement) -> String {
     let limits = judgement.limits;
     let parts = [
@@ -165,13 +164,6 @@ fn write_groups(page: &mut Page, judgement: &Judgement, verbosity: Verbosity) {
 /// The width of a column of names. One very long name does not push every row aside.
 fn name_width<'a>(names: impl Iterator<Item = &'a String>) -> usize {
     names.map(|name| visible(name).chars().count()).max().unwrap_or(0).min(40)
-}
-
-fn score(score: f64, max_score: f64) -> String {
-    let rounded = |points: f64| (points * 100.0).round() / 100.0;
-    // Rounding must not turn one failure among very many cases into full marks.
-    let shown = if score < max_score { rounded(score).min(rounded(max_score - 0.01)).max(0.0) } else { rounded(score) };
-    format!("{}/{}", shown + 0.0, rounded(max_score) + 0.0)
 }
 
 fn verdict_line(judgement: &Judgement) -> String {

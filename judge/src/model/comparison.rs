@@ -1,0 +1,90 @@
+//! How results differ from those of an earlier run.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Seconds, Verdict};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// Ordered by kind, then as the results are.
+    pub changes: Vec<Change>,
+}
+
+impl Comparison {
+    pub fn has_regression(&self) -> bool {
+        self.changes.iter().any(|change| change.kind.is_regression())
+    }
+
+    /// Each kind that occurs, with its changes.
+    pub fn by_kind(&self) -> impl Iterator<Item = (ChangeKind, &[Change])> {
+        self.changes.chunk_by(|a, b| a.kind == b.kind).map(|changes| (changes[0].kind, changes))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub kind: ChangeKind,
+    pub submission: String,
+    pub problem: String,
+    /// Empty for a change in the whole judgement, such as one that no longer compiles.
+    pub case: String,
+    pub before: Option<Sample>,
+    pub after: Option<Sample>,
+}
+
+/// One side of a change.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    NewFailure,
+    /// A slowdown past `--max-slowdown`.
+    TooSlow,
+    Slowdown,
+    Fix,
+    NewCase,
+    RemovedCase,
+}
+
+impl ChangeKind {
+    pub fn is_regression(self) -> bool {
+        matches!(self, Self::NewFailure | Self::TooSlow)
+    }
+
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::NewFailure => "New failures",
+            Self::TooSlow => "Slowdowns past the limit",
+            Self::Slowdown => "Slowdowns",
+            Self::Fix => "Fixes",
+            Self::NewCase => "New cases",
+            Self::RemovedCase => "Removed cases",
+        }
+    }
+}
+
+impl Change {
+    /// Like `a.cpp on sum, secret/3`. It holds users' text.
+    pub fn place(&self) -> String {
+        let case = if self.case.is_empty() { String::new() } else { format!(", {}", self.case) };
+        format!("{} on {}{case}", self.submission, self.problem)
+    }
+
+    /// Like `AC → WA` or `80 ms → 240 ms (3.0 times)`.
+    pub fn summary(&self) -> String {
+        match (self.kind, self.before, self.after) {
+            (ChangeKind::TooSlow | ChangeKind::Slowdown, Some(before), Some(after)) => {
+                let [was, is] = [before, after].map(|sample| Seconds::from_millis(sample.cpu_ms));
+                format!("{was} → {is} ({:.1} times)", after.cpu_ms / before.cpu_ms.max(0.001))
+            }
+            (_, Some(before), Some(after)) => format!("{} → {}", before.verdict, after.verdict),
+            (_, Some(before), None) => format!("was {}", before.verdict),
+            (_, None, after) => after.map(|after| after.verdict.to_string()).unwrap_or_default(),
+        }
+    }
+}

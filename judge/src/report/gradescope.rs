@@ -1,0 +1,86 @@
+//! The `results.json` of a Gradescope autograder. Students read it, so it holds nothing of a hidden
+//! case but its name and verdict.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::plain;
+use crate::model::text::visible;
+use crate::model::{Judgement, Results, Verdict};
+
+pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    // A file with no score makes Gradescope flag the autograder, rather than give a zero.
+    let is_scored =
+        !results.incomplete && results.results.iter().all(|judgement| judgement.verdict != Verdict::JudgeError);
+    let mut lines: Vec<_> = results.results.iter().map(summary).collect();
+    lines.extend(
+        results.incomplete.then(|| "Incomplete: the run was interrupted before every case was judged.".to_owned()),
+    );
+    lines.push(format!("Sandbox: {}", visible(&results.sandbox)));
+    let mut report = json!({
+        "execution_time": (results.elapsed_ms / 1e3).ceil() as u64,
+        "output": lines.join("\n"),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        "tests": results.results.iter().flat_map(|judgement| tests_of(judgement, is_scored)).collect::<Vec<_>>(),
+    });
+    if is_scored {
+        report["score"] = json!(results.results.iter().map(|judgement| judgement.score).sum::<f64>() + 0.0);
+    }
+    serde_json::to_writer_pretty(&mut *out, &report)?;
+    out.write_all(b"\n")
+}
+
+fn summary(judgement: &Judgement) -> String {
+    let problem = visible(&judgement.problem);
+    match judgement.verdict {
+        Verdict::JudgeError => {
+            format!("{problem}: the judge failed. This is not your fault; please tell your instructor.")
+        }
+        Verdict::CompileError => format!("{problem}: Compile Error\n{}", plain::build_failure(judgement)),
+        verdict => {
+            format!("{problem}: {}, {}", verdict.full_name(), plain::score(judgement.score, judgement.max_score))
+        }
+    }
+}
+
+fn tests_of(judgement: &Judgement, is_scored: bool) -> Vec<Value> {
+    let test = |name: &str, verdict: Verdict, output: String, is_hidden: bool, marks: Option<(f64, f64)>| {
+        let mut test = json!({
+            "name": visible(format!("{}/{name}", judgement.problem)),
+            "status": if verdict == Verdict::Accepted { "passed" } else { "failed" },
+            "output": output,
+            "visibility": if is_hidden { "hidden" } else { "visible" },
+        });
+        if let Some((score, max_score)) = marks.filter(|_| is_scored) {
+            (test["score"], test["max_score"]) = (json!(score), json!(max_score));
+        }
+        test
+    };
+    let groups = judgement.groups.iter().map(|group| {
+        test(
+            &format!("{} (group)", group.name),
+            group.verdict,
+            group.verdict.to_string(),
+            false,
+            Some((group.score, group.max_score)),
+        )
+    });
+    let cases = judgement.cases.iter().map(|case| {
+        let is_private = case.hidden || case.verdict == Verdict::JudgeError;
+        let output = if is_private { case.verdict.to_string() } else { plain::explanation(case) };
+        // Where there are groups, they are what scores.
+        test(
+            &case.name,
+            case.verdict,
+            output,
+            case.hidden,
+            judgement.groups.is_empty().then_some((case.score, case.max_score)),
+        )
+    });
+    groups.chain(cases).collect()
+}

@@ -1,0 +1,54 @@
+//! The results file, from which every other report can be made again.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Deserialize;
+
+use crate::model::{ByteSize, Context, Error, RESULTS_FORMAT, Result, Results};
+
+const MOST_BYTES: ByteSize = ByteSize::mib(1024);
+
+pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, results)?;
+    out.write_all(b"\n")
+}
+
+pub fn read(path: &Path) -> Result<Results> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u64,
+    }
+
+    let too_large = || Error::in_file(path, format!("larger than {MOST_BYTES}, the most for a results file"));
+    let file = File::open(path)
+        .map_err(|cause| format!("{cause}; name a file written by `--report FILE.json`"))
+        .in_file(path)?;
+    if file.metadata().in_file(path)?.len() > MOST_BYTES.0 {
+        return Err(too_large());
+    }
+    let mut text = Vec::new();
+    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    if decoded.take(MOST_BYTES.0 + 1).read_to_end(&mut text).in_file(path)? as u64 > MOST_BYTES.0 {
+        return Err(too_large());
+    }
+
+    let damaged = |cause: serde_json::Error| {
+        Error::in_file(
+            path,
+            format!("not a results file, or a damaged one ({cause}); write it again with `--report FILE.json`"),
+        )
+    };
+    match serde_json::from_slice::<Version>(&text).map_err(damaged)?.format {
+        format if format == u64::from(RESULTS_FORMAT) => serde_json::from_slice(&text).map_err(damaged),
+        0 => Err(Error::in_file(path, "there is no results format 0; write the file again with `--report FILE.json`")),
+        format => Err(Error::in_file(
+            path,
+            format!(
+                "written by a newer judge, in format {format}; this one reads format {RESULTS_FORMAT}, so upgrade it"
+            ),
+        )),
+    }
+}

@@ -1,0 +1,78 @@
+//! Plain-text pieces that several formats share. All are safe to show: see [`visible`].
+
+use crate::model::text::{visible, visible_lines};
+use crate::model::{CaseResult, Detail, Judgement, Side};
+
+/// Like `66.67`. Rounding never turns one failure among very many cases into full marks.
+pub fn points(score: f64, max_score: f64) -> f64 {
+    let rounded = |points: f64| (points * 100.0).round() / 100.0 + 0.0;
+    if 0.0 < score && score < max_score {
+        rounded(score).min(rounded(max_score - 0.01)).max(0.0)
+    } else {
+        rounded(score)
+    }
+}
+
+/// Like `66.67/100`.
+pub fn score(score: f64, max_score: f64) -> String {
+    format!("{}/{}", points(score, max_score), points(max_score, max_score))
+}
+
+pub fn title(judgement: &Judgement) -> String {
+    format!("{} on {}", visible(&judgement.submission), visible(&judgement.problem))
+}
+
+/// Like `WA: line 3: expected 4, got 5`.
+pub fn headline(case: &CaseResult) -> String {
+    if case.message.is_empty() {
+        case.verdict.to_string()
+    } else {
+        format!("{}: {}", case.verdict, visible(&case.message))
+    }
+}
+
+/// Why a judgement is not as expected, in one line.
+pub fn failure(judgement: &Judgement) -> String {
+    match (&judgement.expected, judgement.deciding_case()) {
+        (Some(expected), _) => format!("labelled {}, but {}", visible(&expected.label), visible(&expected.reason)),
+        (None, Some(case)) => format!("{} on {}: {}", case.verdict, visible(&case.name), visible(&case.message)),
+        (None, None) if judgement.message.is_empty() => judgement.verdict.full_name().to_owned(),
+        (None, None) => {
+            format!("{}: {}", judgement.verdict, visible(judgement.message.lines().next().unwrap_or_default()))
+        }
+    }
+}
+
+/// The excerpts that are not empty, each with its heading.
+pub fn excerpts(detail: &Detail) -> Vec<(&'static str, String)> {
+    let rows = detail.difference.iter().flat_map(|difference| &difference.diff).map(|row| {
+        let mark = match row.side {
+            Side::Both => ' ',
+            Side::Expected => '-',
+            Side::Actual => '+',
+        };
+        format!("{mark} {:>4}  {}", row.line, visible(&row.text))
+    });
+    let all = [
+        ("input", visible_lines(&detail.input)),
+        (DIFFERENCE, rows.collect::<Vec<_>>().join("\n")),
+        ("output", visible_lines(&detail.output)),
+        ("transcript (< read, > written)", visible_lines(&detail.transcript)),
+        ("standard error", visible_lines(&detail.stderr)),
+    ];
+    all.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+}
+
+pub const DIFFERENCE: &str = "difference (- expected, + got)";
+
+/// All that is known of a case, in paragraphs.
+pub fn explanation(case: &CaseResult) -> String {
+    let excerpts =
+        case.detail.iter().flat_map(|detail| excerpts(detail)).map(|(heading, text)| format!("\n\n{heading}:\n{text}"));
+    headline(case) + &excerpts.collect::<String>()
+}
+
+/// What is known of a judgement that failed before or beyond its cases.
+pub fn build_failure(judgement: &Judgement) -> String {
+    visible_lines(format!("{}\n\n{}", judgement.message, judgement.compiler_output).trim())
+}

@@ -1,0 +1,33 @@
+//! The comparison with a baseline.
+
+use super::{BOLD, DIM, GREEN, Page, RED, Verbosity, paint};
+use crate::model::text::visible;
+use crate::model::{ChangeKind, Comparison};
+
+const MOST_LISTED: usize = 20;
+
+pub(super) fn write(page: &mut Page, comparison: &Comparison, verbosity: Verbosity) {
+    page.gap();
+    let most = if verbosity == Verbosity::Verbose { usize::MAX } else { MOST_LISTED };
+    for (kind, changes) in comparison.by_kind() {
+        let style = match kind {
+            _ if kind.is_regression() => RED.bold(),
+            ChangeKind::Fix => GREEN.bold(),
+            _ => BOLD,
+        };
+        page.line(paint(style, format!("{} ({})", kind.heading(), changes.len())));
+        changes
+            .iter()
+            .take(most)
+            .for_each(|change| page.line(format!("  {}: {}", visible(change.place()), change.summary())));
+        if changes.len() > most {
+            page.line(paint(DIM, format!("  and {} more; -v lists them", changes.len() - most)));
+        }
+    }
+    let outcome = match (comparison.has_regression(), comparison.changes.is_empty()) {
+        (true, _) => paint(RED.bold(), "regressed"),
+        (false, false) => paint(GREEN, "no regression"),
+        (false, true) => paint(GREEN, "no change"),
+    };
+    page.line(format!("{} {outcome}", paint(BOLD, "Against the baseline:")));
+}
