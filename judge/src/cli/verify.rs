@@ -1,12 +1,12 @@
 //! `judge verify`: checks a problem's data and its labelled solutions.
 
 use super::Status;
-use super::console::Progress;
+use super::console::{self, Progress};
 use super::options::Options;
 use super::outputs::Outputs;
 use super::session::Session;
 use crate::engine::Referee;
-use crate::model::{Command, Error, Finding, Result, Results};
+use crate::model::{Command, Error, Finding, Result, Results, Severity};
 use crate::problem::Project;
 use crate::verify::{self, Verification};
 
@@ -33,14 +33,27 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    let mut findings = Vec::new();
+    let status = check(&args, &mut findings);
+    // These are left only if an error forestalled the report. They may list files that were changed.
+    for Finding { severity, message, .. } in findings {
+        match severity {
+            Severity::Note => console::note(message),
+            Severity::Warning => console::warn(message),
+            Severity::Error => console::error(message),
+        }
+    }
+    status
+}
+
+fn check(args: &Args, findings: &mut Vec<Finding>) -> Result<Status> {
     let delivery = args.outputs.prepare()?;
     let project = args.options.project()?;
-    let mut findings = if args.update_answers { args.update(&project)? } else { Vec::new() };
-    let problems = project.open(&args.problems)?;
-    if let Err(error) = problems.iter().try_for_each(|problem| problem.require_answers(|_| true)) {
-        findings.iter().for_each(|finding| super::console::warn(&finding.message));
-        return Err(error);
+    if args.update_answers {
+        args.update(&project, findings)?;
     }
+    let problems = project.open(&args.problems)?;
+    problems.iter().try_for_each(|problem| problem.require_answers(|_| true))?;
     let session = Session::start(&args.options, &project, &problems)?;
     let engine = session.engine(args.outputs.files())?;
 
@@ -60,15 +73,14 @@ pub fn run(args: Args) -> Result<Status> {
     }
     drop(progress);
 
-    delivery.deliver(Results { findings, ..session.results(Command::Verify, judgements) })
+    delivery.deliver(Results { findings: std::mem::take(findings), ..session.results(Command::Verify, judgements) })
 }
 
 impl Args {
-    fn update(&self, project: &Project) -> Result<Vec<Finding>> {
+    fn update(&self, project: &Project, findings: &mut Vec<Finding>) -> Result<()> {
         let problems = project.open(&self.problems)?;
         let session = Session::start(&self.options, project, &problems)?;
         let engine = session.engine([])?;
-        let mut findings = Vec::new();
         for problem in &problems {
             let mut referee = Referee::new(&engine, problem)?;
             // A limit cannot be inferred without answers.
@@ -77,6 +89,6 @@ impl Args {
             }
             findings.extend(verify::update_answers(&engine, &referee)?);
         }
-        Ok(findings)
+        Ok(())
     }
 }

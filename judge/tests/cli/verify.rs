@@ -170,3 +170,10 @@ fn update_answers_asks_the_checker_whether_the_answer_or_the_solver_is_wrong() {
     verify(&project, &["--update-answers"]).exits(1).prints("3.ans was not written: the reference solver got WA");
     assert_eq!([1, 2, 3].map(|case| project.read(format!("cases/demo/{case}.ans"))), ["2\n", "8\n", "6\n"]);
 }
+
+#[test]
+fn changed_answers_are_listed_even_if_a_later_problem_is_in_error() {
+    let project = healthy();
+    project.write("cases/demo/2.ans", "5\n").write("cases/other/1.in", "");
+    verify(&project, &["--update-answers"]).is_refused(&["updated cases/demo/2.ans", "other has no reference"]);
+}
