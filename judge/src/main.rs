@@ -1,6 +1,7 @@
 //! An online-judge style grading harness. `docs/architecture.md` is the map of this crate.
 
 mod check;
+mod class;
 mod cli;
 mod engine;
 mod model;

@@ -1,5 +1,6 @@
 //! Plain data shared by every other module. Nothing here does I/O.
 
+mod class;
 mod compare_mode;
 mod comparison;
 mod error;
@@ -10,6 +11,7 @@ mod results;
 pub mod text;
 mod verdict;
 
+pub use class::{Absence, Place, Shard, Share, Student};
 pub use compare_mode::{CompareMode, IcpcFlags};
 pub use comparison::{Change, ChangeKind, Comparison, Sample};
 pub use error::{Context, Error, Result};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Limits, Verdict};
+use super::{Comparison, Limits, Shard, Student, Verdict};
 
 /// Raised only when an older judge would misread a newer file.
 pub const RESULTS_FORMAT: u32 = 1;
@@ -35,12 +35,14 @@ pub struct Results {
     #[serde(default)]
     pub elapsed_ms: f64,
     pub results: Vec<Judgement>,
-    /// What `judge verify` found in the problems' data.
+    /// What `judge verify` found in the problems' data, or `judge grade` in the download.
     #[serde(default, skip_serializing_if = "is_default")]
     pub findings: Vec<Finding>,
     /// The comparison that `--baseline` asked for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub baseline: Option<Comparison>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shard: Option<Shard>,
 }
 
 impl Results {
@@ -50,7 +52,7 @@ impl Results {
         let mut seen = BTreeSet::new();
         judged
             .chain(self.findings.iter().map(|finding| finding.problem.as_str()))
-            .filter(|name| seen.insert(*name))
+            .filter(|name| !name.is_empty() && seen.insert(*name))
             .collect()
     }
 }
@@ -62,11 +64,16 @@ pub enum Command {
     #[default]
     Run,
     Verify,
+    Grade,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
+    /// Empty if it is about no one problem.
     pub problem: String,
+    /// The id of the student that it is about, if any.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub student: String,
     pub severity: Severity,
     pub message: String,
 }
@@ -108,6 +115,12 @@ pub struct Judgement {
     pub verdict: Verdict,
     pub score: f64,
     pub max_score: f64,
+    /// For `judge grade`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub student: Option<Student>,
+    /// An interrupt kept some of its cases from running, so the score may be too low.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unfinished: bool,
     /// The verdict by a package's own grading rules, where it differs: they may accept a partial solution.
     #[serde(default, skip_serializing_if = "is_default")]
     pub graded_verdict: Option<Verdict>,
@@ -188,6 +201,11 @@ impl From<Limits> for AppliedLimits {
 /// Milliseconds, to the microsecond.
 pub fn millis(span: Duration) -> f64 {
     span.as_micros() as f64 / 1e3
+}
+
+/// Removes the dust of binary fractions, so that 46 shares of 100 make 100.
+pub fn tidy_score(score: f64) -> f64 {
+    (score.clamp(-1e100, 1e100) * 1e6).round() / 1e6 + 0.0
 }
 
 /// A scored group of cases.

@@ -10,6 +10,7 @@ mod markdown;
 pub mod merge;
 pub mod plain;
 pub mod spreadsheet;
+pub mod standings;
 mod target;
 pub mod terminal;
 

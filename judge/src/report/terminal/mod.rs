@@ -48,7 +48,7 @@ pub fn render(results: &Results, verbosity: Verbosity) -> String {
     let mut page = Page::default();
     match results.command {
         Command::Verify => verification::write(&mut page, results, verbosity),
-        Command::Run => write_run(&mut page, results, verbosity),
+        Command::Run | Command::Grade => write_run(&mut page, results, verbosity),
     }
     results.baseline.iter().for_each(|comparison| changes::write(&mut page, comparison, verbosity));
     if results.incomplete {

@@ -1,0 +1,3 @@
+//! Grades a class: from the download to the grading folder.
+
+pub mod intake;

@@ -1,0 +1,79 @@
+//! What results say of students, and of a job that was split into shards.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Student {
+    /// As the download gives it. It is also the judgement's `submission`.
+    pub id: String,
+    /// Empty if the download gives none.
+    pub name: String,
+    /// Other ids by which a gradebook may know them, such as a login or an email address.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
+    /// The attempt that counts was handed in late.
+    pub late: bool,
+    /// The file or folder that was judged, as the student named it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub file: String,
+    /// Why there was nothing to judge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub absence: Option<Absence>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Absence {
+    /// Nothing was handed in for the problem, which scores zero.
+    Missing,
+    /// Something was, but it could not be unpacked or matched. That needs a person, so there is no score.
+    Unusable,
+}
+
+/// One of `count` parts, from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Share {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl FromStr for Share {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parts = text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+        let share = parts.map(|(index, count)| Self { index, count });
+        share.filter(|share| (1..=share.count).contains(&share.index) && share.count <= 100_000).ok_or_else(|| {
+            format!("`{text}` is not a shard; write I/N with I from 1 to N, like 2/4")
+        })
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+/// Marks results as one part of a job.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    #[serde(flatten)]
+    pub share: Share,
+    /// A hash of the whole job, the same in all of its parts.
+    pub job: String,
+    /// The place of each of this part's judgements among all of the job's.
+    pub places: Vec<Place>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub judgement: usize,
+    /// The places of its cases among the problem's, if other parts have the rest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<usize>,
+}
