@@ -45,11 +45,12 @@ impl FromStr for Share {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parts = text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+        let parts =
+            text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
         let share = parts.map(|(index, count)| Self { index, count });
-        share.filter(|share| (1..=share.count).contains(&share.index) && share.count <= 100_000).ok_or_else(|| {
-            format!("`{text}` is not a shard; write I/N with I from 1 to N, like 2/4")
-        })
+        share
+            .filter(|share| (1..=share.count).contains(&share.index) && share.count <= 100_000)
+            .ok_or_else(|| format!("`{text}` is not a shard; write I/N with I from 1 to N, like 2/4"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reads a project's configuration and its problems. Whatever the format, the result is a [`Problem`].
 
-pub pub mod archive;
+pub mod archive;
 mod case;
 mod config;
 mod discover;

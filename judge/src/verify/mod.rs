@@ -69,7 +69,12 @@ impl<'a> Verification<'a> {
     }
 
     fn find(&mut self, severity: Severity, message: String) {
-        self.findings.push(Finding { student: String::new(), problem: self.referee.problem.name.clone(), severity, message });
+        self.findings.push(Finding {
+            student: String::new(),
+            problem: self.referee.problem.name.clone(),
+            severity,
+            message,
+        });
     }
 
     fn job_for(&self, solution: &Solution) -> Job<'a> {

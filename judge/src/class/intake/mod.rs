@@ -38,7 +38,10 @@ pub struct Member {
 
 pub enum Work {
     /// A source file or a folder of sources, ready to build, and the name that the student gave it.
-    Submitted { path: PathBuf, file: String },
+    Submitted {
+        path: PathBuf,
+        file: String,
+    },
     Missing,
     /// Why what may have been meant for this problem cannot be judged.
     Unusable(String),

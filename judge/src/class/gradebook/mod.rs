@@ -1,0 +1,213 @@
+//! Fills one column of the teacher's own gradebook export, and changes no other byte of it.
+
+mod columns;
+mod numbers;
+mod roster;
+mod sheet;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs::Encoding;
+
+use self::columns::Identity;
+use self::numbers::DecimalMark;
+use self::roster::{Match, Roster};
+use self::sheet::{Record, Sheet, Slot};
+use crate::model::text::{clipped, counted};
+use crate::model::{Context, Finding, Result, Severity};
+use crate::report::plain::points;
+use crate::report::standings::{Row, Standings};
+
+const MOST_MIB: u64 = 8;
+/// How far down the header is looked for.
+const MOST_TITLE_ROWS: usize = 20;
+
+pub struct Gradebook {
+    sheet: Sheet,
+    heading: String,
+    maximum: Option<f64>,
+    mark: DecimalMark,
+    /// By row of the roster.
+    entries: Vec<Entry>,
+    roster: Roster,
+}
+
+/// A student's row in the export.
+struct Entry {
+    /// Like `line 4 (Sample Student 1, 1001)`.
+    label: String,
+    grade: String,
+    slot: Slot,
+}
+
+impl Gradebook {
+    /// Finds every fault in the file or the column's name, so that none turns up after the judging.
+    pub fn open(path: &Path, column: &str, encoding: &'static Encoding) -> Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path).and_then(|file| file.take((MOST_MIB << 20) + 1).read_to_end(&mut bytes)).in_file(path)?;
+        Self::parse(bytes, column, encoding).in_file(path)
+    }
+
+    fn parse(bytes: Vec<u8>, name: &str, encoding: &'static Encoding) -> Result<Self, String> {
+        if bytes.len() as u64 > MOST_MIB << 20 {
+            return Err(format!("a gradebook may have at most {MOST_MIB} MiB; export fewer columns"));
+        }
+        let sheet = Sheet::decode(bytes, encoding)?;
+        let (separator, header, mut rows) = table(&sheet, name)?;
+        let column = columns::find(&header, name)?;
+        let heading = shown(header.get(column));
+        let identity = Identity::of(&header, &rows);
+        if identity.columns().any(|other| other == column) {
+            return Err(format!("`{heading}` says who the students are; give --column the one for the grade"));
+        }
+        if identity.columns().next().is_none() {
+            return Err("no column says who the students are; head one `ID`, `Username`, `Email` or `Name`".into());
+        }
+
+        let stated = columns::maximum(&header, &rows, column, &identity);
+        let grades = rows.iter().map(|row| row.get(column));
+        let mark =
+            DecimalMark::of(stated.into_iter().chain(grades).chain(rows.iter().flat_map(Record::texts)), separator);
+        let read = |stated| {
+            mark.read(stated).ok_or_else(|| {
+                format!("`{heading}` has `{}` for its most points; give --column one that takes points", shown(stated))
+            })
+        };
+        let maximum = stated.map(read).transpose()?.filter(|maximum| *maximum > 0.0);
+
+        rows.retain(|row| {
+            !columns::is_points_possible(row) && identity.columns().any(|column| !row.get(column).is_empty())
+        });
+        if rows.is_empty() {
+            return Err("it lists no students; export the gradebook with its rows".into());
+        }
+        let entry = |row: &Record| {
+            let who = identity.columns().map(|column| row.get(column)).filter(|cell| !cell.is_empty());
+            let who: Vec<_> = who.take(identity.names.len() + 1).map(shown).collect();
+            let label = format!("line {} ({})", row.line, who.join(", "));
+            Entry { label, grade: row.get(column).into(), slot: row.slot(column, separator) }
+        };
+        let (entries, roster) = (rows.iter().map(entry).collect(), Roster::new(&rows, &identity));
+        Ok(Self { sheet, heading, maximum, mark, entries, roster })
+    }
+
+    /// The filled copy, and what the teacher should know before importing it.
+    pub fn fill(&self, standings: &Standings) -> (Vec<u8>, Vec<Finding>) {
+        let matches = self.roster.find(&standings.rows.iter().map(|row| row.student).collect::<Vec<_>>());
+        let (mut grades, mut warnings, mut by_name) = (BTreeMap::new(), Vec::new(), 0);
+        let mut mentioned = HashSet::new();
+        for (row, found) in standings.rows.iter().zip(&matches) {
+            mentioned.extend(found.row());
+            if let Match::Doubtful(rows) = found {
+                mentioned.extend(rows);
+            }
+            match self.grade(row, found) {
+                Ok((entry, grade)) => {
+                    grades.insert(entry, grade);
+                    by_name += usize::from(matches!(found, Match::ByName(_)));
+                }
+                Err(reason) => warnings.push(finding(Severity::Warning, &row.student.id, reason)),
+            }
+        }
+        for (_, entry) in self.entries.iter().enumerate().filter(|(index, _)| !mentioned.contains(index)) {
+            let message = format!("gradebook {} is not among the submissions, so its cell is unchanged", entry.label);
+            warnings.push(finding(Severity::Warning, "", message));
+        }
+
+        let notes = self.notes(standings, &grades, by_name).map(|note| finding(Severity::Note, "", note));
+        let findings = notes.chain(warnings).collect();
+        let numbers = grades.iter().map(|(&entry, &grade)| (&self.entries[entry].slot, self.mark.write(grade)));
+        (self.sheet.with(numbers), findings)
+    }
+
+    /// The student's entry and its new grade, or why nothing is written.
+    fn grade(&self, row: &Row, found: &Match) -> Result<(usize, f64), String> {
+        let index = match found {
+            Match::ById(index) | Match::ByName(index) => *index,
+            Match::None => return Err("not in the gradebook, so no grade is entered".into()),
+            Match::Doubtful(rows) => {
+                let labels: Vec<_> = rows.iter().map(|&index| self.entries[index].label.as_str()).collect();
+                return Err(format!(
+                    "may be gradebook {}, but not for certain; enter the grade yourself",
+                    labels.join(" or ")
+                ));
+            }
+        };
+        let Entry { label, grade, .. } = &self.entries[index];
+        if grade.eq_ignore_ascii_case("EX") {
+            return Err(format!("is excused, so gradebook {label} is unchanged"));
+        }
+        let total = row.total().ok_or_else(|| format!("has no total, so gradebook {label} is unchanged"))?;
+        let grade = match self.maximum.filter(|_| row.max_total() > 0.0) {
+            Some(maximum) => points(total / row.max_total() * maximum, maximum),
+            None => points(total, row.max_total()),
+        };
+        Ok((index, grade))
+    }
+
+    fn notes(
+        &self,
+        standings: &Standings,
+        grades: &BTreeMap<usize, f64>,
+        by_name: usize,
+    ) -> impl Iterator<Item = String> {
+        let Self { heading, .. } = self;
+        let out_of = standings.rows.iter().map(Row::max_total).fold(0.0, f64::max);
+        let scaled = self.maximum.filter(|maximum| *maximum != out_of && out_of > 0.0);
+        let is_replaced = |&(&entry, &grade): &(&usize, &f64)| {
+            let old = &self.entries[entry].grade;
+            !matches!(old.as_str(), "" | "-" | "Needs Grading") && self.mark.read(old) != Some(grade)
+        };
+        let replaced = grades.iter().filter(is_replaced).count();
+        let notes = [
+            scaled.map(|maximum| {
+                format!("gradebook: totals out of {out_of} are scaled to the {maximum} points of `{heading}`")
+            }),
+            (by_name > 0).then(|| format!("gradebook: {} matched by name alone", counted(by_name, "student"))),
+            (replaced > 0)
+                .then(|| format!("gradebook: the copy replaces {} in `{heading}`", counted(replaced, "earlier grade"))),
+        ];
+        notes.into_iter().flatten()
+    }
+}
+
+/// The separator, the header and the rows below it. The header is the row that looks most like one.
+fn table(sheet: &Sheet, column: &str) -> Result<(u8, Record, Vec<Record>), String> {
+    let candidates = [b',', b';', b'\t'].into_iter().flat_map(|separator| {
+        sheet.records(separator).take(MOST_TITLE_ROWS + 1).map(move |record| (separator, record))
+    });
+    let likeness = |record: &Record| {
+        let filled = record.texts().filter(|cell| !cell.is_empty()).count();
+        (filled > 1, !columns::named(record, column).is_empty(), record.texts().any(columns::says_who), filled)
+    };
+    let (separator, header) = candidates
+        .min_by_key(|(_, record)| Reverse(likeness(record)))
+        .filter(|(_, header)| header.width() > 1)
+        .ok_or("it has no header of columns separated by commas, semicolons or tabs; export it as CSV")?;
+    let rows: Vec<_> = sheet.records(separator).filter(|record| record.line > header.line).collect();
+    if let Some(row) = [&header].into_iter().chain(&rows).find(|row| sheet.has_open_quote(row)) {
+        return Err(format!(
+            "line {} opens a quote and does not close it; close it, or export the file again",
+            row.line
+        ));
+    }
+    if let Some(row) = rows.iter().find(|row| row.width() > header.cells.len()) {
+        return Err(format!(
+            "line {} has more cells than the header on line {}; put quotes around a cell that holds the separator",
+            row.line, header.line
+        ));
+    }
+    Ok((separator, header, rows))
+}
+
+fn shown(cell: &str) -> String {
+    clipped(cell.as_bytes(), 80)
+}
+
+fn finding(severity: Severity, student: &str, message: String) -> Finding {
+    Finding { problem: String::new(), student: student.into(), severity, message }
+}

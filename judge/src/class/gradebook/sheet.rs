@@ -1,0 +1,150 @@
+//! Delimited text as cells that remember where they stand, so that one can be replaced and no other byte changes.
+
+use std::ops::Range;
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
+pub struct Sheet {
+    bytes: Vec<u8>,
+    /// A byte order mark overrides it.
+    encoding: &'static Encoding,
+    text: String,
+}
+
+pub struct Record {
+    /// From 1.
+    pub line: usize,
+    pub cells: Vec<Cell>,
+}
+
+pub struct Cell {
+    /// Unquoted and trimmed.
+    pub text: Box<str>,
+    /// In the sheet's text, quotes included.
+    span: Range<usize>,
+}
+
+/// Where a cell is, or would be in a record that stops short of it.
+pub struct Slot {
+    span: Range<usize>,
+    separator: char,
+    missing_separators: usize,
+}
+
+impl Record {
+    pub fn get(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| &cell.text)
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(|cell| &*cell.text)
+    }
+
+    /// Without the empty cells at its end.
+    pub fn width(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    pub fn slot(&self, column: usize, separator: u8) -> Slot {
+        let end = self.cells.last().map_or(0, |cell| cell.span.end);
+        Slot {
+            span: self.cells.get(column).map_or(end..end, |cell| cell.span.clone()),
+            separator: separator.into(),
+            missing_separators: (column + 1).saturating_sub(self.cells.len()),
+        }
+    }
+}
+
+impl Sheet {
+    pub fn decode(bytes: Vec<u8>, encoding: &'static Encoding) -> Result<Self, String> {
+        let (text, encoding, is_malformed) = encoding.decode(&bytes);
+        if is_malformed || text.contains('\0') {
+            return Err(format!(
+                "it is not {} text; export it as CSV, or name its encoding, like --encoding windows-1252",
+                encoding.name()
+            ));
+        }
+        Ok(Self { text: text.into_owned(), encoding, bytes })
+    }
+
+    /// The records that hold anything.
+    pub fn records(&self, separator: u8) -> impl Iterator<Item = Record> {
+        let input = self.text.as_bytes();
+        let mut reader = ReaderBuilder::new().delimiter(separator).build();
+        let (mut position, mut counted, mut line) = (0, 0, 1);
+        let mut buffer = [0; 256];
+        let records = std::iter::from_fn(move || {
+            let mut start = position + input[position..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+            let ends_line =
+                |&at: &usize| input[at] == b'\n' || (input[at] == b'\r' && input.get(at + 1) != Some(&b'\n'));
+            line += (counted..start).filter(ends_line).count();
+            counted = start;
+            let (mut cells, mut field) = (Vec::new(), Vec::new());
+            loop {
+                let (result, read, written) = reader.read_field(&input[position..], &mut buffer);
+                position += read;
+                field.extend_from_slice(&buffer[..written]);
+                match result {
+                    ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
+                    ReadFieldResult::End => return None,
+                    ReadFieldResult::Field { record_end } => {
+                        // The last byte read is what ended the field, unless the file's end did.
+                        let span = start..position - read.min(1);
+                        cells.push(Cell { text: String::from_utf8_lossy(&field).trim().into(), span });
+                        if record_end {
+                            return Some(Record { line, cells });
+                        }
+                        field.clear();
+                        start = position;
+                    }
+                }
+            }
+        });
+        records.filter(|record| record.width() > 0)
+    }
+
+    /// Such a quote swallows the lines after it.
+    pub fn has_open_quote(&self, record: &Record) -> bool {
+        let mut written = record.cells.iter().filter_map(|cell| self.text.get(cell.span.clone()));
+        written.any(|raw| raw.starts_with('"') && !raw.trim_end().ends_with('"') && raw.contains(['\r', '\n']))
+    }
+
+    /// The file with these numbers in these slots, which must be in the file's order.
+    pub fn with<'a>(&self, numbers: impl IntoIterator<Item = (&'a Slot, String)>) -> Vec<u8> {
+        let mut byte_offset = self.byte_offsets();
+        let (mut copy, mut copied) = (Vec::new(), 0);
+        for (slot, number) in numbers {
+            let was_quoted = self.text.get(slot.span.clone()).is_some_and(|raw| raw.starts_with('"'));
+            let quote = if was_quoted || number.contains(slot.separator) { "\"" } else { "" };
+            let padding = slot.separator.to_string().repeat(slot.missing_separators);
+            copy.extend_from_slice(&self.bytes[copied..byte_offset(slot.span.start)]);
+            copy.extend(self.encode_ascii(&format!("{padding}{quote}{number}{quote}")));
+            copied = byte_offset(slot.span.end);
+        }
+        copy.extend_from_slice(&self.bytes[copied..]);
+        copy
+    }
+
+    /// Turns rising offsets in the text into offsets in the file. Encoding the text again would be
+    /// simpler, but legacy encodings have several spellings of some characters.
+    fn byte_offsets(&self) -> impl FnMut(usize) -> usize {
+        let mut decoder = self.encoding.new_decoder_with_bom_removal();
+        let (mut read, mut decoded) = (0, 0);
+        move |offset| {
+            while decoded < offset && read < self.bytes.len() {
+                decoded += decoder.decode_to_utf8(&self.bytes[read..=read], &mut [0; 16], false).2;
+                read += 1;
+            }
+            read
+        }
+    }
+
+    fn encode_ascii(&self, text: &str) -> Vec<u8> {
+        match self.encoding {
+            encoding if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            encoding if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => text.into(),
+        }
+    }
+}
