@@ -79,7 +79,8 @@ impl Builder<'_> {
     pub fn lacking_toolchain(&self, order: Order) -> Option<String> {
         let crate::problem::Source::Path(path) = order.source else { return None };
         if self.is_ready_to_run(path, order).ok()? {
-            return None;
+            // Nothing is compiled here: this only looks for a script's interpreter.
+            return self.build(order).err().map(|error| error.to_string());
         }
         let languages = Languages::new(&order.problem.setup).ok()?;
         let Ok(Gathered { language, .. }) = self.gather(path, order, &languages) else {

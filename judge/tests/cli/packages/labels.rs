@@ -56,6 +56,7 @@ fn domjudge_labels_by_comment_and_has_more_folders() {
     let project = package("", CASES);
     project.write("echo/submissions/compiler_error/broken.c", "int main( {\n");
     project.write("echo/submissions/accepted/other.hs", "main = interact id\n");
+    project.write("echo/submissions/accepted/script.xyz", "#!/usr/bin/env no-such-interpreter\n");
     submit(&project, &[("no_output/silent", "true"), ("drafts/untagged", "cat")]);
     submit(&project, &[("accepted/stale", "cat # @EXPECTED_RESULTS@: TIMELIMIT")]);
     submit(&project, &[("mixed/either", "exit 1 # @EXPECTED_RESULTS@: CORRECT, RUN-ERROR")]);
@@ -70,6 +71,7 @@ fn domjudge_labels_by_comment_and_has_more_folders() {
     ];
     assert_eq!(labels_met(&run), expected);
     run.prints("drafts/untagged is not labelled").prints("accepted/other.hs was not judged");
+    run.prints("accepted/script.xyz was not judged");
 }
 
 #[test]
