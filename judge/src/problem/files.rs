@@ -103,3 +103,9 @@ pub fn hash_into(path: &Path, follow_links: bool, hasher: &mut blake3::Hasher) -
 pub fn is_header(path: &Path) -> bool {
     path.extension().is_some_and(|end| end == "h" || end == "hpp")
 }
+
+/// Notes that lie among programs.
+pub fn is_prose(path: &Path) -> bool {
+    let name = name_of(path).to_lowercase();
+    path.is_file() && (name == "readme" || name.ends_with(".md") || name.ends_with(".txt"))
+}

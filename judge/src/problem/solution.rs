@@ -60,10 +60,7 @@ pub(super) fn in_folders(folder: &Path, warnings: &mut Vec<String>) -> Result<Ve
             ));
             continue;
         };
-        let is_prose = |path: &PathBuf| {
-            path.extension().is_some_and(|end| ["md", "txt"].iter().any(|prose| end.eq_ignore_ascii_case(prose)))
-        };
-        solutions.extend(files::entries(&labelled)?.into_iter().filter(|path| !is_prose(path)).map(|path| Solution {
+        solutions.extend(files::entries(&labelled)?.into_iter().filter(|path| !files::is_prose(path)).map(|path| Solution {
             name: format!("{label}/{}", files::name_of(&path)),
             path,
             label: label.clone(),

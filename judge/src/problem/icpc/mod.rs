@@ -77,17 +77,12 @@ fn programs_in(problem: &mut Problem, folders: &[&str]) -> Result<Vec<PathBuf>> 
         for path in files::entries(&problem.folder.join(folder))? {
             if files::is_header(&path) {
                 problem.resources.push(path);
-            } else if !is_prose(&path) {
+            } else if !files::is_prose(&path) {
                 programs.push(path);
             }
         }
     }
     Ok(programs)
-}
-
-fn is_prose(path: &Path) -> bool {
-    let name = name_of(path).to_lowercase();
-    path.is_file() && (name.starts_with("readme") || name.ends_with(".md") || name.ends_with(".txt"))
 }
 
 /// The program in a folder that may hold one.

@@ -39,7 +39,7 @@ pub fn read(problem: &mut Problem, metadata: &Metadata, uses_graders: bool, pyth
     let mut solutions = Vec::new();
     for folder in files::entries(&root)?.into_iter().filter(|path| path.is_dir()) {
         let label = name_of(&folder);
-        for path in files::entries(&folder)?.into_iter().filter(|path| !super::is_prose(path)) {
+        for path in files::entries(&folder)?.into_iter().filter(|path| !files::is_prose(path)) {
             let name = format!("{label}/{}", name_of(&path));
             let mut solution = Solution { name, path, label: label.clone(), ..Solution::default() };
             solution.entry = starts.get(&root.join(&solution.name)).cloned();
