@@ -50,12 +50,18 @@ impl Outputs {
     pub fn prepare(&self) -> Result<Delivery<'_>> {
         for (index, target) in self.reports.iter().enumerate() {
             target.file.as_deref().map_or(Ok(()), destination::check)?;
-            if self.reports[..index].iter().any(|other| other.file == target.file) {
+            if self.reports[..index].iter().any(|other| other.place() == target.place()) {
                 let place = target.file.as_deref().unwrap_or("standard output".as_ref());
                 return Err(Error::in_file(place, "two reports would go here; give each its own file"));
             }
         }
+        self.spare(self.baseline.as_slice())?;
         Ok(Delivery { outputs: self, baseline: self.baseline.as_deref().map(json::read).transpose()? })
+    }
+
+    /// Refuses reports that would destroy one of these results files.
+    pub fn spare(&self, files: &[PathBuf]) -> Result<()> {
+        files.iter().try_for_each(|file| self.reports.iter().try_for_each(|target| target.spare(file)))
     }
 
     fn verbosity(&self) -> Verbosity {

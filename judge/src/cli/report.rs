@@ -23,6 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    args.outputs.spare(&args.results)?;
     let delivery = args.outputs.prepare()?;
     let parts = args.results.iter().map(|path| Ok((path.as_path(), json::read(path)?)));
     delivery.deliver(merge::merge(parts.collect::<Result<_>>()?)?)

@@ -42,7 +42,7 @@ pub fn compare(old: &Results, new: &Results, max_slowdown: Option<MaxSlowdown>) 
     for after in &new.results {
         let index = by_name.get(&(old_name.unwrap_or(&after.submission), &after.problem)).copied();
         matched.extend(index);
-        compare_judgements(index.map(|index| &old.results[index]), after, max_slowdown, &mut changes);
+        compare_judgements(index.map(|index| &old.results[index]), old.incomplete, after, max_slowdown, &mut changes);
     }
     for (_, gone) in old.results.iter().enumerate().filter(|(index, _)| !matched.contains(index)) {
         changes.push(change(ChangeKind::RemovedCase, gone, "", Some(whole(gone)), None));
@@ -53,6 +53,7 @@ pub fn compare(old: &Results, new: &Results, max_slowdown: Option<MaxSlowdown>) 
 
 fn compare_judgements(
     before: Option<&Judgement>,
+    was_interrupted: bool,
     after: &Judgement,
     max_slowdown: Option<MaxSlowdown>,
     changes: &mut Vec<Change>,
@@ -78,6 +79,10 @@ fn compare_judgements(
         let (was, is) = (unmatched.remove(&case.name), sample(case));
         let kind = match (was.map(|was| was.verdict), is.verdict) {
             (None | Some(Verdict::Accepted), verdict) if verdict.is_failure() && !by_label => {
+                Some(ChangeKind::NewFailure)
+            }
+            // A case that the baseline never reached is not known to have failed before.
+            (Some(Verdict::Skipped), verdict) if was_interrupted && verdict.is_failure() && !by_label => {
                 Some(ChangeKind::NewFailure)
             }
             (None, _) => Some(ChangeKind::NewCase),

@@ -2,9 +2,12 @@
 
 use std::fs::{File, Permissions};
 use std::io::{self, BufWriter, Write};
+use std::iter::successors;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use rustix::fs::Access;
+use rustix::io::Errno;
 use tempfile::NamedTempFile;
 
 use crate::model::{Context, Error, Result};
@@ -14,10 +17,10 @@ pub fn check(path: &Path) -> Result<()> {
     if path.is_dir() || path.as_os_str().is_empty() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
         return Err(Error::in_file(path, "this is a folder; name a file to write"));
     }
-    let access = if path.exists() { rustix::fs::access(path, rustix::fs::Access::WRITE_OK) } else { Ok(()) };
-    let result = access
-        .map_err(io::Error::from)
-        .and_then(|()| if is_stream(path) { Ok(()) } else { draft_for(&real(path)).map(drop) });
+    let result = match rustix::fs::access(path, Access::WRITE_OK) {
+        Ok(()) | Err(Errno::NOENT) if !is_stream(path) => draft_for(&real(path)).map(drop),
+        access => access.map_err(io::Error::from),
+    };
     result.map_err(|error| {
         Error::in_file(path, format!("cannot be written ({}); check that its folder exists and is yours", error.kind()))
     })
@@ -46,17 +49,26 @@ pub fn buffered(out: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Result
 
 /// A device, a pipe or an open descriptor, which must be written to and not replaced.
 fn is_stream(path: &Path) -> bool {
-    path.starts_with("/dev/stdout")
-        || path.starts_with("/dev/fd")
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|stream| path.starts_with(stream))
         || path.metadata().is_ok_and(|found| !found.is_file())
 }
 
-/// A link's target is replaced, not the link.
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+/// The file that writing to `path` replaces or creates: a link's target, not the link.
+pub fn real(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let targets = successors(Some(path.to_owned()), |link| Some(folder_of(link).join(link.read_link().ok()?)));
+    let path = targets.take(MOST_LINKS).last().unwrap_or_default();
+    match (folder_of(&path).canonicalize(), path.file_name()) {
+        (Ok(folder), Some(name)) => folder.join(name),
+        _ => path,
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     tempfile::Builder::new().prefix(".judge-draft-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
 }

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::{gradescope, json, junit, markdown, spreadsheet};
-use crate::model::Results;
+use super::{destination, gradescope, json, junit, markdown, spreadsheet};
+use crate::model::{Error, Result, Results};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Format {
@@ -47,6 +47,21 @@ pub struct Target {
     pub file: Option<PathBuf>,
 }
 
+impl Target {
+    /// The same for every spelling of one file.
+    pub fn place(&self) -> Option<PathBuf> {
+        self.file.as_deref().map(destination::real)
+    }
+
+    /// Refuses to replace a results file with a report that cannot be read back.
+    pub fn spare(&self, results_file: &Path) -> Result<()> {
+        if self.format != Format::Json && self.place() == Some(destination::real(results_file)) {
+            return Err(Error::in_file(results_file, "a report would replace these results; give it another name"));
+        }
+        Ok(())
+    }
+}
+
 impl FromStr for Target {
     type Err = String;
 
@@ -59,6 +74,6 @@ impl FromStr for Target {
             .or_else(|| by_extension().filter(|_| !is_misnamed))
             .or((text == "-").then_some((Format::Json, text)))
             .ok_or("cannot tell the format; end the name in .json, .html, .xml, .md or .csv, or write FORMAT=FILE with json, html, junit, markdown, csv or gradescope")?;
-        Ok(Self { format, file: (file != "-").then(|| file.into()) })
+        Ok(Self { format, file: (file != "-" && file != "/dev/stdout").then(|| file.into()) })
     }
 }
