@@ -9,6 +9,8 @@ mod problem;
 mod program;
 mod report;
 mod sandbox;
+#[cfg(test)]
+mod schemas;
 mod verify;
 
 use std::process::ExitCode;

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Student {
     /// As the download gives it. It is also the judgement's `submission`.
@@ -26,6 +27,7 @@ pub struct Student {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Absence {
     /// Nothing was handed in for the problem, which scores zero.
@@ -36,6 +38,7 @@ pub enum Absence {
 
 /// One of `count` parts, from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Share {
     pub index: u32,
     pub count: u32,
@@ -62,6 +65,7 @@ impl fmt::Display for Share {
 
 /// Marks results as one part of a job.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Shard {
     #[serde(flatten)]
     pub share: Share,
@@ -72,6 +76,7 @@ pub struct Shard {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Place {
     pub judgement: usize,
     /// The places of its cases among the problem's, if other parts have the rest.

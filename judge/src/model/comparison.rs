@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Seconds, Verdict};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Comparison {
     /// Ordered by kind, then as the results are.
     pub changes: Vec<Change>,
@@ -22,6 +23,7 @@ impl Comparison {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Change {
     pub kind: ChangeKind,
     pub submission: String,
@@ -34,12 +36,14 @@ pub struct Change {
 
 /// One side of a change.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Sample {
     pub verdict: Verdict,
     pub cpu_ms: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ChangeKind {
     NewFailure,

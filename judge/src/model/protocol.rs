@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Deserialize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     /// `input output answer`; the exit code is the verdict, and `points` a fraction.

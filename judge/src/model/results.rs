@@ -18,6 +18,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 /// Everything that one run of the judge found.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Results {
     /// The version of this file's format.
     pub format: u32,
@@ -59,6 +60,7 @@ impl Results {
 
 /// The command that made the results.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Command {
     #[default]
@@ -68,6 +70,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
     /// Empty if it is about no one problem.
     pub problem: String,
@@ -79,6 +82,7 @@ pub struct Finding {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Note,
@@ -89,6 +93,7 @@ pub enum Severity {
 
 /// Whether a labelled solution did what its label promises.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Expectation {
     pub label: String,
     pub is_met: bool,
@@ -109,6 +114,7 @@ pub enum Credit {
 
 /// One submission judged on one problem.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Judgement {
     pub submission: String,
     pub problem: String,
@@ -186,6 +192,7 @@ impl Judgement {
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct AppliedLimits {
     pub time_ms: f64,
     pub memory_kib: u64,
@@ -210,6 +217,7 @@ pub fn tidy_score(score: f64) -> f64 {
 
 /// A scored group of cases.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct GroupResult {
     pub name: String,
     pub verdict: Verdict,
@@ -218,6 +226,7 @@ pub struct GroupResult {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CaseResult {
     pub name: String,
     pub verdict: Verdict,
@@ -253,6 +262,7 @@ pub struct CaseResult {
 
 /// Bounded excerpts, with control characters and invalid bytes already spelled out.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Detail {
     /// The start of the input.
@@ -273,6 +283,7 @@ pub struct Detail {
 
 /// Where the output first departs from the answer, and the lines around that place.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Difference {
     /// The line of the output, from 1.
     pub line: u64,
@@ -282,6 +293,7 @@ pub struct Difference {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct DiffLine {
     pub side: Side,
     /// Its number in the answer for an `expected` line, otherwise in the output.
@@ -291,6 +303,7 @@ pub struct DiffLine {
 
 /// Which of the two texts holds a line.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     Both,

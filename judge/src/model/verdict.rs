@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// The outcome of a case, or of a whole submission.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Verdict {
     #[serde(rename = "AC")]
     Accepted,

@@ -20,6 +20,7 @@ pub(super) use inherit;
 
 /// The settings of a project (`judge.toml`) or of one problem (`problem.toml`).
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// CPU time for one case.
@@ -75,6 +76,7 @@ pub struct Config {
 
 /// What programs may reach beyond the default.
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct SandboxConfig {
     /// Files and folders that programs may read. Test data inside them stays hidden.

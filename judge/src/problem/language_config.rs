@@ -12,6 +12,7 @@ use crate::model::{ByteSize, Seconds};
 /// class with a `main` method, `{dir}` for the folder of the build, and
 /// `{memory_mib}` and `{stack_kib}` for the limits.
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct LanguageConfig {
     /// The name that reports show.

@@ -9,6 +9,7 @@ use crate::model::Pattern;
 
 /// A subtask: some cases that are scored together.
 #[derive(Debug, Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct GroupConfig {
     /// Its cases. By default, those in the folder that has the group's name.
@@ -22,6 +23,7 @@ pub struct GroupConfig {
 
 /// How a group's score follows from its cases.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 enum Scoring {
     /// Full points if every case passes, and otherwise none.
