@@ -1,5 +1,6 @@
 //! Black-box tests: the real binary judges real processes. One test binary keeps link time down.
 
+mod baseline;
 mod bundled;
 mod cache;
 mod checkers;
@@ -18,7 +19,9 @@ mod named_files;
 mod ordinary;
 mod output;
 mod packages;
+mod reports;
 mod run;
+mod schemas;
 mod scoring;
 mod support;
 mod terminal;
