@@ -6,13 +6,13 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::plain;
+use super::standings::earned;
 use crate::model::text::visible;
 use crate::model::{Judgement, Results, Verdict};
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     // A file with no score makes Gradescope flag the autograder, rather than give a zero.
-    let is_scored =
-        !results.incomplete && results.results.iter().all(|judgement| judgement.verdict != Verdict::JudgeError);
+    let is_scored = !results.incomplete && results.results.iter().all(|judgement| earned(judgement).is_some());
     let mut lines: Vec<_> = results.results.iter().map(summary).collect();
     lines.extend(
         results.incomplete.then(|| "Incomplete: the run was interrupted before every case was judged.".to_owned()),

@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
+use super::standings::earned;
+use crate::model::Results;
 use crate::model::text::visible;
-use crate::model::{Results, Verdict};
 
 /// Starts a file that Excel reads as UTF-8.
 pub fn writer(out: &mut dyn Write) -> io::Result<csv::Writer<&mut dyn Write>> {
@@ -30,8 +31,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     table.write_record(["submission", "problem"].iter().chain(&of_case).chain(&of_whole))?;
     for judgement in &results.results {
         let start = [cell(&judgement.submission), cell(&judgement.problem)];
-        // The judge's own failure is not a score of zero.
-        let score = if judgement.verdict == Verdict::JudgeError { String::new() } else { judgement.score.to_string() };
+        let score = earned(judgement).map(|score| score.to_string()).unwrap_or_default();
         let end = [
             judgement.verdict.to_string(),
             score,

@@ -148,6 +148,13 @@ fn csv_has_a_row_a_case_and_no_score_for_a_judge_error() {
 }
 
 #[test]
+fn a_submission_that_was_not_judged_has_no_score() {
+    let all = results([judgement("a", "SKIP", [])]);
+    assert!(render(&all, "csv").contains(",SKIP,,100,"));
+    assert!(!render(&all, "gradescope").contains("score"));
+}
+
+#[test]
 fn gradescope_gets_nothing_of_a_hidden_case_but_its_verdict() {
     for configuration in ["", "[groups.secret]\npoints = 50\n[groups.sample]\npoints = 50\nscoring = 'sum'"] {
         let project = Project::new();
