@@ -15,6 +15,22 @@ pub fn problem_named_in(path: &Path, names: &[impl AsRef<str>]) -> Option<usize>
     }
 }
 
+/// What stands before a problem's name in `stem`, or else after it: `alice` in `alice_hdu1180_v2` and in
+/// `hdu1180-alice`. Empty if the name stands alone, and `None` unless punctuation sets a name apart.
+pub fn beside_problem<'a>(stem: &'a str, names: &[impl AsRef<str>]) -> Option<&'a str> {
+    let is_mark = |letter: char| !letter.is_alphanumeric();
+    let name = words(names[problem_named_in(format!("{stem}.").as_ref(), names)?].as_ref()).concat();
+    let starts = stem.rmatch_indices(is_mark).map(|(at, mark)| at + mark.len()).chain([0]);
+    let mut runs = starts.filter_map(|start| {
+        let rest = &stem[start..];
+        let ends = rest.match_indices(is_mark).map(|(at, _)| at).chain([rest.len()]);
+        let spelled = ends.map(|end| (end, words(&rest[..end]).concat()));
+        let (end, _) = spelled.take_while(|(_, run)| name.starts_with(run)).find(|(_, run)| *run == name)?;
+        Some((stem[..start].trim_matches(is_mark), rest[end..].trim_matches(is_mark)))
+    });
+    runs.next().map(|(before, after)| if before.is_empty() { after } else { before })
+}
+
 /// The problems whose names are a run of whole `words`, leaving out any that is part of another.
 fn longest_matches(words: &[String], names: &[String]) -> Vec<usize> {
     let is_run = |name: &str| {
@@ -33,7 +49,7 @@ fn longest_matches(words: &[String], names: &[String]) -> Vec<usize> {
 }
 
 /// Lower-case runs of letters and of digits. A capital after a small letter starts a new word.
-fn words(text: &str) -> Vec<String> {
+pub fn words(text: &str) -> Vec<String> {
     let characters: Vec<char> = text.chars().collect();
     let runs = characters.chunk_by(|a, b| {
         (a.is_numeric() && b.is_numeric())
@@ -57,5 +73,14 @@ mod tests {
         assert_eq!(named("summary.py"), None);
         assert_eq!(named("hdu11800.c"), None);
         assert_eq!(named("a_or_hdu1180.c"), None);
+    }
+
+    #[test]
+    fn the_rest_of_a_name_is_what_stands_beside_the_problem() {
+        let beside = |stem| beside_problem(stem, &["a", "hdu1180"]);
+        assert_eq!(beside("s.1_HDU-1180_v2"), Some("s.1"));
+        assert_eq!(beside("hdu1180 - 学生"), Some("学生"));
+        assert_eq!(beside("A"), Some(""));
+        assert_eq!(beside("a123"), None);
     }
 }

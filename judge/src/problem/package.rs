@@ -53,7 +53,7 @@ impl Opener {
         }
         let temporary = (self.new_folder)().cannot("make a temporary folder; check TMPDIR")?;
         let folder = inside(&temporary);
-        archive::unpack(zip, &folder, archive::Options { keeps_links: true, ..Default::default() })?;
+        archive::unpack(zip, &folder, archive::Options::default())?;
         unpacked.insert(zip.to_owned(), temporary);
         Ok(folder)
     }

@@ -46,10 +46,6 @@ fn assert_refused(zip: &[u8], options: Options, cause: &str) {
     assert!(error.contains("a.zip") && error.contains(cause), "{error}");
 }
 
-fn with_links() -> Options {
-    Options { keeps_links: true, ..Options::default() }
-}
-
 #[test]
 fn files_are_readable_and_keep_the_executable_bit() {
     let folder = unpacked(&zip_of(&[("/a\\b/run", "#!"), ("a/", ""), ("a/text", "x")]), Options::default()).unwrap();
@@ -59,21 +55,20 @@ fn files_are_readable_and_keep_the_executable_bit() {
 
 #[test]
 fn nothing_is_written_outside_or_twice() {
-    assert_refused(&zip_of(&[("../x", "")]), with_links(), "leads out");
-    assert_refused(&zip_of(&[("a\\..\\..\\x", "")]), with_links(), "leads out");
-    assert_refused(&zip_of(&[("up", "->.."), ("up/x", "")]), with_links(), "up: File exists");
-    assert_refused(&zip_of(&[("up", "->.."), ("up/x", "->.")]), with_links(), "up: File exists");
-    assert_refused(&zip_of(&[("a/x", "1"), ("a\\x", "2")]), with_links(), "File exists");
-    assert_refused(&zip_of(&[("one", "1"), ("two", "2")]).replace("two", "one"), with_links(), "same name");
+    assert_refused(&zip_of(&[("../x", "")]), Options::default(), "leads out");
+    assert_refused(&zip_of(&[("a\\..\\..\\x", "")]), Options::default(), "leads out");
+    assert_refused(&zip_of(&[("up", "->.."), ("up/x", "")]), Options::default(), "up: File exists");
+    assert_refused(&zip_of(&[("up", "->.."), ("up/x", "->.")]), Options::default(), "up: File exists");
+    assert_refused(&zip_of(&[("a/x", "1"), ("a\\x", "2")]), Options::default(), "File exists");
+    assert_refused(&zip_of(&[("one", "1"), ("two", "2")]).replace("two", "one"), Options::default(), "same name");
 }
 
 #[test]
-fn links_are_kept_only_if_wanted_and_inside() {
+fn links_are_kept_only_if_inside() {
     let inside = zip_of(&[("b/link", "->../a/text"), ("a/text", "x")]);
-    assert_eq!(fs::read(unpacked(&inside, with_links()).unwrap().path().join("out/b/link")).unwrap(), b"x");
-    assert_refused(&inside, Options::default(), "symbolic link");
+    assert_eq!(fs::read(unpacked(&inside, Options::default()).unwrap().path().join("out/b/link")).unwrap(), b"x");
     for target in ["->../a.zip", "->/", "->here/..", "->gone", "->link"] {
-        assert_refused(&zip_of(&[("link", target), ("here", "->.")]), with_links(), "not in the archive");
+        assert_refused(&zip_of(&[("link", target), ("here", "->.")]), Options::default(), "not in the archive");
     }
 }
 

@@ -1,0 +1,126 @@
+//! Of all that a student handed in, keeps the latest, under the names that the student gave it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::kinds::{Kind, kind_of, stem_of};
+use super::listing::Item;
+use super::{Remarks, Request};
+use crate::model::{Severity, Student};
+use crate::problem::matching::{problem_named_in, words};
+
+/// One file or folder at the top of the download.
+#[derive(Clone, Default)]
+pub struct Handin {
+    pub student: Student,
+    pub attempt: Attempt,
+    /// Where the platform numbers files and not attempts. It then also adds `-1` to a name that it has seen before.
+    pub serial: Option<u64>,
+    /// Its name in the download.
+    pub label: String,
+    /// The student's name for it. Empty for a folder that the platform made.
+    pub name: String,
+    pub items: Vec<Item>,
+}
+
+/// A later one is greater.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Attempt {
+    order: Vec<u64>,
+    text: String,
+    is_doubtful: bool,
+}
+
+impl Attempt {
+    /// From a number, `2024-09-05-21-35-00` or `Sep 5, 2024 935 PM`.
+    pub fn of(text: &str) -> Self {
+        const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+        let words = words(text);
+        let mut order: Vec<u64> = words.iter().filter_map(|word| word.parse().ok()).collect();
+        let month = words.iter().find_map(|word| MONTHS.iter().position(|month| word.starts_with(month)));
+        let is_spelled = order.len() < words.len();
+        if let (true, [day, year, clock @ ..]) = (is_spelled, &order[..]) {
+            let clock = clock.iter().fold(0_u64, |clock, part| clock.saturating_mul(100).saturating_add(*part));
+            let clock = match words.last().map(String::as_str) {
+                Some("am") => clock % 1200,
+                Some("pm") => clock % 1200 + 1200,
+                _ => clock,
+            };
+            order = vec![*year, month.unwrap_or_default() as u64, *day, clock];
+        }
+        Self { order, text: text.into(), is_doubtful: is_spelled && month.is_none() }
+    }
+}
+
+pub struct Latest {
+    pub student: Student,
+    pub items: Vec<Item>,
+    /// For each problem that an earlier attempt had a file for, one such file.
+    pub earlier: BTreeMap<usize, String>,
+}
+
+/// In the natural order of the ids. No student's list is empty.
+pub fn by_student(handins: Vec<Handin>) -> Vec<Vec<Handin>> {
+    let mut students = BTreeMap::<String, Vec<Handin>>::new();
+    for handin in handins {
+        students.entry(handin.student.id.clone()).or_default().push(handin);
+    }
+    let mut students: Vec<_> = students.into_values().collect();
+    students.sort_by(|a, b| alphanumeric_sort::compare_str(&a[0].student.id, &b[0].student.id));
+    students
+}
+
+pub fn latest(mut handins: Vec<Handin>, request: &Request, remarks: &mut Remarks) -> Latest {
+    handins.sort_by(|a, b| (&b.attempt, b.serial).cmp(&(&a.attempt, a.serial)));
+    let (last, student) = (handins[0].attempt.clone(), handins[0].student.clone());
+    let mut latest = Latest { student, items: Vec::new(), earlier: BTreeMap::new() };
+    let (mut superseded, mut newest) = (BTreeSet::new(), HashMap::new());
+    for Handin { student, attempt, serial, label, mut name, mut items } in handins {
+        if serial.is_some() {
+            let original = without_counter(&name, request.problems);
+            if let Some(newer) = newest.get(&original) {
+                remarks.note(format!("{label} is superseded by {newer}"));
+                continue;
+            }
+            if original != name {
+                remarks.note(format!("{name} is taken as {original}, without the number that a resubmission adds"));
+            }
+            newest.insert(original.clone(), label);
+            name = original;
+        }
+        for item in items.iter_mut().filter(|_| !name.is_empty()) {
+            item.path = if item.path.is_empty() { name.clone() } else { format!("{name}/{}", item.path) };
+        }
+        if attempt.order == last.order {
+            latest.student.late |= student.late;
+            latest.items.append(&mut items);
+            continue;
+        }
+        superseded.insert(attempt);
+        for Item { path, .. } in items {
+            let only = Some(0).filter(|_| request.problems.len() == 1);
+            let problem = problem_named_in(path.as_ref(), request.problems).or(only);
+            let is_work = matches!(kind_of(&path, request), Kind::Source | Kind::Zip);
+            latest.earlier.extend(problem.filter(|_| is_work).map(|problem| (problem, path)));
+        }
+    }
+    for attempt in superseded {
+        let message = format!("the attempt {} is superseded by the attempt {}", attempt.text, last.text);
+        match attempt.is_doubtful || last.is_doubtful {
+            true => remarks.add(Severity::Warning, "", message + "; check that, as only English months are known"),
+            false => remarks.note(message),
+        }
+    }
+    latest
+}
+
+/// `Main.java` for `Main-1.java`, unless the number is part of a problem's name.
+fn without_counter(name: &str, problems: &[&str]) -> String {
+    let mut cuts = name.rmatch_indices('-').filter_map(|(at, _)| {
+        let rest = name[at + 1..].trim_start_matches(|letter: char| letter.is_ascii_digit());
+        let is_counter = (1..=2).contains(&(name.len() - at - 1 - rest.len())) && rest.starts_with('.') && at > 0;
+        is_counter.then(|| format!("{}{rest}", &name[..at]))
+    });
+    let names_problem = |name: &str| problem_named_in(name.as_ref(), problems).is_some();
+    let is_exact = problems.iter().any(|problem| problem.eq_ignore_ascii_case(stem_of(name)));
+    cuts.next().filter(|cut| !is_exact && (names_problem(cut) || !names_problem(name))).unwrap_or_else(|| name.into())
+}

@@ -1,0 +1,93 @@
+//! What a name says about a file.
+
+use super::Request;
+use crate::problem::files;
+use crate::problem::matching::words;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Source,
+    /// Part of a program, but never its start.
+    Header,
+    Zip,
+    /// Of a format that is not unpacked.
+    Archive,
+    /// Notes, settings and data, which are nobody's answer.
+    Aside,
+    /// What may be an answer in the wrong form: a document, typed text, an executable.
+    Other,
+}
+
+pub const MANIFESTS: [&str; 2] = ["go.mod", "package.json"];
+
+pub fn kind_of(path: &str, request: &Request) -> Kind {
+    let name = name_of(path).to_ascii_lowercase();
+    let (stem, extension) = split(&name);
+    match extension {
+        _ if request.languages.is_source(path.as_ref()) => Kind::Source,
+        "h" | "hh" | "hpp" | "hxx" | "inc" | "tpp" => Kind::Header,
+        "zip" => Kind::Zip,
+        "7z" | "bz2" | "gz" | "jar" | "rar" | "tar" | "tgz" | "xz" | "zst" => Kind::Archive,
+        _ if name == "a.out" => Kind::Other,
+        "ans" | "cbp" | "cdf" | "csv" | "in" | "json" | "lock" | "log" | "md" | "mod" | "out" | "sln" | "toml"
+        | "vcxproj" | "xls" | "xlsx" | "xml" | "yaml" | "yml" => Kind::Aside,
+        _ if is_among(stem, "cmakelists index input license makefile notes output readme requirements roster") => {
+            Kind::Aside
+        }
+        _ => Kind::Other,
+    }
+}
+
+/// What file managers and Git add unasked, which is not worth a mention.
+pub fn is_noise(name: &str) -> bool {
+    name.starts_with("._") || name.starts_with(".git") || is_among(name, "__macosx .ds_store thumbs.db desktop.ini")
+}
+
+/// Debris wherever it lies, since no student is called so.
+pub fn is_litter(name: &str) -> bool {
+    files::is_debris(name.as_ref())
+        || is_among(name, "node_modules venv cmakefiles")
+        || name.starts_with("cmake-build-")
+}
+
+/// The start of a student's `path`, as far as the file or folder that an editor or a build left behind.
+pub fn debris_in<'a>(path: &'a str, problems: &[&str]) -> Option<&'a str> {
+    let mut ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+    let is_debris = |end: &usize| {
+        let name = name_of(&path[..*end]);
+        let is_built = is_among(split(name).1, "class dsym iml ilk o obj pdb pyc")
+            || (*end < path.len() && is_among(name, "target") && !problems.contains(&name));
+        is_built || is_litter(name)
+    };
+    ends.find(is_debris).map(|end| &path[..end])
+}
+
+/// Whether a file or folder is named like something kept beside the real answer.
+pub fn is_leftover(path: &str, problems: &[&str]) -> bool {
+    const LEFTOVERS: &str = "backup bak brute copy draft gen generator old scratch template test tests tmp wrong";
+    let is_in_problem = |word: &String| problems.iter().any(|problem| words(problem).contains(word));
+    words(path).iter().any(|word| is_among(word, LEFTOVERS) && !is_in_problem(word))
+}
+
+/// Whether `word` is in the list, whatever its letter case.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|other| other.eq_ignore_ascii_case(word))
+}
+
+pub fn name_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The folders that hold `path`, from the nearest to the top, which is empty. The others end with `/`.
+pub fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""])
+}
+
+/// A name's stem and extension.
+pub fn split(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+}
+
+pub fn stem_of(path: &str) -> &str {
+    split(name_of(path)).0
+}

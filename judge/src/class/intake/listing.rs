@@ -1,0 +1,172 @@
+//! Lists a folder or a zip alike. Nothing is unpacked until it is wanted, so a bad entry costs only its owner.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{BufReader, Cursor, Read, Seek};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use walkdir::WalkDir;
+
+use super::kinds::{is_litter, is_noise};
+use super::{Remarks, Request};
+use crate::model::text::visible;
+use crate::model::{ByteSize, Context, Result};
+use crate::problem::archive::{Options, Zip};
+use crate::problem::files::shown;
+
+/// The limits of one student's upload, which are within those of one program.
+pub const MOST_BYTES: ByteSize = ByteSize::mib(64);
+pub const MOST_ENTRIES: usize = 10_000;
+pub const MOST_DEPTH: usize = 32;
+
+pub trait Stream: Read + Seek {}
+impl<T: Read + Seek> Stream for T {}
+
+#[derive(Clone)]
+pub struct Item {
+    /// Relative, with `/` between its parts.
+    pub path: String,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Folder,
+    /// Marks the folder at the item's path as a clone.
+    Repository,
+    File(PathBuf),
+    Zipped {
+        zip: Rc<RefCell<Zip<Box<dyn Stream>>>>,
+        index: usize,
+        size: u64,
+    },
+    /// Why it is left alone.
+    Unread(String),
+    /// Why the upload that holds it is refused.
+    Forbidden(String),
+}
+
+impl Item {
+    pub fn is_folder(&self) -> bool {
+        matches!(self.content, Content::Folder | Content::Repository)
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>, String> {
+        let mut bytes = Vec::new();
+        let mut read = |reader: &mut dyn Read| {
+            reader.take(MOST_BYTES.0 + 1).read_to_end(&mut bytes).map_err(|cause| cause.to_string())
+        };
+        let too_large = || format!("larger than {MOST_BYTES}");
+        let count = match &self.content {
+            Content::File(path) => read(&mut File::open(path).map_err(|cause| cause.to_string())?)?,
+            Content::Zipped { size, .. } if *size > MOST_BYTES.0 => return Err(too_large()),
+            Content::Zipped { zip, index, size } => {
+                let count = read(&mut zip.borrow_mut().content(*index)?.take(size + 1))?;
+                if count as u64 != *size {
+                    return Err("its size is not the one that the zip declares".into());
+                }
+                count
+            }
+            Content::Unread(cause) | Content::Forbidden(cause) => return Err(cause.clone()),
+            Content::Folder | Content::Repository => return Err("it is a folder".into()),
+        };
+        if count as u64 > MOST_BYTES.0 { Err(too_large()) } else { Ok(bytes) }
+    }
+}
+
+pub fn of_download(request: &Request, remarks: &mut Remarks) -> Result<Vec<Item>> {
+    let name = shown(request.download);
+    let real = request.download.canonicalize().in_file(name)?;
+    if real.is_dir() {
+        real.read_dir().in_file(name)?;
+        return Ok(of_folder(&real, request));
+    }
+    let file: Box<dyn Stream> = Box::new(BufReader::new(File::open(real).in_file(name)?));
+    let zip = Zip::open(file).map_err(|cause| format!("{cause}, or give a folder")).in_file(name)?;
+    if zip.check_names_differ().is_err() {
+        remarks.warn(format!("{} has entries that share a name; only the last of each is read", name.display()));
+    }
+    of_zip(zip, request).in_file(name)
+}
+
+/// The entries of a zip that lies in the download.
+pub fn of_inner_zip(bytes: Vec<u8>, request: &Request) -> Result<Vec<Item>, String> {
+    let zip = Zip::open(Box::new(Cursor::new(bytes)) as Box<dyn Stream>)?;
+    zip.check_names_differ()?;
+    of_zip(zip, request)
+}
+
+/// At least as many as the zip has entries, found without the memory that listing them takes.
+pub fn entry_marks(zip: &[u8]) -> usize {
+    memchr::memmem::find_iter(zip, b"PK\x01\x02").count()
+}
+
+fn of_zip(zip: Zip<Box<dyn Stream>>, request: &Request) -> Result<Vec<Item>, String> {
+    let options = Options { encoding: request.encoding, most_depth: MOST_DEPTH, ..Options::default() };
+    let (count, zip) = (zip.count(), Rc::new(RefCell::new(zip)));
+    let item = |index| {
+        let entry = zip.borrow().entry(index, options)?;
+        let is_in_litter = entry.parts.iter().any(|part| is_litter(part));
+        let content = match entry.fault {
+            Some(fault) if !is_in_litter => Content::Forbidden(fault),
+            _ if entry.is_folder => Content::Folder,
+            _ if entry.is_link && !is_in_litter => {
+                Content::Forbidden(format!("{} is a symbolic link; zip the file itself", entry.parts.join("/")))
+            }
+            _ => Content::Zipped { zip: zip.clone(), index, size: entry.size },
+        };
+        Ok(without_noise(&entry.parts, content))
+    };
+    (0..count).map(item).collect()
+}
+
+fn of_folder(root: &Path, request: &Request) -> Vec<Item> {
+    let mut items = Vec::new();
+    let mut add = |path: &Path, content| {
+        let parts = path.strip_prefix(root).into_iter().flatten().map(|name| match name.to_str() {
+            Some(name) => name.to_owned(),
+            None => request
+                .encoding
+                .decode_without_bom_handling_and_without_replacement(name.as_bytes())
+                .map_or_else(|| visible(name.as_bytes()), String::from),
+        });
+        items.push(without_noise(&parts.collect::<Vec<_>>(), content));
+    };
+    let mut walk = WalkDir::new(root).min_depth(1).into_iter();
+    while let Some(entry) = walk.next() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                add(error.path().unwrap_or(root), Content::Unread(format!("cannot be read ({error})")));
+                continue;
+            }
+        };
+        let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+        let is_excluded = request.excluded.iter().any(|excluded| excluded == path);
+        let content = match is_folder {
+            true if entry.depth() >= MOST_DEPTH => Content::Unread(format!("is nested {MOST_DEPTH} folders deep")),
+            true => Content::Folder,
+            false if entry.file_type().is_file() => Content::File(path.to_owned()),
+            false => Content::Unread("is a symbolic link or a special file, which is never opened".into()),
+        };
+        if is_folder && (is_excluded || entry.depth() >= MOST_DEPTH || is_litter(&entry.file_name().to_string_lossy()))
+        {
+            walk.skip_current_dir();
+        }
+        if !is_excluded {
+            add(path, content);
+        }
+    }
+    items
+}
+
+/// Noise stands for the folder that holds it, since a student who has nothing else is still a student.
+fn without_noise(parts: &[String], content: Content) -> Item {
+    match parts.iter().position(|part| is_noise(part)) {
+        Some(at) if parts[at] == ".git" => Item { path: parts[..at].join("/"), content: Content::Repository },
+        Some(at) => Item { path: parts[..at].join("/"), content: Content::Folder },
+        None => Item { path: parts.join("/"), content },
+    }
+}

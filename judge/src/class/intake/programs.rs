@@ -1,0 +1,265 @@
+//! Picks, from a student's sources, the program for one problem: the file to start from and those that it needs.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::kinds::{MANIFESTS, folders_of, is_among, is_leftover, name_of, split, stem_of};
+use super::{Remarks, Request, listed};
+use crate::model::Severity;
+use crate::problem::matching::{beside_problem, problem_named_in};
+use crate::program::Language;
+
+/// The stems by which a build knows the file to start from.
+const CALLED_MAIN: &str = "main __main__ index";
+
+fn pattern(text: &str) -> Option<Regex> {
+    RegexBuilder::new(text).unicode(false).build().ok()
+}
+
+static COMMENT: LazyLock<Option<Regex>> = LazyLock::new(|| pattern(r#"(?s)("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/"#));
+static START: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    pattern(
+        r#"(?m)(?:^|\b(?:int|int32_t|signed|void|auto|fn|func|fun)\s+)main\s*\(|__name__\s*==|^\s*(?i:program)\s+\w+\s*[;(]"#,
+    )
+});
+static IMPORT: LazyLock<Option<Regex>> =
+    LazyLock::new(|| pattern(r"\b(?:import|from|include|require|mod)\b(?:\s*\([^)]*\)|.*)|(?i:\buses\b)[^;]*"));
+
+/// A source file or a header.
+pub struct Code {
+    pub path: String,
+    bytes: Vec<u8>,
+    /// The one that its path names, or else the only one.
+    pub problem: Option<usize>,
+    is_named: bool,
+    /// Its place in the table of languages.
+    language: Option<usize>,
+    build: Build,
+    /// Most students have one file a problem, which is not worth a look.
+    facts: OnceCell<Facts>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Build {
+    /// From one file, which imports the others.
+    Imports,
+    /// From all files, of which one may have a `main`.
+    Linked,
+    /// From all files, each named after its class, of which any may have a `main`.
+    Classes,
+}
+
+struct Facts {
+    has_main: bool,
+    /// The words by which it may refer to other files.
+    mentions: HashSet<String>,
+}
+
+impl Code {
+    pub fn new(path: String, bytes: Vec<u8>, request: &Request) -> Self {
+        let languages = &request.languages.0;
+        let first = |takes: fn(&Language, &std::path::Path) -> bool| {
+            languages.iter().position(|language| takes(language, path.as_ref()))
+        };
+        let language = first(Language::takes_exactly).or_else(|| first(Language::takes));
+        let build = match language.map(|index| &languages[index]) {
+            Some(language) if language.mentions("{class}") => Build::Classes,
+            Some(language) if !language.mentions("{main}") => Build::Linked,
+            _ => Build::Imports,
+        };
+        let named = problem_named_in(path.as_ref(), request.problems);
+        let problem = named.or(Some(0).filter(|_| request.problems.len() == 1));
+        Self { path, bytes, problem, is_named: named.is_some(), language, build, facts: OnceCell::new() }
+    }
+
+    pub fn is_source(&self) -> bool {
+        self.language.is_some()
+    }
+
+    fn facts(&self) -> &Facts {
+        self.facts.get_or_init(|| {
+            let text = encoding_rs::UTF_8.decode(&self.bytes).0;
+            let comment = COMMENT.as_ref().filter(|_| self.build != Build::Imports);
+            let code = comment.map_or(text.as_bytes().into(), |comment| comment.replace_all(text.as_bytes(), b"$1 "));
+            let imports = IMPORT.iter().flat_map(|import| import.find_iter(&code)).map(|found| found.as_bytes());
+            let lines: Vec<_> = if self.build == Build::Classes { vec![&code[..]] } else { imports.collect() };
+            let mut mentions = HashSet::new();
+            for line in lines {
+                let line = String::from_utf8_lossy(line);
+                mentions.extend(self.spelled(&line).split(|letter| !is_in_word(letter)).map(String::from));
+            }
+            Facts { has_main: START.as_ref().is_some_and(|start| start.is_match(&code)), mentions }
+        })
+    }
+
+    /// Letter case tells a class from a variable, but Pascal ignores it.
+    fn spelled(&self, text: &str) -> String {
+        if self.build == Build::Classes { text.into() } else { text.to_lowercase() }
+    }
+
+    /// The word by which others refer to it.
+    fn handle(&self) -> String {
+        let stem = stem_of(&self.path);
+        let folder = self.path.rsplit('/').nth(1).filter(|_| is_among(stem, "__init__ mod"));
+        self.spelled(folder.unwrap_or(stem).split(|letter| !is_in_word(letter)).next().unwrap_or_default())
+    }
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+pub struct Program<'a> {
+    start: &'a Code,
+    helpers: Vec<&'a Code>,
+    /// The other files that could have been the start, by the reason why they are not.
+    rivals: BTreeMap<&'static str, Vec<&'a str>>,
+}
+
+/// What a start is preferred for, the weightiest first. [`merits`] has the same order.
+const REASONS: [&str; 8] = [
+    "it is a whole program",
+    "it is not named like a draft or a test",
+    "it is named after the problem",
+    "it has exactly the problem's name",
+    "it is called main or solution",
+    "it has a main function",
+    "it lies in a higher folder",
+    "its name comes last in natural order, or its extension first",
+];
+
+fn merits(file: &Code, imported: &HashSet<&String>, problems: &[&str]) -> [isize; 7] {
+    let (stem, has_main) = (stem_of(&file.path), file.facts().has_main);
+    [
+        (has_main || (file.build == Build::Imports && !imported.contains(&file.handle()))).into(),
+        (!is_leftover(&file.path, problems)).into(),
+        file.is_named.into(),
+        (beside_problem(stem, problems) == Some("")).into(),
+        (is_among(stem, CALLED_MAIN) || is_among(stem, "solution")).into(),
+        has_main.into(),
+        -(folders_of(&file.path).count() as isize),
+    ]
+}
+
+pub fn choose<'a>(code: &'a [Code], problem: usize, request: &Request) -> Option<Program<'a>> {
+    let own: Vec<_> = code.iter().filter(|file| file.is_source() && file.problem == Some(problem)).collect();
+    if let [start] = own[..]
+        && code.len() == 1
+    {
+        return Some(Program { start, helpers: Vec::new(), rivals: BTreeMap::new() });
+    }
+    let mut imported = HashSet::new();
+    for file in own.iter().filter(|file| own.len() > 1 && !is_leftover(&file.path, request.problems)) {
+        let handle = file.handle();
+        imported.extend(file.facts().mentions.iter().filter(|word| **word != handle));
+    }
+    let ranked: Vec<_> = own.iter().map(|file| (merits(file, &imported, request.problems), *file)).collect();
+    let (best, start) = *ranked.iter().max_by(|(merits, a), (others, b)| {
+        let by_stem = || alphanumeric_sort::compare_str(stem_of(&a.path), stem_of(&b.path));
+        merits.cmp(others).then_with(by_stem).then(Reverse(&a.path).cmp(&Reverse(&b.path)))
+    })?;
+    let helpers = helpers_of(start, code, request);
+    let taken: HashSet<_> = helpers.iter().chain([&start]).map(|file| std::ptr::from_ref(*file)).collect();
+    let mut rivals = BTreeMap::<_, Vec<_>>::new();
+    for (merits, file) in ranked.iter().filter(|(_, file)| !taken.contains(&std::ptr::from_ref(*file))) {
+        let reason = best.iter().zip(merits).take_while(|(a, b)| a == b).count();
+        rivals.entry(REASONS[reason]).or_default().push(file.path.as_str());
+    }
+    Some(Program { start, helpers, rivals })
+}
+
+/// The files that `start` refers to, directly or not, and those that a linker or class loader may need unasked.
+fn helpers_of<'a>(start: &'a Code, code: &'a [Code], request: &Request) -> Vec<&'a Code> {
+    let is_elsewhere = |file: &Code| file.problem.is_some() && file.problem != start.problem;
+    let is_rival = |file: &Code| match start.build {
+        Build::Imports => false,
+        Build::Linked => file.facts().has_main,
+        Build::Classes => file.facts().has_main && is_elsewhere(file),
+    };
+    let kin = code.iter().filter(|file| file.language == start.language || !file.is_source());
+    // Of files that share a name, only the nearest count: the others belong to another copy of the project.
+    let distance = |file: &Code| folders_of(&start.path).position(|folder| file.path.starts_with(folder));
+    let mut nearest = HashMap::new();
+    let key = |file: &'a Code| (file.handle(), name_of(&file.path));
+    let rank = |file: &Code| (!std::ptr::eq(file, start), distance(file), is_leftover(&file.path, request.problems));
+    for file in kin.clone() {
+        nearest.entry(key(file)).and_modify(|least| *least = rank(file).min(*least)).or_insert(rank(file));
+    }
+    let mut waiting = HashMap::<_, Vec<_>>::new();
+    let mut taken = vec![start];
+    let homes: HashSet<_> =
+        kin.clone().filter(|file| file.facts().has_main).flat_map(|file| folders_of(&file.path)).collect();
+    for file in kin.filter(|file| !std::ptr::eq(*file, start) && nearest[&key(file)] == rank(file) && !is_rival(file)) {
+        let home = folders_of(&file.path).find(|folder| homes.contains(folder)).unwrap_or_default();
+        let is_at_home = start.path.starts_with(home) && !is_elsewhere(file);
+        let is_linked =
+            start.build != Build::Imports && file.is_source() && start.facts().has_main && !file.facts().has_main;
+        if is_linked && is_at_home && rank(file).2 <= rank(start).2 {
+            taken.push(file);
+        } else {
+            waiting.entry(file.handle()).or_default().push(file);
+        }
+    }
+    let mut next = 0;
+    while let Some(file) = taken.get(next).copied() {
+        taken.extend(file.facts().mentions.iter().filter_map(|word| waiting.remove(word)).flatten());
+        next += 1;
+    }
+    let is_above = |file: &Code| folders_of(&file.path).next().is_some_and(|folder| start.path.starts_with(folder));
+    let manifests = waiting.into_values().flatten().filter(|file| MANIFESTS.contains(&name_of(&file.path)));
+    taken.extend(manifests.filter(|file| is_above(file)));
+    taken.remove(0);
+    taken.sort_by_key(|file| &file.path);
+    taken
+}
+
+impl Program<'_> {
+    pub fn start(&self) -> &str {
+        &self.start.path
+    }
+
+    /// Those that it is made of, and those that it was preferred to.
+    pub fn paths_considered(&self) -> BTreeSet<&str> {
+        let own = self.helpers.iter().chain([&self.start]).map(|file| file.path.as_str());
+        own.chain(self.rivals.values().flatten().copied()).collect()
+    }
+
+    /// The start's name, if it needs another for the build to know it among the helpers.
+    fn new_name(&self) -> Option<String> {
+        let mut sources = self.helpers.iter().filter(|file| file.is_source());
+        let is_called_main = |file: &&Code| is_among(stem_of(&file.path), CALLED_MAIN);
+        let is_clear = sources.clone().next().is_none()
+            || self.start.build != Build::Imports
+            || sources.clone().chain([&self.start]).any(is_called_main)
+            || (self.start.facts().has_main && !sources.any(|file| file.facts().has_main));
+        (!is_clear).then(|| format!("main.{}", split(name_of(self.start())).1))
+    }
+
+    /// Contents by path from the lowest folder that holds them all, so that wrappers make no difference.
+    pub fn files(&self) -> Vec<(String, &[u8])> {
+        let holds_all = |folder: &&str| self.helpers.iter().all(|file| file.path.starts_with(folder));
+        let root = folders_of(self.start()).find(holds_all).unwrap_or_default();
+        let all = [&self.start].into_iter().chain(&self.helpers);
+        let mut files: Vec<_> = all.map(|file| (file.path[root.len()..].to_owned(), &file.bytes[..])).collect();
+        if let Some(name) = self.new_name() {
+            files[0].0 = format!("{}{name}", folders_of(&files[0].0).next().unwrap_or_default());
+        }
+        files
+    }
+
+    pub fn remark(&self, problem: &str, remarks: &mut Remarks) {
+        let start = self.start();
+        for (reason, rivals) in &self.rivals {
+            remarks.add(Severity::Warning, problem, format!("{start} is judged, not {}: {reason}", listed(rivals)));
+        }
+        if !self.helpers.is_empty() {
+            let helpers: Vec<_> = self.helpers.iter().map(|file| &file.path).collect();
+            let renamed = self.new_name().map(|name| format!(", as {name},")).unwrap_or_default();
+            remarks.add(Severity::Note, problem, format!("{start} is built{renamed} with {}", listed(&helpers)));
+        }
+    }
+}
