@@ -4,6 +4,7 @@ pub mod actions;
 pub mod baseline;
 pub mod destination;
 mod gradescope;
+mod html;
 pub mod json;
 mod junit;
 mod markdown;

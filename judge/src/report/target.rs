@@ -4,12 +4,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::{destination, gradescope, json, junit, markdown, spreadsheet};
+use super::{destination, gradescope, html, json, junit, markdown, spreadsheet};
 use crate::model::{Error, Result, Results};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Format {
     Json,
+    Html,
     Junit,
     Markdown,
     Csv,
@@ -21,6 +22,7 @@ impl Format {
     fn named(name: &str) -> Option<Self> {
         match name.to_ascii_lowercase().as_str() {
             "json" => Some(Self::Json),
+            "html" | "htm" => Some(Self::Html),
             "junit" | "xml" => Some(Self::Junit),
             "markdown" | "md" => Some(Self::Markdown),
             "csv" => Some(Self::Csv),
@@ -32,6 +34,7 @@ impl Format {
     pub fn write(self, results: &Results, out: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::Json => json::write(results, out),
+            Self::Html => html::write(results, out),
             Self::Junit => junit::write(results, out),
             Self::Markdown => markdown::write(results, out),
             Self::Csv => spreadsheet::write(results, out),

@@ -1,0 +1,106 @@
+//! Lays a difference out side by side, with the words that differ marked.
+
+use std::sync::LazyLock;
+
+use askama::Template;
+use regex::Regex;
+use similar::{Algorithm, DiffTag};
+
+use crate::model::text::clipped;
+use crate::model::{DiffLine, Difference, Side};
+
+/// More than the judge keeps of a line. Comparing words is quadratic, and a results file can be edited.
+const MOST_CHARACTERS: usize = 1000;
+
+/// An invisible character as `text::visible` and the checker spell it, or else a space or a word.
+static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(\\[nrt]|\\x[0-9A-F]{2}|\\u\{[0-9a-f]+\}|·|\(no newline at the end\)$)|[^\\ ·]+|.")
+        .expect("the pattern is valid")
+});
+
+#[derive(Template)]
+#[template(path = "diff.html")]
+pub struct Diff {
+    line: u64,
+    column: u64,
+    /// The expected line and the line that was got.
+    rows: Vec<[Option<Line>; 2]>,
+}
+
+struct Line {
+    /// Unknown for an unchanged line of the answer.
+    number: Option<u64>,
+    side: Side,
+    pieces: Vec<Piece>,
+}
+
+struct Piece {
+    text: String,
+    is_invisible: bool,
+    differs: bool,
+}
+
+impl Diff {
+    pub fn new(difference: &Difference) -> Self {
+        let mut rows = Vec::new();
+        for run in difference.diff.chunk_by(|a, b| (a.side == Side::Both) == (b.side == Side::Both)) {
+            let without = |side| run.iter().filter(move |line| line.side != side).map(Line::new);
+            let (mut expected, mut got) = (without(Side::Actual), without(Side::Expected));
+            loop {
+                let mut row = [expected.next(), got.next()];
+                match &mut row {
+                    [None, None] => break,
+                    [Some(expected), _] if expected.side == Side::Both => expected.number = None,
+                    [Some(expected), Some(got)] => mark_differences(expected, got),
+                    _ => {}
+                }
+                rows.push(row);
+            }
+        }
+        Self { line: difference.line, column: difference.column, rows }
+    }
+}
+
+impl Line {
+    fn new(line: &DiffLine) -> Self {
+        let text = clipped(line.text.as_bytes(), MOST_CHARACTERS);
+        let kept = text.trim_end_matches(' ');
+        let text = kept.to_owned() + &"·".repeat(text.len() - kept.len());
+        let pieces = PIECE.captures_iter(&text).map(|found| Piece {
+            text: found[0].to_owned(),
+            is_invisible: found.get(1).is_some(),
+            differs: false,
+        });
+        Self { number: Some(line.line), side: line.side, pieces: pieces.collect() }
+    }
+
+    fn words(&self) -> Vec<&str> {
+        self.pieces.iter().map(|piece| piece.text.as_str()).collect()
+    }
+
+    fn class(&self) -> &'static str {
+        match self.side {
+            Side::Both => "same",
+            Side::Expected => "want",
+            Side::Actual => "got",
+        }
+    }
+
+    /// The pieces, with neighbours that look alike joined.
+    fn runs(&self) -> impl Iterator<Item = Piece> {
+        let runs = self.pieces.chunk_by(|a, b| (a.is_invisible, a.differs) == (b.is_invisible, b.differs));
+        runs.map(|run| Piece { text: run.iter().map(|piece| piece.text.as_str()).collect(), ..run[0] })
+    }
+}
+
+fn mark_differences(expected: &mut Line, got: &mut Line) {
+    for step in similar::capture_diff_slices(Algorithm::Myers, &expected.words(), &got.words()) {
+        let (tag, in_expected, in_got) = step.as_tag_tuple();
+        for piece in expected.pieces[in_expected].iter_mut().chain(&mut got.pieces[in_got]) {
+            piece.differs = tag != DiffTag::Equal;
+            if piece.differs && piece.text == " " {
+                piece.text = "·".into();
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! One self-contained page. Each module prepares a part of it, for the template of the same name.
+//!
+//! Everything is rendered here, so the page can be read without its script. The templates escape
+//! what they show, and pass users' text through [`visible`] first.
+
+mod chart;
+mod diff;
+mod failure;
+mod judgement;
+mod scoreboard;
+mod status;
+mod verification;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+
+use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sha2::{Digest, Sha256};
+
+use self::judgement::{Article, Room};
+use self::scoreboard::Scoreboard;
+use self::status::Status;
+use self::verification::Verification;
+use crate::model::text::{counted, visible};
+use crate::model::{Command, Results, Seconds, Verdict};
+
+const STYLE: &str = concat!(include_str!("assets/page.css"), include_str!("assets/judgement.css"));
+const SCRIPT: &str = include_str!("assets/page.js");
+
+/// Up to this many judgements of one submission stand open on the page. Others open on demand.
+const MOST_OPEN: usize = 20;
+/// Of each kind of change since the baseline.
+const MOST_CHANGES: usize = 1000;
+
+pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    let submissions = results.results.iter().map(|judgement| judgement.submission.as_str()).collect();
+    Page { results, submissions, problems: results.problems() }.write_into(out)
+}
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page<'a> {
+    results: &'a Results,
+    submissions: BTreeSet<&'a str>,
+    problems: Vec<&'a str>,
+}
+
+impl Page<'_> {
+    fn is_verification(&self) -> bool {
+        self.results.command == Command::Verify
+    }
+
+    fn title(&self) -> String {
+        let problems = name_or_count(self.problems.iter(), "problem");
+        if self.is_verification() {
+            format!("Verification of {problems}")
+        } else {
+            format!("{} on {problems}", name_or_count(self.submissions.iter(), "submission"))
+        }
+    }
+
+    fn as_expected(&self) -> usize {
+        self.results.results.iter().filter(|judgement| judgement.is_as_expected()).count()
+    }
+
+    fn case_count(&self) -> usize {
+        self.results.results.iter().map(|judgement| judgement.cases.len()).sum()
+    }
+
+    fn verdict_counts(&self) -> BTreeMap<Verdict, usize> {
+        let mut counts = BTreeMap::new();
+        self.results.results.iter().for_each(|judgement| *counts.entry(judgement.verdict).or_default() += 1);
+        counts
+    }
+
+    fn scoreboard(&self) -> Option<Scoreboard<'_>> {
+        let is_wanted = self.submissions.len() > 1 && !self.is_verification();
+        is_wanted.then(|| Scoreboard::new(&self.results.results, &self.problems)).flatten()
+    }
+
+    fn verifications(&self) -> Vec<Verification<'_>> {
+        Verification::of_each_problem(self.results)
+    }
+
+    fn status(&self) -> Status<'_> {
+        Status { judgements: &self.results.results, verdicts: self.verdict_counts().into_keys().collect() }
+    }
+
+    fn is_open(&self) -> bool {
+        self.submissions.len() == 1 && self.results.results.len() <= MOST_OPEN
+    }
+
+    /// Made one at a time, so that memory does not grow with the page.
+    fn articles(&self) -> impl Iterator<Item = Article<'_>> {
+        let room = Room::for_each_of(self.results.results.len());
+        self.results.results.iter().enumerate().map(move |(index, judgement)| Article::new(index, judgement, room))
+    }
+}
+
+fn name_or_count<'a>(mut names: impl ExactSizeIterator<Item = &'a &'a str>, noun: &str) -> String {
+    match (names.len(), names.next()) {
+        (1, Some(name)) => visible(name),
+        (count, _) => counted(count, noun),
+    }
+}
+
+/// How a Content Security Policy names the one inline script or style sheet that it allows.
+fn policy_hash(source: &str) -> String {
+    format!("sha256-{}", BASE64_STANDARD.encode(Sha256::digest(source)))
+}

@@ -1,0 +1,66 @@
+//! The scoreboard: a row a submission, a column a problem, best total first.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use askama::Template;
+
+use crate::model::text::visible;
+use crate::model::{Judgement, Verdict};
+use crate::report::plain;
+
+/// A board with more cells than this for each judgement is nearly empty, and would grow quadratically.
+const MOST_CELLS_PER_JUDGEMENT: usize = 30;
+
+#[derive(Template)]
+#[template(path = "scoreboard.html")]
+pub struct Scoreboard<'a> {
+    problems: &'a [&'a str],
+    rows: Vec<Row<'a>>,
+    /// Those that occur, for the filter.
+    verdicts: BTreeSet<Verdict>,
+    /// The total of a submission that solves every problem.
+    max_total: f64,
+}
+
+#[derive(Default)]
+struct Row<'a> {
+    /// Equal totals share a rank.
+    rank: usize,
+    name: &'a str,
+    /// By problem: the judgement, and its index in the results.
+    cells: BTreeMap<&'a str, (usize, &'a Judgement)>,
+    total: f64,
+}
+
+impl<'a> Scoreboard<'a> {
+    pub fn new(judgements: &'a [Judgement], problems: &'a [&'a str]) -> Option<Self> {
+        let mut by_name = HashMap::<&str, Row>::new();
+        let mut worth = BTreeMap::<&str, f64>::new();
+        for (index, judgement) in judgements.iter().enumerate() {
+            let name = judgement.submission.as_str();
+            let row = by_name.entry(name).or_insert_with(|| Row { name, ..Row::default() });
+            row.cells.insert(&judgement.problem, (index, judgement));
+            let most = worth.entry(&judgement.problem).or_default();
+            *most = most.max(judgement.max_score);
+        }
+        if by_name.len() * problems.len() > judgements.len() * MOST_CELLS_PER_JUDGEMENT {
+            return None;
+        }
+        let max_total = worth.values().sum();
+        let mut rows: Vec<_> = by_name.into_values().collect();
+        for row in &mut rows {
+            row.total = plain::points(row.cells.values().map(|(_, judgement)| judgement.score).sum(), max_total);
+        }
+        rows.sort_by(|a, b| {
+            let by_name = || alphanumeric_sort::compare_str(a.name, b.name).then(a.name.cmp(b.name));
+            b.total.total_cmp(&a.total).then_with(by_name)
+        });
+        let mut rank = 1;
+        for tied in rows.chunk_by_mut(|a, b| a.total == b.total) {
+            tied.iter_mut().for_each(|row| row.rank = rank);
+            rank += tied.len();
+        }
+        let verdicts = judgements.iter().map(|judgement| judgement.verdict).collect();
+        Some(Self { problems, rows, verdicts, max_total })
+    }
+}

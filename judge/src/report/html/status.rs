@@ -1,0 +1,29 @@
+//! The status table: a row a judgement.
+
+use askama::Template;
+
+use crate::model::text::{clipped, visible};
+use crate::model::{ByteSize, Judgement, Seconds, Verdict};
+use crate::report::plain;
+
+#[derive(Template)]
+#[template(path = "status.html")]
+pub struct Status<'a> {
+    pub judgements: &'a [Judgement],
+    /// Those that occur, for the filter.
+    pub verdicts: Vec<Verdict>,
+}
+
+pub fn passed(judgement: &Judgement) -> usize {
+    judgement.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count()
+}
+
+/// Where and why it failed, short enough for a cell.
+fn remark(judgement: &Judgement) -> String {
+    let remark = match judgement.deciding_case() {
+        Some(case) if case.message.is_empty() => format!("on {}", case.name),
+        Some(case) => format!("{}: {}", case.name, case.message),
+        None => judgement.message.lines().next().unwrap_or_default().to_owned(),
+    };
+    clipped(remark.as_bytes(), 120)
+}

@@ -1,0 +1,48 @@
+//! What `judge verify` found in a problem: its findings, its labels, and which case catches what.
+
+use std::collections::HashMap;
+
+use askama::Template;
+
+use crate::model::text::{counted, visible};
+use crate::model::{CaseResult, Finding, Judgement, Results, Severity, Verdict};
+
+const MOST_COLUMNS: usize = 300;
+
+#[derive(Default, Template)]
+#[template(path = "verification.html")]
+pub struct Verification<'a> {
+    problem: &'a str,
+    findings: Vec<&'a Finding>,
+    /// Each with its index in the results.
+    solutions: Vec<(usize, &'a Judgement)>,
+}
+
+impl<'a> Verification<'a> {
+    pub fn of_each_problem(results: &'a Results) -> Vec<Self> {
+        let mut by_problem = HashMap::<&str, Self>::new();
+        for finding in &results.findings {
+            by_problem.entry(&finding.problem).or_default().findings.push(finding);
+        }
+        for (index, judgement) in results.results.iter().enumerate() {
+            by_problem.entry(&judgement.problem).or_default().solutions.push((index, judgement));
+        }
+        let problems = results.problems().into_iter();
+        problems.filter_map(|problem| Some(Self { problem, ..by_problem.remove(problem)? })).collect()
+    }
+
+    /// A solution that did not compile may list no case, so the longest list stands for the problem.
+    fn cases(&self) -> &[CaseResult] {
+        let lists = self.solutions.iter().map(|(_, judgement)| judgement.cases.as_slice());
+        lists.max_by_key(|cases| cases.len()).unwrap_or_default()
+    }
+
+    fn columns(&self) -> Vec<&str> {
+        self.cases().iter().take(MOST_COLUMNS).map(|case| case.name.as_str()).collect()
+    }
+}
+
+fn verdicts(judgement: &Judgement, columns: &[&str]) -> Vec<Verdict> {
+    let by_name: HashMap<_, _> = judgement.cases.iter().map(|case| (case.name.as_str(), case.verdict)).collect();
+    columns.iter().map(|name| by_name.get(name).copied().unwrap_or_default()).collect()
+}
