@@ -10,6 +10,7 @@ mod configuration;
 mod containment;
 mod discovery;
 mod doctor;
+mod html;
 mod interactive;
 mod languages;
 mod leftovers;

@@ -1,0 +1,171 @@
+//! Headless Chromium, driven over its DevTools pipe: JSON messages, each ended by a NUL byte.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+    --disable-component-update --disable-sync --remote-debugging-pipe";
+
+pub struct Browser {
+    process: Child,
+    messages: Receiver<Value>,
+    events: Vec<Value>,
+    last_id: u64,
+    session: Option<Value>,
+    profile: TempDir,
+}
+
+impl Browser {
+    /// With an empty tab of 1280 by 800 pixels.
+    pub fn start() -> Self {
+        let profile = tempfile::tempdir().unwrap();
+        // Chromium reads descriptor 3 and writes descriptor 4.
+        let mut process = Command::new("sh")
+            .args(["-c", r#"exec chromium "$@" 3<&0 4>&1 </dev/null >&2"#, "sh"])
+            .args(FLAGS.split(' '))
+            .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
+            .arg(format!("--user-data-dir={}", profile.path().display()))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(std::fs::File::create(profile.path().join("log")).unwrap())
+            .spawn()
+            .unwrap();
+        let (sender, messages) = channel();
+        let pipe = BufReader::new(process.stdout.take().unwrap());
+        std::thread::spawn(move || {
+            pipe.split(0).map_while(Result::ok).try_for_each(|text| sender.send(serde_json::from_slice(&text).unwrap()))
+        });
+        let mut browser = Self { process, messages, events: Vec::new(), last_id: 0, session: None, profile };
+        let target = browser.call("Target.createTarget", json!({"url": "about:blank"}));
+        let attached = browser.call("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true}));
+        browser.session = Some(attached["sessionId"].clone());
+        for domain in ["Page", "Runtime", "Log", "Network"] {
+            browser.call(&format!("{domain}.enable"), json!({}));
+        }
+        browser.resize(1280);
+        browser
+    }
+
+    fn receive(&mut self) -> Value {
+        self.messages.recv_timeout(PATIENCE).unwrap_or_else(|error| {
+            panic!("Chromium is silent ({error}): {:?}", std::fs::read_to_string(self.profile.path().join("log")))
+        })
+    }
+
+    pub fn call(&mut self, method: &str, parameters: Value) -> Value {
+        self.last_id += 1;
+        let mut request = json!({"id": self.last_id, "method": method, "params": parameters});
+        if let Some(session) = &self.session {
+            request["sessionId"] = session.clone();
+        }
+        self.process.stdin.as_ref().unwrap().write_all(format!("{request}\0").as_bytes()).unwrap();
+        loop {
+            let mut message = self.receive();
+            if message["id"] == self.last_id {
+                assert!(message["error"].is_null(), "{request} gave {message}");
+                return message["result"].take();
+            }
+            self.events.push(message);
+        }
+    }
+
+    pub fn resize(&mut self, width: u32) {
+        let metrics = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", metrics);
+    }
+
+    pub fn open(&mut self, page: &Path) {
+        let loader =
+            self.call("Page.navigate", json!({"url": format!("file://{}", page.display())}))["loaderId"].take();
+        let is_loaded = |event: &Value| event["params"]["name"] == "load" && event["params"]["loaderId"] == loader;
+        // Enabling these replays the ones that have already happened.
+        self.call("Page.setLifecycleEventsEnabled", json!({"enabled": true}));
+        while !self.events.iter().any(is_loaded) {
+            let event = self.receive();
+            self.events.push(event);
+        }
+    }
+
+    #[track_caller]
+    pub fn evaluate(&mut self, expression: &str) -> Value {
+        let request = json!({"expression": expression, "returnByValue": true});
+        let mut reply = self.call("Runtime.evaluate", request);
+        assert!(reply["exceptionDetails"].is_null(), "{expression} gave {reply}");
+        reply["result"]["value"].take()
+    }
+
+    /// The text of each element that matches and is displayed.
+    pub fn texts(&mut self, selector: &str) -> Vec<String> {
+        let all = format!("[...document.querySelectorAll({})]", json!(selector));
+        let texts = self.evaluate(&format!("{all}.filter(it => it.checkVisibility()).map(it => it.innerText)"));
+        serde_json::from_value(texts).unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_for(&mut self, condition: &str) {
+        crate::support::processes::wait_until(condition, || self.evaluate(condition) == true);
+    }
+
+    #[track_caller]
+    pub fn focus(&mut self, selector: &str) -> &mut Self {
+        let element = format!("document.querySelector({})", json!(selector));
+        let has_focus = self.evaluate(&format!("{element}.focus(), document.activeElement === {element}"));
+        assert_eq!(has_focus, true, "the keyboard cannot reach {selector}");
+        self
+    }
+
+    pub fn type_text(&mut self, text: &str) {
+        self.call("Input.insertText", json!({"text": text}));
+    }
+
+    pub fn press(&mut self, key: Key) {
+        let (name, code, text) = match key {
+            Key::Enter => ("Enter", 13, "\r"),
+            Key::Escape => ("Escape", 27, ""),
+            Key::Down => ("ArrowDown", 40, ""),
+        };
+        for kind in ["keyDown", "keyUp"] {
+            let event = json!({"type": kind, "key": name, "windowsVirtualKeyCode": code, "text": text});
+            self.call("Input.dispatchKeyEvent", event);
+        }
+    }
+
+    /// Every console message, exception, policy violation and alert so far, and each request but for a page itself.
+    pub fn disturbances(&mut self) -> Vec<String> {
+        self.evaluate("0");
+        let disturbs = |event: &&Value| match event["method"].as_str().unwrap_or_default() {
+            "Network.requestWillBeSent" => {
+                let url = event["params"]["request"]["url"].as_str().unwrap();
+                !(url == "data:," || url.starts_with("file://") && event["params"]["type"] == "Document")
+            }
+            "Log.entryAdded" | "Page.javascriptDialogOpening" => true,
+            "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => true,
+            _ => false,
+        };
+        self.events.iter().filter(disturbs).map(Value::to_string).collect()
+    }
+}
+
+pub enum Key {
+    Enter,
+    Escape,
+    Down,
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        // Chromium quits, with its children, when its pipe closes.
+        drop(self.process.stdin.take());
+        while self.messages.recv_timeout(Duration::from_secs(10)).is_ok() {}
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
