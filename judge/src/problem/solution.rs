@@ -60,14 +60,16 @@ pub(super) fn in_folders(folder: &Path, warnings: &mut Vec<String>) -> Result<Ve
             ));
             continue;
         };
-        solutions.extend(files::entries(&labelled)?.into_iter().filter(|path| !files::is_prose(path)).map(|path| Solution {
-            name: format!("{label}/{}", files::name_of(&path)),
-            path,
-            label: label.clone(),
-            promises: vec![promise.clone()],
-            is_fast_on: (promise == Promise::Verdict(vec![Accepted])).then_some(None),
-            is_too_slow: promise == Promise::Verdict(vec![TimeLimit]),
-            ..Solution::default()
+        solutions.extend(files::entries(&labelled)?.into_iter().filter(|path| !files::is_prose(path)).map(|path| {
+            Solution {
+                name: format!("{label}/{}", files::name_of(&path)),
+                path,
+                label: label.clone(),
+                promises: vec![promise.clone()],
+                is_fast_on: (promise == Promise::Verdict(vec![Accepted])).then_some(None),
+                is_too_slow: promise == Promise::Verdict(vec![TimeLimit]),
+                ..Solution::default()
+            }
         }));
     }
     Ok(solutions)

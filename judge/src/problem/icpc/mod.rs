@@ -12,6 +12,8 @@ mod scoring;
 mod submissions;
 mod yaml;
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use self::metadata::Metadata;
@@ -82,7 +84,16 @@ fn programs_in(problem: &mut Problem, folders: &[&str]) -> Result<Vec<PathBuf>> 
             }
         }
     }
+    if !programs.iter().all(|path| is_compiled(path)) {
+        programs.retain(|path| !is_compiled(path));
+    }
     Ok(programs)
+}
+
+/// Packages hold sources. An `a.out` among them is left over from an author's own build.
+fn is_compiled(path: &Path) -> bool {
+    let mut start = [0; 4];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"\x7fELF"
 }
 
 /// The program in a folder that may hold one.

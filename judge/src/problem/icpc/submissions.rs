@@ -40,6 +40,12 @@ pub fn read(problem: &mut Problem, metadata: &Metadata, uses_graders: bool, pyth
     for folder in files::entries(&root)?.into_iter().filter(|path| path.is_dir()) {
         let label = name_of(&folder);
         for path in files::entries(&folder)?.into_iter().filter(|path| !files::is_prose(path)) {
+            if super::is_compiled(&path) {
+                problem
+                    .unchecked
+                    .push(format!("{} is a compiled program, so it is not checked", shown(&path).display()));
+                continue;
+            }
             let name = format!("{label}/{}", name_of(&path));
             let mut solution = Solution { name, path, label: label.clone(), ..Solution::default() };
             solution.entry = starts.get(&root.join(&solution.name)).cloned();

@@ -30,6 +30,17 @@ fn legacy_labels_are_about_the_overall_verdict_and_later_ones_about_every_case()
 }
 
 #[test]
+fn a_stray_binary_is_neither_a_submission_nor_a_validator() {
+    let project = package("validation: custom\n", CASES);
+    project.script("echo/output_validators/check/run", "exit 42");
+    submit(&project, &[("accepted/good", "cat")]);
+    for folder in ["submissions/accepted", "output_validators"] {
+        project.compile_c(&format!("echo/{folder}/a.out"), "int main() { return 1; }");
+    }
+    assert_eq!(labels_met(verify(&project).exits(0).prints("a.out is a compiled program")), [("accepted/good", true)]);
+}
+
+#[test]
 fn running_out_of_memory_is_a_run_time_error() {
     let project = package("limits: {memory: 32}\n", CASES);
     let hog = "#include <stdlib.h>\nint main() { volatile char *p = malloc(1 << 27); for (int i = 0; i < 1 << 27; i += 4096) p[i] = 1; }\n";
