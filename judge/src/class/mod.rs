@@ -1,4 +1,13 @@
 //! Grades a class: from the download to the grading folder.
 
+mod feedback;
+mod folder;
 pub mod gradebook;
+mod grading;
 pub mod intake;
+mod journal;
+mod mirror;
+mod sources;
+
+pub use folder::GradingFolder;
+pub use grading::{Grading, Rejudge, matching};

@@ -2,8 +2,10 @@
 
 mod console;
 mod doctor;
+mod grade;
 mod options;
 mod outputs;
+mod publishing;
 mod report;
 mod run;
 mod session;
@@ -15,7 +17,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::model::{Context, Error, Result, Results, Severity, Verdict};
+use crate::model::{self, Context, Error, Result, Results, Severity, Verdict};
 use crate::sandbox::interrupt;
 
 /// Judges programs against test cases, as an online judge does.
@@ -38,6 +40,7 @@ Exit codes:
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Grade(grade::Args),
     Verify(verify::Args),
     Report(report::Args),
     Doctor(doctor::Args),
@@ -58,6 +61,7 @@ impl Status {
         let has_bad_data = results.findings.iter().any(|finding| finding.severity == Severity::Error);
         let is_unexpected = match &results.baseline {
             Some(comparison) => comparison.has_regression(),
+            None if results.command == model::Command::Grade => false,
             None => results.results.iter().any(|judgement| !judgement.is_as_expected()),
         };
         if interrupt::requested() {
@@ -99,6 +103,7 @@ fn dispatch(command: Command) -> Result<Status> {
     match command {
         Command::Run(args) => run::run(args),
         Command::Report(args) => report::run(args),
+        Command::Grade(args) => grade::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Doctor(args) => doctor::run(args),
     }

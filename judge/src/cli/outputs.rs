@@ -74,11 +74,15 @@ impl Outputs {
 }
 
 impl Delivery<'_> {
+    pub fn compare(&self, results: &mut Results) {
+        if let Some(old) = &self.baseline {
+            results.baseline = Some(baseline::compare(old, results, self.outputs.max_slowdown));
+        }
+    }
+
     /// Shows the results and writes every report, even after one has failed.
     pub fn deliver(&self, mut results: Results) -> Result<Status> {
-        if let Some(old) = &self.baseline {
-            results.baseline = Some(baseline::compare(old, &results, self.outputs.max_slowdown));
-        }
+        self.compare(&mut results);
         let written = self.outputs.reports.iter().map(|target| write(target, &results)).fold(Ok(()), Result::and);
 
         // Text for people keeps out of the way of a report on standard output.

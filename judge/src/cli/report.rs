@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::Status;
 use super::outputs::Outputs;
-use crate::model::Result;
+use super::publishing::Publishing;
+use crate::model::{Command, Error, Result};
 use crate::report::{json, merge};
 
 /// Merge stored results, and render them again
@@ -18,13 +19,34 @@ pub struct Args {
     #[arg(required = true, value_name = "RESULTS.json")]
     results: Vec<PathBuf>,
 
+    /// For a class, write the scoreboard, the grades and the feedback pages here
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    publishing: Publishing,
+
     #[command(flatten)]
     outputs: Outputs,
 }
 
 pub fn run(args: Args) -> Result<Status> {
     args.outputs.spare(&args.results)?;
-    let delivery = args.outputs.prepare()?;
     let parts = args.results.iter().map(|path| Ok((path.as_path(), json::read(path)?)));
-    delivery.deliver(merge::merge(parts.collect::<Result<_>>()?)?)
+    let mut results = merge::merge(parts.collect::<Result<_>>()?)?;
+    let publisher = match &args.out {
+        Some(out) if results.command == Command::Grade => Some(args.publishing.prepare(out)?),
+        Some(_) => return Err(Error::Input("--out is for the results of `judge grade`; use --report FILE".into())),
+        None if args.publishing.gradebook.is_some() => {
+            return Err(Error::Input("--gradebook needs --out DIR, where its copy goes".into()));
+        }
+        None => None,
+    };
+    let delivery = args.outputs.prepare()?;
+    delivery.compare(&mut results);
+    publisher.iter().try_for_each(|publisher| publisher.publish(&mut results))?;
+    let is_incomplete = results.incomplete;
+    let status = delivery.deliver(results)?;
+    publisher.iter().for_each(|publisher| publisher.say_what_next(is_incomplete));
+    Ok(status)
 }

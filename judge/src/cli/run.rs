@@ -7,8 +7,8 @@ use super::console::Progress;
 use super::options::Options;
 use super::outputs::Outputs;
 use super::session::Session;
-use crate::engine::{Engine, Job, Referee, Stop};
-use crate::model::{Command, Context, Judgement, Pattern, Result, Verdict};
+use crate::engine::{Engine, Job, Referee, Stop, take_share};
+use crate::model::{Command, Context, Judgement, Pattern, Result, Results, Share, Verdict};
 use crate::problem::{Problem, Project, Selection, Source};
 
 /// Judge one program: a source file, a folder, an executable, a command, or the reference solver
@@ -33,6 +33,10 @@ pub struct Args {
     /// Stop at the first case that fails
     #[arg(long)]
     fail_fast: bool,
+
+    /// Run only the I-th of N even shares of the cases; `judge report` merges them
+    #[arg(long, value_name = "I/N", conflicts_with = "fail_fast")]
+    shard: Option<Share>,
 
     /// The submission's language, instead of a guess from its extension
     #[arg(short, long, requires = "submission")]
@@ -63,7 +67,11 @@ pub fn run(args: Args) -> Result<Status> {
     let jobs = referees.iter().map(|referee| args.job(referee, &selection)).collect::<Result<Vec<_>>>()?;
     jobs.iter().try_for_each(|job| engine.builder.check(job.order()))?;
 
-    delivery.deliver(session.results(Command::Run, args.judge(&engine, &jobs)))
+    let (jobs, shard) = match args.shard {
+        Some(share) => take_share(&engine, &jobs, share).map(|(jobs, shard)| (jobs, Some(shard)))?,
+        None => (jobs, None),
+    };
+    delivery.deliver(Results { shard, ..session.results(Command::Run, args.judge(&engine, &jobs)) })
 }
 
 impl Args {

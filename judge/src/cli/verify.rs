@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<Status> {
     // These are left only if an error forestalled the report. They may list files that were changed.
     for Finding { severity, message, .. } in findings {
         match severity {
-            Severity::Note => console::note(message),
+            Severity::Note | Severity::Change => console::note(message),
             Severity::Warning => console::warn(message),
             Severity::Error => console::error(message),
         }

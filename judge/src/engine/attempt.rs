@@ -1,25 +1,26 @@
 //! One job under way: its build, and the results of its cases as they come in, in any order.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::scoring::{Failures, Scorer, tidy};
+use super::scoring::{Failures, Scorer};
 use super::trial::Trial;
-use super::{Engine, Job, Observer, grader, not_run};
-use crate::model::{CaseResult, Error, Judgement, Result, Verdict};
+use super::{BuildNote, Engine, Job, Observer, Stop, grader, not_run};
+use crate::model::{CaseResult, Error, Judgement, Result, Verdict, tidy_score};
 use crate::problem::{Case, Problem};
-use crate::program::Program;
+use crate::program::{Built, Program};
 use crate::sandbox::interrupt;
-
-/// Excerpts are kept for this many cases of each verdict, hidden and not, to bound the results' size.
-const DETAILS_KEPT: usize = 10;
 
 pub struct Attempt<'a> {
     engine: &'a Engine<'a>,
     job: &'a Job<'a>,
     observer: &'a dyn Observer,
-    program: Option<Program>,
+    /// The submission compiles.
+    is_runnable: bool,
+    /// Built on first use, since a record may already hold every case.
+    program: OnceLock<Result<Program>>,
+    was_cut_short: AtomicBool,
     next_case: AtomicUsize,
     /// The first case whose verdict stops the job.
     stopper: AtomicUsize,
@@ -51,16 +52,36 @@ impl<'a> Attempt<'a> {
             rerun: job.rerun.clone(),
             ..Judgement::default()
         };
-        let program = if job.stop == super::Stop::AtOnce || interrupt::requested() {
-            None
-        } else {
-            build(engine, job, &mut judgement)
+        let program = OnceLock::new();
+        let note = match job.record.and_then(|record| record.build()) {
+            _ if job.stop == Stop::AtOnce => None,
+            Some(note) => Some(Ok(note)),
+            None if is_halted(job) => Some(Err(Error::Interrupted)),
+            None => Some(build(engine, job).map(|(note, built)| {
+                built.into_iter().for_each(|built| _ = program.set(Ok(built)));
+                job.record.iter().for_each(|record| record.note_build(&note));
+                note
+            })),
         };
+        let is_runnable =
+            note.as_ref().is_some_and(|note| note.as_ref().is_ok_and(|note| note.compile_error.is_none()));
+        note.into_iter().for_each(|note| describe_build(&mut judgement, note));
         let results = vec![None; problem.cases.len()];
         let tally =
             Mutex::new(Tally { judgement: Some(judgement), results, unsettled: job.case_count(), ..Tally::default() });
         let (stopper, failures) = (usize::MAX.into(), Failures::new(problem));
-        Self { engine, job, observer, program, next_case: 0.into(), stopper, failures, tally }
+        Self {
+            engine,
+            job,
+            observer,
+            is_runnable,
+            program,
+            was_cut_short: false.into(),
+            next_case: 0.into(),
+            stopper,
+            failures,
+            tally,
+        }
     }
 
     /// Runs cases until none is unclaimed. Exactly one of the workers that call this gets the judgement.
@@ -71,7 +92,7 @@ impl<'a> Attempt<'a> {
             if self.job.wants(index) {
                 let result = self.settle(index, case);
                 self.observer.settled(self.job, result.verdict);
-                self.tally().record(index, case, result);
+                self.tally().record(index, case, result, self.job.details_kept);
             }
         }
         let mut tally = self.tally();
@@ -90,13 +111,18 @@ impl<'a> Attempt<'a> {
 
     fn settle(&self, index: usize, case: &Case) -> CaseResult {
         let is_needless = self.stopper.load(Ordering::Relaxed) < index
-            || self.failures.rule_out(self.problem(), &self.job.referee.tree, index)
-            || interrupt::requested();
-        let Some(program) = self.program.as_ref().filter(|_| !is_needless) else { return not_run(case) };
-        let of_twin = case.twin.and_then(|twin| self.tally().result_like(twin, case));
-        let result = match of_twin.map_or_else(|| self.run(program, case), Ok) {
-            Ok(result) => result,
-            Err(Error::Interrupted) => not_run(case),
+            || self.failures.rule_out(self.problem(), &self.job.referee.tree, index);
+        if is_needless || !self.is_runnable {
+            return not_run(case);
+        }
+        let recorded = || self.job.record?.case(index);
+        let known = case.twin.and_then(|twin| self.tally().result_like(twin)).or_else(recorded);
+        let result = match known.map_or_else(|| self.run(index, case), Ok) {
+            Ok(result) => CaseResult { name: case.name.clone(), hidden: case.hidden, ..result },
+            Err(Error::Interrupted) => {
+                self.was_cut_short.store(true, Ordering::Relaxed);
+                not_run(case)
+            }
             Err(error) => CaseResult { verdict: Verdict::JudgeError, message: error.to_string(), ..not_run(case) },
         };
         if result.verdict.is_failure() {
@@ -108,10 +134,21 @@ impl<'a> Attempt<'a> {
         result
     }
 
-    fn run(&self, program: &Program, case: &Case) -> Result<CaseResult> {
+    fn run(&self, index: usize, case: &Case) -> Result<CaseResult> {
         let (engine, referee) = (self.engine, self.job.referee);
+        if is_halted(self.job) {
+            return Err(Error::Interrupted);
+        }
+        let rebuild = || {
+            let lost = || Error::Judge("it compiled when it was last graded, but no longer does; use --force".into());
+            build(engine, self.job)?.1.ok_or_else(lost)
+        };
+        let program = self.program.get_or_init(rebuild).as_ref().map_err(Error::clone)?;
         let (input, answer) = (referee.input_of(engine, case)?, referee.answer_of(engine, case)?);
-        Trial { engine, referee, program, limits: self.job.limits, case }.judge(&input, &answer)
+        let result = Trial { engine, referee, program, limits: self.job.limits, case }.judge(&input, &answer)?;
+        let record = self.job.record.filter(|_| result.verdict != Verdict::JudgeError);
+        record.into_iter().for_each(|record| record.note_case(index, &result));
+        Ok(result)
     }
 
     fn conclude(&self, mut judgement: Judgement, mut results: Vec<Option<CaseResult>>) -> Judgement {
@@ -129,59 +166,69 @@ impl<'a> Attempt<'a> {
         };
         let verdicts =
             results.iter().zip(&problem.cases).filter_map(|(result, case)| Some((case, result.as_ref()?.verdict)));
-        if self.program.is_some() {
+        if self.is_runnable {
             judgement.verdict =
                 Verdict::overall(verdicts.filter(|&(case, verdict)| counts(case, verdict)).map(|(_, verdict)| verdict));
         }
         match added_up {
             Ok((root, groups)) => {
                 // Equal shares are shares of the cases that were asked for.
-                let scale = if problem.is_scored || root.most == 0.0 { 1.0 } else { 100.0 / root.most };
-                (judgement.score, judgement.max_score) = (tidy(root.score * scale), tidy(root.most * scale));
+                let asked = self.job.part_of.unwrap_or_else(|| self.job.case_count()).max(1);
+                let scale = if problem.is_scored { 1.0 } else { problem.cases.len() as f64 / asked as f64 };
+                // The parts' roundings would not add up to the whole's.
+                let finish =
+                    |score: f64| if self.job.part_of.is_some() { score * scale } else { tidy_score(score * scale) };
+                (judgement.score, judgement.max_score) = (finish(root.score), finish(root.most));
                 judgement.groups = groups;
                 judgement.graded_verdict =
-                    Some(root.verdict).filter(|&graded| self.program.is_some() && graded != judgement.verdict);
+                    Some(root.verdict).filter(|&graded| self.is_runnable && graded != judgement.verdict);
             }
-            Err(Error::Interrupted) => judgement.verdict = Verdict::Skipped,
+            Err(Error::Interrupted) => (judgement.verdict, judgement.unfinished) = (Verdict::Skipped, true),
             Err(error) => (judgement.verdict, judgement.message) = (Verdict::JudgeError, error.to_string()),
         }
+        judgement.unfinished |= self.was_cut_short.load(Ordering::Relaxed);
         judgement.cases = results.into_iter().flatten().collect();
+        judgement.cases.shrink_to_fit();
         judgement
     }
 }
 
-/// Records in `judgement` how the build went.
-fn build(engine: &Engine, job: &Job, judgement: &mut Judgement) -> Option<Program> {
-    match engine.sharing_machine(|| engine.builder.build(job.order())) {
-        Ok(built) => {
-            (judgement.language, judgement.toolchain) = (built.language, built.toolchain);
-            judgement.compiler_output = built.compiler_output;
-            match built.program {
-                Ok(program) => {
-                    judgement.limits = program.allow(job.limits).into();
-                    return Some(program);
-                }
-                Err(reason) => (judgement.verdict, judgement.message) = (Verdict::CompileError, reason),
+fn is_halted(job: &Job) -> bool {
+    interrupt::requested() || job.record.is_some_and(|record| record.has_failed())
+}
+
+fn build(engine: &Engine, job: &Job) -> Result<(BuildNote, Option<Program>)> {
+    let built = engine.sharing_machine(|| engine.builder.build(job.order()));
+    // Ctrl-C also reaches the tools that are asked for their versions, and makes them fail.
+    let Built { program, language, toolchain, compiler_output } =
+        built.map_err(|error| if interrupt::requested() { Error::Interrupted } else { error })?;
+    let limits = program.as_ref().map_or(job.limits, |program| program.allow(job.limits)).into();
+    let compile_error = program.as_ref().err().cloned();
+    Ok((BuildNote { language, toolchain, compiler_output, limits, compile_error }, program.ok()))
+}
+
+fn describe_build(judgement: &mut Judgement, note: Result<BuildNote>) {
+    match note {
+        Ok(note) => {
+            (judgement.language, judgement.toolchain) = (note.language, note.toolchain);
+            (judgement.compiler_output, judgement.limits) = (note.compiler_output, note.limits);
+            if let Some(reason) = note.compile_error {
+                (judgement.verdict, judgement.message) = (Verdict::CompileError, reason);
             }
         }
-        Err(_) if interrupt::requested() => {}
+        Err(Error::Interrupted) => judgement.unfinished = true,
         Err(error) => (judgement.verdict, judgement.message) = (Verdict::JudgeError, error.to_string()),
     }
-    None
 }
 
 impl Tally {
-    /// The result of the case at `twin`, or of its stand-in, as a result of `case`.
-    fn result_like(&self, twin: usize, case: &Case) -> Option<CaseResult> {
+    /// The result of the case at `twin`, or of its stand-in.
+    fn result_like(&self, twin: usize) -> Option<CaseResult> {
         let result = self.results[self.stand_ins.get(&twin).copied().unwrap_or(twin)].as_ref()?;
-        (result.verdict != Verdict::Skipped).then(|| CaseResult {
-            name: case.name.clone(),
-            hidden: case.hidden,
-            ..result.clone()
-        })
+        (result.verdict != Verdict::Skipped).then(|| result.clone())
     }
 
-    fn record(&mut self, index: usize, case: &Case, result: CaseResult) {
+    fn record(&mut self, index: usize, case: &Case, result: CaseResult, details_kept: usize) {
         self.unsettled -= 1;
         if let Some(twin) = case.twin.filter(|_| result.verdict != Verdict::Skipped) {
             self.stand_ins.entry(twin).or_insert(index);
@@ -190,7 +237,7 @@ impl Tally {
         self.results[index] = Some(result);
         if let Some(detailed) = kind.map(|kind| self.detailed.entry(kind).or_default()) {
             detailed.insert(index);
-            if detailed.len() > DETAILS_KEPT
+            if detailed.len() > details_kept
                 && let Some(last) = detailed.pop_last().and_then(|last| self.results[last].as_mut())
             {
                 last.detail = None;

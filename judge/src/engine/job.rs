@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Referee;
+use super::{Record, Referee};
 use crate::model::{Limits, Verdict};
 use crate::problem::{Solution, Source};
 use crate::program::{Order, Role};
@@ -21,7 +21,12 @@ pub struct Job<'a> {
     pub limits: Limits,
     /// Which cases to judge, by index, if not all.
     pub only: Option<Vec<bool>>,
+    /// Other shards judge the rest of this many cases, and the scores will be added.
+    pub part_of: Option<usize>,
     pub stop: Stop,
+    /// Excerpts are kept for this many cases of each verdict, hidden and not, to bound the results' size.
+    pub details_kept: usize,
+    pub record: Option<&'a dyn Record>,
     /// The command that judges this again.
     pub rerun: Vec<String>,
 }
@@ -57,7 +62,10 @@ impl<'a> Job<'a> {
             referee,
             limits: referee.limits,
             only: None,
+            part_of: None,
             stop: Stop::Never,
+            details_kept: 10,
+            record: None,
             rerun: Vec::new(),
         }
     }

@@ -3,13 +3,16 @@
 mod attempt;
 mod conversation;
 mod feedback;
+pub mod fingerprint;
 mod grader;
 mod inference;
 mod job;
+mod record;
 mod referee;
 mod ruling;
 mod schedule;
 mod scoring;
+mod sharding;
 mod transcript;
 mod trial;
 mod validators;
@@ -20,7 +23,9 @@ use std::sync::{PoisonError, RwLock};
 use rayon::prelude::*;
 
 pub use job::{Job, Stop};
+pub use record::{BuildNote, Record};
 pub use referee::Referee;
+pub use sharding::take_share;
 pub use trial::Trial;
 pub use validators::Validators;
 

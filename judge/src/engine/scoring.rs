@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::model::{CaseResult, Credit, GroupResult, Result, Verdict};
+use crate::model::{CaseResult, Credit, GroupResult, Result, Verdict, tidy_score as tidy};
 use crate::problem::{Aggregate, Group, Problem, VerdictRule};
 
 #[derive(Debug, Clone, Copy)]
@@ -112,7 +112,12 @@ impl<'a> Scorer<'a> {
         order.sort_by_key(|&group| self.tree.first_case[group]);
         let listed = order.into_iter().filter_map(|group| {
             let Marks { verdict, score, most } = self.marks[group]??;
-            Some(GroupResult { name: self.problem.groups[group].name.clone(), verdict, score, max_score: most })
+            Some(GroupResult {
+                name: self.problem.groups[group].name.clone(),
+                verdict,
+                score: tidy(score),
+                max_score: tidy(most),
+            })
         });
         Ok((root, listed.collect()))
     }
@@ -152,7 +157,7 @@ impl<'a> Scorer<'a> {
         let most = stated.unwrap_or_else(|| aggregate(group.aggregate, &mosts));
         let (verdict, score) = self.combine(group, &counted, most)?;
         self.is_lost[index] = is_ruled_out || verdict.is_failure();
-        let marks = Marks { verdict, score: tidy(score), most: tidy(most.max(score)) };
+        let marks = Marks { verdict, score, most: most.max(score) };
         self.marks[index] = Some(Some(marks));
         Ok(Some(marks))
     }
@@ -216,9 +221,4 @@ fn aggregate(how: Aggregate, scores: &[f64]) -> f64 {
         Aggregate::Min => all.reduce(f64::min).unwrap_or(0.0),
         Aggregate::Max => all.reduce(f64::max).unwrap_or(0.0),
     }
-}
-
-/// Removes the dust of binary fractions, so that 46 shares of 100 make 100.
-pub fn tidy(score: f64) -> f64 {
-    (score.clamp(-1e100, 1e100) * 1e6).round() / 1e6 + 0.0
 }

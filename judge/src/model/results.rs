@@ -86,6 +86,8 @@ pub struct Finding {
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Note,
+    /// A file that was written, or a score that is not what it was.
+    Change,
     Warning,
     /// It fails the check.
     Error,

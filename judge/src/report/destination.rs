@@ -12,6 +12,8 @@ use tempfile::NamedTempFile;
 
 use crate::model::{Context, Error, Result};
 
+const DRAFT_PREFIX: &str = ".judge-draft-";
+
 /// Fails if [`write`] would be refused.
 pub fn check(path: &Path) -> Result<()> {
     if path.is_dir() || path.as_os_str().is_empty() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
@@ -70,5 +72,12 @@ fn folder_of(path: &Path) -> &Path {
 
 fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
     let folder = folder_of(path);
-    tempfile::Builder::new().prefix(".judge-draft-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).permissions(Permissions::from_mode(0o666)).tempfile_in(folder)
+}
+
+/// Removes the drafts that a killed judge left in `folder`, which no other judge may be writing to.
+pub fn sweep_drafts(folder: &Path) {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let drafts = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes()));
+    drafts.for_each(|draft| _ = std::fs::remove_file(draft.path()));
 }

@@ -24,10 +24,11 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     });
     add_within(&mut page, MOST_BYTES / 4, changes, "list of changes");
 
-    let findings =
-        results.findings.iter().filter(|finding| finding.severity != Severity::Note).map(|finding| {
-            format!("- {:?} in {}: {}\n", finding.severity, code(&finding.problem), code(&finding.message))
-        });
+    let findings = results
+        .findings
+        .iter()
+        .filter(|finding| finding.severity != Severity::Note)
+        .map(|finding| format!("- {:?}: {}\n", finding.severity, code(&plain::finding(finding))));
     add_within(&mut page, MOST_BYTES / 3, findings, "finding");
 
     page += "\n| Submission | Problem | Verdict | Score | Passed | Time | Memory |\n|---|---|---|--:|--:|--:|--:|\n";

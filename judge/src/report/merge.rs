@@ -1,16 +1,35 @@
-//! Joins several results files into one.
+//! Joins several results files into one: the shards of a job, or the results of separate runs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use crate::model::{Error, Result, Results};
+use crate::model::{Error, Judgement, Place, Result, Results, Shard, Verdict, tidy_score};
 
-pub fn merge(mut parts: Vec<(&Path, Results)>) -> Result<Results> {
-    if parts.len() == 1 {
+type Part<'a> = (&'a Path, Results);
+
+pub fn merge(mut parts: Vec<Part>) -> Result<Results> {
+    let first_shard = parts.iter().find_map(|(path, part)| Some((*path, part.shard.clone()?)));
+    if parts.len() == 1 && first_shard.as_ref().is_none_or(|(_, shard)| shard.share.count == 1) {
         return Ok(parts.remove(0).1);
     }
+    let Some((first_path, first)) = first_shard else {
+        refuse_repeats(&parts)?;
+        return Ok(concatenate(parts));
+    };
+    require_whole_job(&parts, first_path, &first)?;
+
+    parts.sort_by_key(|(_, part)| part.shard.as_ref().map(|shard| shard.share.index));
+    let mut pieces: BTreeMap<usize, Vec<(Place, Judgement)>> = BTreeMap::new();
+    for (_, part) in &mut parts {
+        let places = part.shard.take().into_iter().flat_map(|shard| shard.places);
+        places.zip(part.results.drain(..)).for_each(|piece| pieces.entry(piece.0.judgement).or_default().push(piece));
+    }
+    Ok(Results { results: pieces.into_values().filter_map(assemble).collect(), ..concatenate(parts) })
+}
+
+fn refuse_repeats(parts: &[Part]) -> Result<()> {
     let mut origins = HashMap::new();
-    for (path, part) in &parts {
+    for (path, part) in parts {
         for judgement in &part.results {
             if let Some(other) = origins.insert((&judgement.submission, &judgement.problem), path) {
                 let (what, other) = (super::plain::title(judgement), other.display());
@@ -21,11 +40,76 @@ pub fn merge(mut parts: Vec<(&Path, Results)>) -> Result<Results> {
             }
         }
     }
-    Ok(concatenate(parts.into_iter().map(|(_, part)| part)))
+    Ok(())
 }
 
-fn concatenate(parts: impl Iterator<Item = Results>) -> Results {
-    let joined = parts.reduce(|mut all, mut part| {
+fn require_whole_job(parts: &[Part], first_path: &Path, first: &Shard) -> Result<()> {
+    let count = first.share.count;
+    let mut origins = HashMap::new();
+    for (path, part) in parts {
+        let Some(shard) = part.shard.as_ref().filter(|shard| shard.job == first.job && shard.share.count == count)
+        else {
+            let advice = "judge every shard with the same submissions, problems, limits and number of shards";
+            return Err(Error::in_file(path, format!("from a different job than {}; {advice}", first_path.display())));
+        };
+        let fits = |(place, judgement): (&Place, &Judgement)| {
+            place.cases.is_empty() || place.cases.len() == judgement.cases.len()
+        };
+        let is_sound = shard.places.len() == part.results.len() && shard.places.iter().zip(&part.results).all(fits);
+        if !is_sound || !(1..=count).contains(&shard.share.index) {
+            return Err(Error::in_file(path, "this shard is damaged; judge it again"));
+        }
+        if let Some(other) = origins.insert(shard.share.index, path) {
+            return Err(Error::in_file(
+                path,
+                format!("shard {} is repeated: {} holds it too", shard.share, other.display()),
+            ));
+        }
+    }
+    let missing: Vec<_> = (1..=count)
+        .filter(|index| !origins.contains_key(index))
+        .take(10)
+        .map(|index| format!("{index}/{count}"))
+        .collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Input(format!("missing shard {}; give `judge report` the results of all {count}", missing.join(", "))))
+}
+
+/// Puts together a judgement whose cases were shared out. Its pieces' scores are known to add up.
+fn assemble(mut pieces: Vec<(Place, Judgement)>) -> Option<Judgement> {
+    if pieces.len() == 1 {
+        return pieces.pop().map(|(_, whole)| whole);
+    }
+    let (mut cases, mut groups, mut sums, mut unfinished) = (Vec::new(), Vec::new(), [0.0; 2], false);
+    for (place, piece) in &mut pieces {
+        cases.extend(place.cases.iter().copied().zip(piece.cases.drain(..)));
+        groups.append(&mut piece.groups);
+        sums = [sums[0] + piece.score, sums[1] + piece.max_score];
+        unfinished |= piece.unfinished;
+    }
+    cases.sort_by_key(|(place, _)| *place);
+    alphanumeric_sort::sort_slice_by_str_key(&mut groups, |group| &group.name);
+    // A build that failed anywhere speaks for the whole.
+    let (_, mut whole) =
+        pieces.into_iter().min_by_key(|(_, piece)| (piece.message.is_empty(), piece.verdict.rank()))?;
+    whole.cases = cases.into_iter().map(|(_, case)| case).collect();
+    whole.groups = groups;
+    if whole.message.is_empty() {
+        whole.verdict = Verdict::overall(whole.cases.iter().map(|case| case.verdict));
+    }
+    Some(Judgement {
+        score: tidy_score(sums[0]),
+        max_score: tidy_score(sums[1]),
+        unfinished,
+        graded_verdict: None,
+        ..whole
+    })
+}
+
+fn concatenate(parts: Vec<Part>) -> Results {
+    let joined = parts.into_iter().map(|(_, part)| part).reduce(|mut all, mut part| {
         all.results.append(&mut part.results);
         all.findings.append(&mut part.findings);
         all.incomplete |= part.incomplete;

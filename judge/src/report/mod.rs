@@ -3,8 +3,9 @@
 pub mod actions;
 pub mod baseline;
 pub mod destination;
+pub mod grades;
 mod gradescope;
-mod html;
+pub mod html;
 pub mod json;
 mod junit;
 mod markdown;

@@ -1,7 +1,7 @@
 //! Plain-text pieces that several formats share. All are safe to show: see [`visible`].
 
 use crate::model::text::{visible, visible_lines};
-use crate::model::{CaseResult, Detail, Judgement, Side};
+use crate::model::{CaseResult, Detail, Finding, Judgement, Side};
 
 /// Like `66.67`. Rounding never turns one failure among very many cases into full marks.
 pub fn points(score: f64, max_score: f64) -> f64 {
@@ -37,6 +37,7 @@ pub fn failure(judgement: &Judgement) -> String {
         (Some(expected), _) => format!("labelled {}, but {}", visible(&expected.label), visible(&expected.reason)),
         (None, Some(case)) => format!("{} on {}: {}", case.verdict, visible(&case.name), visible(&case.message)),
         (None, None) if judgement.message.is_empty() => judgement.verdict.full_name().to_owned(),
+        (None, None) if judgement.verdict == crate::model::Verdict::Skipped => visible(&judgement.message),
         (None, None) => {
             format!("{}: {}", judgement.verdict, visible(judgement.message.lines().next().unwrap_or_default()))
         }
@@ -75,4 +76,15 @@ pub fn explanation(case: &CaseResult) -> String {
 /// What is known of a judgement that failed before or beyond its cases.
 pub fn build_failure(judgement: &Judgement) -> String {
     visible_lines(format!("{}\n\n{}", judgement.message, judgement.compiler_output).trim())
+}
+
+/// A finding with whom and what it is about, like `1042, hdu1180: score changed from 40 to 100`.
+pub fn finding(finding: &Finding) -> String {
+    let about: Vec<_> =
+        [&finding.student, &finding.problem].into_iter().filter(|part| !part.is_empty()).map(visible).collect();
+    if about.is_empty() {
+        visible(&finding.message)
+    } else {
+        format!("{}: {}", about.join(", "), visible(&finding.message))
+    }
 }

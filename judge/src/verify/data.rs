@@ -88,8 +88,8 @@ pub fn update_answers(engine: &Engine, referee: &Referee) -> Result<Vec<Finding>
         let trial = Trial { engine, referee, program: &program, limits: referee.limits, case };
         Ok(match update_answer(trial, &validators) {
             Ok(false) | Err(Error::Interrupted) => None,
-            Ok(true) if case.has_answer => Some(finding(Severity::Note, format!("updated {answer}"))),
-            Ok(true) => Some(finding(Severity::Note, format!("created {answer}"))),
+            Ok(true) if case.has_answer => Some(finding(Severity::Change, format!("updated {answer}"))),
+            Ok(true) => Some(finding(Severity::Change, format!("created {answer}"))),
             Err(why) => Some(finding(Severity::Error, format!("{answer} was not written: {why}"))),
         })
     };

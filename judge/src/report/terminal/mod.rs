@@ -2,7 +2,9 @@
 
 mod cases;
 mod changes;
+mod class;
 mod detail;
+mod findings;
 #[cfg(test)]
 mod tests;
 mod verification;
@@ -12,6 +14,7 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
+pub use self::class::render_matching;
 use super::plain::{score, title};
 use crate::model::text::{counted, visible, visible_lines};
 use crate::model::{ByteSize, Command, Judgement, Results, Seconds, Verdict};
@@ -48,9 +51,14 @@ pub fn render(results: &Results, verbosity: Verbosity) -> String {
     let mut page = Page::default();
     match results.command {
         Command::Verify => verification::write(&mut page, results, verbosity),
-        Command::Run | Command::Grade => write_run(&mut page, results, verbosity),
+        Command::Grade => class::write(&mut page, results, verbosity),
+        Command::Run => write_run(&mut page, results, verbosity),
     }
     results.baseline.iter().for_each(|comparison| changes::write(&mut page, comparison, verbosity));
+    results
+        .shard
+        .iter()
+        .for_each(|shard| page.line(format!("This is shard {}; `judge report` merges them all.", shard.share)));
     if results.incomplete {
         page.line(paint(YELLOW.bold(), "Incomplete: the run was interrupted before every case was judged."));
     }

@@ -1,13 +1,12 @@
 //! The report of `judge verify`: for each problem, its findings and a table of what catches what.
 
-use super::{BOLD, DIM, GREEN, Page, RED, Verbosity, YELLOW, detail, label, name_width, paint, score, style};
+use super::{BOLD, DIM, GREEN, Page, RED, Verbosity, detail, findings, label, name_width, paint, score, style};
 use crate::model::text::{counted, visible};
-use crate::model::{Finding, Judgement, Results, Seconds, Severity, Verdict};
+use crate::model::{Judgement, Results, Seconds, Severity, Verdict};
 
 /// The table is cut into blocks of this many cases.
 const BLOCK_WIDTH: usize = 60;
 const MOST_BLOCKS: usize = 5;
-const MOST_FINDINGS: usize = 20;
 
 pub(super) fn write(page: &mut Page, results: &Results, verbosity: Verbosity) {
     for problem in results.problems() {
@@ -27,7 +26,7 @@ pub(super) fn write(page: &mut Page, results: &Results, verbosity: Verbosity) {
             write_solutions(page, &judgements);
             write_table(page, &judgements, verbosity);
         }
-        write_findings(page, &findings, verbosity);
+        findings::write(page, &findings, verbosity);
         for judgement in judgements.iter().filter(|judgement| !judgement.is_as_expected()) {
             let Some(expected) = &judgement.expected else { continue };
             let (name, label) = (visible(&judgement.submission), visible(&expected.label));
@@ -118,24 +117,6 @@ fn cell(verdict: Verdict) -> char {
         Verdict::Accepted => '.',
         Verdict::Skipped => '-',
         failure => failure.full_name().chars().next().unwrap_or('?'),
-    }
-}
-
-fn write_findings(page: &mut Page, findings: &[&Finding], verbosity: Verbosity) {
-    let kinds = [
-        (Severity::Note, paint(BOLD, "note:")),
-        (Severity::Warning, paint(YELLOW.bold(), "warning:")),
-        (Severity::Error, paint(RED.bold(), "error:")),
-    ];
-    for (severity, heading) in kinds {
-        let of_kind: Vec<_> = findings.iter().filter(|finding| finding.severity == severity).collect();
-        // Notes list the files that were changed, so none is left out.
-        let most =
-            if verbosity == Verbosity::Verbose || severity == Severity::Note { usize::MAX } else { MOST_FINDINGS };
-        of_kind.iter().take(most).for_each(|finding| page.line(format!("{heading} {}", visible(&finding.message))));
-        if of_kind.len() > most {
-            page.line(format!("{heading} and {} more; -v lists them", of_kind.len() - most));
-        }
     }
 }
 

@@ -1,0 +1,97 @@
+//! The record of all work done in a grading folder: a line a result, appended as each is known.
+//!
+//! A line is a key, a tab and JSON. The key is a hash of all that the result depends on, so a line
+//! is never out of date, only no longer asked for. A later line overrides an earlier one, and a line
+//! that a crash cut short is dropped. Only the keys are held in memory.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::model::{Context, Error, Result};
+
+const HEADER: &[u8] = b"judge journal 1\n";
+/// 128 bits, in hexadecimal.
+const KEY_LENGTH: usize = 32;
+
+pub struct Journal {
+    path: PathBuf,
+    file: File,
+    /// Where each value that was there at the start lies, and its length.
+    places: HashMap<u128, (u64, usize)>,
+    end: Mutex<u64>,
+    failure: OnceLock<io::Error>,
+}
+
+impl Journal {
+    /// The caller must hold the folder's lock.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path).in_file(path)?;
+        let mut lines = BufReader::with_capacity(64 << 10, &file);
+        let mut line = Vec::new();
+        lines.read_until(b'\n', &mut line).in_file(path)?;
+        if !HEADER.starts_with(&line) {
+            return Err(Error::in_file(
+                path,
+                "written by a newer judge, or damaged; upgrade, or remove it to judge everything again",
+            ));
+        }
+        let (mut places, mut end) = (HashMap::new(), HEADER.len() as u64);
+        while {
+            line.clear();
+            lines.read_until(b'\n', &mut line).in_file(path)? > 0 && line.ends_with(b"\n")
+        } {
+            let key = line.get(..KEY_LENGTH).and_then(|key| u128::from_str_radix(str::from_utf8(key).ok()?, 16).ok());
+            places.extend(key.map(|key| (key, (end + KEY_LENGTH as u64, line.len() - KEY_LENGTH))));
+            end += line.len() as u64;
+        }
+        file.write_all_at(HEADER, 0)
+            .and_then(|()| file.set_len(end))
+            .cannot(format_args!("write to {}", path.display()))?;
+        Ok(Self { path: path.to_owned(), file, places, end: Mutex::new(end), failure: OnceLock::new() })
+    }
+
+    /// What an earlier run recorded. A damaged line counts as absent.
+    pub fn get<T: DeserializeOwned>(&self, key: blake3::Hash) -> Option<T> {
+        let &(offset, length) = self.places.get(&shorten(key))?;
+        let mut json = vec![0; length];
+        self.file.read_exact_at(&mut json, offset).ok()?;
+        serde_json::from_slice(&json).ok()
+    }
+
+    /// After one failure nothing more is written; see [`Self::finish`].
+    pub fn put(&self, key: blake3::Hash, value: &impl Serialize) {
+        let Ok(json) = serde_json::to_string(value) else { return };
+        let line = format!("{:032x}\t{json}\n", shorten(key));
+        let mut end = self.end.lock().unwrap_or_else(PoisonError::into_inner);
+        if !self.has_failed() {
+            match self.file.write_all_at(line.as_bytes(), *end) {
+                Ok(()) => *end += line.len() as u64,
+                Err(error) => _ = self.failure.set(error),
+            }
+        }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.get().is_some()
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |cause| {
+            let path = self.path.display();
+            Err(Error::Judge(format!(
+                "cannot record results in {path}: {cause}; make room, and the same command carries on"
+            )))
+        })
+    }
+}
+
+fn shorten(key: blake3::Hash) -> u128 {
+    key.as_bytes().first_chunk().map_or(0, |&start| u128::from_be_bytes(start))
+}

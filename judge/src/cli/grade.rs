@@ -1,0 +1,135 @@
+//! `judge grade`: a whole class, from the download to the gradebook.
+
+use std::path::{Path, PathBuf};
+
+use super::Status;
+use super::console::{self, Progress};
+use super::options::{Options, SandboxChoice};
+use super::outputs::Outputs;
+use super::publishing::Publishing;
+use super::session::Session;
+use crate::class::intake::{self, Class};
+use crate::class::{self, Grading, Rejudge};
+use crate::model::{Command, Context, Error, Result, Results, Share};
+use crate::problem::{Problem, Project};
+use crate::program::Languages;
+use crate::report::terminal;
+use crate::sandbox::{Tier, WorkDir};
+
+/// Grade a class: a folder or a zip of submissions, as it was downloaded
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  judge grade submissions.zip --dry-run      see who handed in what
+  judge grade submissions.zip --out graded/
+  judge grade submissions.zip --gradebook export.csv --column 'Homework 3'")]
+pub struct Args {
+    /// From Canvas, Moodle, Blackboard, Brightspace or Gradescope, or a file or folder a student
+    submissions: PathBuf,
+
+    /// A problem's name, or the path of its folder or package; repeatable [default: all]
+    #[arg(short, long = "problem", value_name = "PROBLEM")]
+    problems: Vec<String>,
+
+    /// Where results go. Grading into the same folder again judges only what has changed
+    #[arg(long, value_name = "DIR", default_value = "graded")]
+    out: PathBuf,
+
+    /// Show which file would be judged for whom, and stop
+    #[arg(long, conflicts_with_all = ["reports", "baseline", "shard"])]
+    dry_run: bool,
+
+    /// Judge this student again, whatever is recorded; repeatable
+    #[arg(long = "student", value_name = "ID")]
+    students: Vec<String>,
+
+    /// Judge everyone again, whatever is recorded
+    #[arg(long)]
+    force: bool,
+
+    /// Grade only the I-th of N even shares of the students; `judge report` merges them
+    #[arg(long, value_name = "I/N", conflicts_with = "gradebook")]
+    shard: Option<Share>,
+
+    #[command(flatten)]
+    publishing: Publishing,
+
+    #[command(flatten)]
+    options: Options,
+
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let project = args.options.project()?;
+    let problems = project.open(&args.problems)?;
+    problems.iter().try_for_each(|problem| problem.require_answers(|_| true))?;
+    let scratch = WorkDir::create().cannot("make a folder to unpack into (set TMPDIR to use another)")?;
+    let class = args.read_class(&project, &problems, scratch.path())?;
+    let rejudge =
+        if args.force && args.students.is_empty() { Rejudge::Everyone } else { Rejudge::Students(&args.students) };
+    rejudge.check(&class)?;
+    if args.dry_run {
+        args.publishing.read_gradebook()?;
+        let (results, findings) = class::matching(&class, &problems);
+        console::print(&terminal::render_matching(&Results { results, findings, ..Results::default() }, class.layout))?;
+        return Ok(Status::AsExpected);
+    }
+
+    let session = Session::start(&args.options, &project, &problems)?;
+    if session.sandbox.tier() == Tier::Off && args.options.sandbox != SandboxChoice::Off {
+        let advice = "`judge doctor` says how to get one, and `--sandbox off` grades without";
+        return Err(Error::Judge(format!("students' programs will not be run with no sandbox; {advice}")));
+    }
+    let publisher = args.publishing.prepare(&args.out)?;
+    let delivery = args.outputs.prepare()?;
+    let private = [args.submissions.as_path(), &args.out, scratch.path()];
+    let engine = session.engine(args.outputs.files().chain(private).chain(args.publishing.gradebook.as_deref()))?;
+    let progress = Progress::new(args.outputs.quiet);
+    let referees = session.referees(&engine, &progress)?;
+    let reruns = problems.iter().map(|problem| args.options.rerun(&problem.address)).collect();
+    let (folder, share) = (&publisher.folder, args.shard);
+    let graded = Grading { engine: &engine, referees: &referees, class: &class, folder, rejudge, share, reruns }
+        .run(&progress)?;
+    drop(progress);
+
+    let mut results = Results {
+        findings: graded.findings,
+        shard: graded.shard,
+        ..session.results(Command::Grade, graded.judgements)
+    };
+    delivery.compare(&mut results);
+    publisher.publish(&mut results)?;
+    let is_incomplete = results.incomplete;
+    let status = delivery.deliver(results)?;
+    publisher.say_what_next(is_incomplete);
+    Ok(status)
+}
+
+impl Args {
+    fn read_class(&self, project: &Project, problems: &[Problem], scratch: &Path) -> Result<Class> {
+        let names: Vec<_> = problems.iter().map(|problem| problem.name.as_str()).collect();
+        let setup = problems.first().map(|problem| problem.setup.clone()).unwrap_or_default();
+        let own = [self.out.clone(), project.cases_folder(), project.root.join("judge.toml")];
+        let own = own
+            .into_iter()
+            .chain(problems.iter().map(|problem| problem.folder.clone()))
+            .chain(self.publishing.gradebook.clone());
+        let excluded: Vec<_> = own.filter_map(|path| path.canonicalize().ok()).collect();
+        if self
+            .out
+            .canonicalize()
+            .is_ok_and(|out| self.submissions.canonicalize().is_ok_and(|download| download == out))
+        {
+            return Err(Error::in_file(&self.out, "this is the download itself; give --out another folder"));
+        }
+        intake::read(&intake::Request {
+            download: &self.submissions,
+            problems: &names,
+            languages: &Languages::new(&setup)?,
+            encoding: self.publishing.encoding,
+            excluded: &excluded,
+            scratch,
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! Splits the cases of some jobs into shares that can be judged apart, and added up afterwards.
+
+use std::collections::BTreeMap;
+
+use super::fingerprint::{self, Fingerprint};
+use super::{Engine, Job};
+use crate::model::{Place, Result, Shard, Share};
+use crate::problem::{Aggregate, Problem, Source};
+use crate::program::Role;
+
+/// The jobs cut down to `share`, and the mark that lets their results be merged.
+pub fn take_share<'a>(engine: &Engine, jobs: &[Job<'a>], share: Share) -> Result<(Vec<Job<'a>>, Shard)> {
+    let mut hashes = Vec::new();
+    let mut loads = vec![0; share.count as usize];
+    let (mut own_jobs, mut places) = (Vec::new(), Vec::new());
+    for (index, job) in jobs.iter().enumerate() {
+        let problem = job.referee.problem;
+        // Each machine builds the reference solver for itself, not always to the same bytes.
+        let is_built_here = job.role == Role::Solution && matches!(job.source, Source::Command { .. });
+        let source = (!is_built_here).then(|| fingerprint::of_source(&job.source, false)).transpose()?;
+        let whole = Fingerprint::of(engine, problem)?.whole(problem, problem.limits);
+        hashes.push(fingerprint::of_values((&job.submission, source, &job.language, &job.only, whole)));
+
+        let mut own = vec![false; problem.cases.len()];
+        let mut bundles = bundles(job);
+        bundles.sort_by_key(|bundle| std::cmp::Reverse(bundle.len()));
+        for bundle in bundles {
+            let lightest = (0..loads.len()).min_by_key(|&shard| loads[shard]).unwrap_or_default();
+            loads[lightest] += bundle.len();
+            bundle.into_iter().for_each(|case| own[case] = lightest + 1 == share.index as usize);
+        }
+        let cases: Vec<usize> = (0..own.len()).filter(|&case| own[case]).collect();
+        if cases.len() == job.case_count() {
+            own_jobs.push(job.clone());
+            places.push(Place { judgement: index, cases: Vec::new() });
+        } else if !cases.is_empty() {
+            own_jobs.push(Job { only: Some(own), part_of: Some(job.case_count()), ..job.clone() });
+            places.push(Place { judgement: index, cases });
+        }
+    }
+    Ok((own_jobs, Shard { share, job: fingerprint::of_values(hashes).to_hex()[..32].to_owned(), places }))
+}
+
+/// The sets of cases that must be judged together, because their scores do not simply add up.
+fn bundles(job: &Job) -> Vec<Vec<usize>> {
+    let problem = job.referee.problem;
+    let is_a_sum = problem.groups.first().is_some_and(|root| {
+        root.aggregate == Aggregate::Sum && root.is_strict() && !root.stop_at_failure && root.max_score.is_none()
+    });
+    let is_divisible = is_a_sum && problem.groups.iter().all(|group| !group.is_ignored);
+    let leaders = leaders(problem);
+    let mut bundles: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (index, case) in problem.cases.iter().enumerate().filter(|(index, _)| job.wants(*index)) {
+        let key = is_divisible.then(|| if case.group == 0 { (0, index) } else { (leaders[case.group], 0) });
+        bundles.entry(key).or_default().push(index);
+    }
+    bundles.into_values().collect()
+}
+
+/// For each group, the first of those that it is tied to below the root, by nesting or by a dependency.
+fn leaders(problem: &Problem) -> Vec<usize> {
+    let mut leaders: Vec<usize> = (0..problem.groups.len()).collect();
+    for (index, group) in problem.groups.iter().enumerate() {
+        for &other in group.parent.iter().chain(&group.requires).filter(|&&other| other != 0) {
+            let (kept, replaced) = (leaders[index].min(leaders[other]), leaders[index].max(leaders[other]));
+            leaders.iter_mut().filter(|leader| **leader == replaced).for_each(|leader| *leader = kept);
+        }
+    }
+    leaders
+}

@@ -1,0 +1,26 @@
+//! `grades.csv`: a row a student, a column a problem. A cell with no score is empty, never zero.
+
+use std::io::{self, Write};
+
+use super::plain::{self, points};
+use super::spreadsheet::{self, cell};
+use super::standings::{Standings, earned};
+use crate::model::Judgement;
+
+pub fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
+    let mut table = spreadsheet::writer(out)?;
+    let header = ["id", "name"].iter().chain(&standings.problems).chain(&["total", "late", "notes"]);
+    table.write_record(header.map(|heading| cell(heading)))?;
+    for row in &standings.rows {
+        let score =
+            |judgement: &Judgement| earned(judgement).map(|score| points(score, judgement.max_score).to_string());
+        let scores = row.judgements.iter().map(|judgement| judgement.and_then(score).unwrap_or_default());
+        let total = row.total().map(|total| points(total, row.max_total()).to_string()).unwrap_or_default();
+        let unjudged = row.judged().filter(|judgement| !judgement.message.is_empty() || earned(judgement).is_none());
+        let notes: Vec<_> =
+            unjudged.map(|judgement| format!("{}: {}", judgement.problem, plain::failure(judgement))).collect();
+        let end = [total, if row.is_late() { "yes" } else { "no" }.to_owned(), cell(&notes.join(" / "))];
+        table.write_record([cell(&row.student.id), cell(&row.student.name)].into_iter().chain(scores).chain(end))?;
+    }
+    table.flush()
+}
