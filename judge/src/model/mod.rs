@@ -3,6 +3,7 @@
 mod class;
 mod compare_mode;
 mod comparison;
+mod counterexample;
 mod error;
 mod limits;
 mod pattern;
@@ -14,6 +15,7 @@ mod verdict;
 pub use class::{Absence, Place, Shard, Share, Student};
 pub use compare_mode::{CompareMode, IcpcFlags};
 pub use comparison::{Change, ChangeKind, Comparison, Sample};
+pub use counterexample::{Counterexample, Shrinking};
 pub use error::{Context, Error, Result};
 pub use limits::{ByteSize, Limits, Seconds};
 pub use pattern::Pattern;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Limits, Shard, Student, Verdict};
+use super::{Comparison, Counterexample, Limits, Shard, Student, Verdict};
 
 /// Raised only when an older judge would misread a newer file.
 pub const RESULTS_FORMAT: u32 = 1;
@@ -123,6 +123,8 @@ pub struct Judgement {
     pub verdict: Verdict,
     pub score: f64,
     pub max_score: f64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub counterexample: Option<Box<Counterexample>>,
     /// For `judge grade`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub student: Option<Student>,

@@ -1,0 +1,55 @@
+//! A small input on which a submission fails.
+
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+
+/// The texts are bounded excerpts, with control characters and invalid bytes already spelled out.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Counterexample {
+    pub verdict: Verdict,
+    /// The reason for the verdict, in one line.
+    pub message: String,
+    pub input: String,
+    /// The reference solver's output.
+    pub expected: String,
+    /// The submission's output, or its conversation with the interactor.
+    pub actual: String,
+    /// Where the input that was shrunk came from.
+    pub origin: String,
+    pub shrinking: Shrinking,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Shrinking {
+    /// No step was left to try.
+    #[default]
+    Finished,
+    /// The budget ran out or the judge was interrupted, so this is the smallest so far.
+    Stopped,
+    /// Only a validator can tell that a smaller input is legal, and there is none.
+    NoValidator,
+    /// The failure does not repeat.
+    Flaky,
+}
+
+impl Shrinking {
+    /// What a reader should know, unless all went as planned.
+    pub fn caveat(self) -> Option<&'static str> {
+        match self {
+            Self::Finished => None,
+            Self::Stopped => Some("Shrinking was stopped early, so a smaller input may fail too."),
+            Self::NoValidator => {
+                Some("There is no validator to tell which smaller inputs are legal, so this one was not shrunk.")
+            }
+            Self::Flaky => Some(
+                "The submission is flaky: it does not fail on this input every time. Look for uninitialised memory, \
+                 randomness or a time close to the limit.",
+            ),
+        }
+    }
+}
