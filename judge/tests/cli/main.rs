@@ -10,6 +10,7 @@ mod configuration;
 mod containment;
 mod discovery;
 mod doctor;
+mod downloads;
 mod html;
 mod interactive;
 mod languages;

@@ -43,11 +43,14 @@ pub fn is_noise(name: &str) -> bool {
     name.starts_with("._") || name.starts_with(".git") || is_among(name, "__macosx .ds_store thumbs.db desktop.ini")
 }
 
-/// Debris wherever it lies, since no student is called so.
+/// A folder that is not worth listing.
+pub fn is_bulk(name: &str) -> bool {
+    is_noise(name) || is_among(name, "node_modules venv .venv cmakefiles") || name.starts_with("cmake-build-")
+}
+
+/// Debris wherever it lies, unless a platform gave it its name.
 pub fn is_litter(name: &str) -> bool {
-    files::is_debris(name.as_ref())
-        || is_among(name, "node_modules venv cmakefiles")
-        || name.starts_with("cmake-build-")
+    files::is_debris(name.as_ref()) || is_bulk(name)
 }
 
 /// The start of a student's `path`, as far as the file or folder that an editor or a build left behind.
@@ -66,7 +69,8 @@ pub fn debris_in<'a>(path: &'a str, problems: &[&str]) -> Option<&'a str> {
 pub fn is_leftover(path: &str, problems: &[&str]) -> bool {
     const LEFTOVERS: &str = "backup bak brute copy draft gen generator old scratch template test tests tmp wrong";
     let is_in_problem = |word: &String| problems.iter().any(|problem| words(problem).contains(word));
-    words(path).iter().any(|word| is_among(word, LEFTOVERS) && !is_in_problem(word))
+    // File managers call a copy `util (1).c`.
+    stem_of(path).ends_with(')') || words(path).iter().any(|word| is_among(word, LEFTOVERS) && !is_in_problem(word))
 }
 
 /// Whether `word` is in the list, whatever its letter case.

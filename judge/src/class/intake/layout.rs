@@ -38,7 +38,7 @@ const PLATFORMS: [Platform; 5] = [
     Platform {
         name: "Brightspace",
         patterns: &[concat!(
-            r"(?<id>[0-9]+)-[0-9]+ - (?:(?<alias>\S+) - )??(?<name>.+?) - ",
+            r"(?<id>[0-9]+)-[0-9]+ - (?:(?<alias>\S+) - )?(?<name>.+?) - ",
             r"(?<time>[^-]+ [0-9]{4},? [0-9:_]{3,5}(?:\s?[AaPp][Mm])?)(?: - (?<file>.+))?",
         )],
         complete: |handins, _, _| Ok(handins),
@@ -79,6 +79,7 @@ pub fn sort(items: Vec<Item>, request: &Request, remarks: &mut Remarks) -> Resul
         let Some((name, inside)) = wrapper_in(&level, request) else { break };
         level.remove(&name);
         strays.extend(std::mem::replace(&mut level, level_of(inside, remarks)).into_keys());
+        remarks.note(format!("{name} is taken to hold the class, and not to be a student"));
         folder = name;
     }
     let (layout, handins) = match platform_of(&level, request) {

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use walkdir::WalkDir;
 
-use super::kinds::{is_litter, is_noise};
+use super::kinds::{is_bulk, is_litter, is_noise};
 use super::{Remarks, Request};
 use crate::model::text::visible;
 use crate::model::{ByteSize, Context, Result};
@@ -151,8 +151,7 @@ fn of_folder(root: &Path, request: &Request) -> Vec<Item> {
             false if entry.file_type().is_file() => Content::File(path.to_owned()),
             false => Content::Unread("is a symbolic link or a special file, which is never opened".into()),
         };
-        if is_folder && (is_excluded || entry.depth() >= MOST_DEPTH || is_litter(&entry.file_name().to_string_lossy()))
-        {
+        if is_folder && (is_excluded || entry.depth() >= MOST_DEPTH || is_bulk(&entry.file_name().to_string_lossy())) {
             walk.skip_current_dir();
         }
         if !is_excluded {

@@ -110,3 +110,6 @@ fn listed(paths: &[impl AsRef<str>]) -> String {
     let first = paths.iter().take(MOST).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
     if paths.len() > MOST { format!("{first} and {} more", paths.len() - MOST) } else { first }
 }
+
+#[cfg(test)]
+mod tests;

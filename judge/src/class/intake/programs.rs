@@ -105,12 +105,12 @@ impl Code {
     fn handle(&self) -> String {
         let stem = stem_of(&self.path);
         let folder = self.path.rsplit('/').nth(1).filter(|_| is_among(stem, "__init__ mod"));
-        self.spelled(folder.unwrap_or(stem).split(|letter| !is_in_word(letter)).next().unwrap_or_default())
+        self.spelled(folder.unwrap_or(stem))
     }
 }
 
 fn is_in_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
+    letter.is_alphanumeric() || matches!(letter, '_' | '-')
 }
 
 pub struct Program<'a> {
@@ -180,7 +180,9 @@ fn helpers_of<'a>(start: &'a Code, code: &'a [Code], request: &Request) -> Vec<&
         Build::Linked => file.facts().has_main,
         Build::Classes => file.facts().has_main && is_elsewhere(file),
     };
-    let kin = code.iter().filter(|file| file.language == start.language || !file.is_source());
+    let is_support = |file: &Code| start.build == Build::Linked || MANIFESTS.contains(&name_of(&file.path));
+    let kin =
+        code.iter().filter(|file| if file.is_source() { file.language == start.language } else { is_support(file) });
     // Of files that share a name, only the nearest count: the others belong to another copy of the project.
     let distance = |file: &Code| folders_of(&start.path).position(|folder| file.path.starts_with(folder));
     let mut nearest = HashMap::new();
