@@ -11,6 +11,7 @@ mod report;
 mod sandbox;
 #[cfg(test)]
 mod schemas;
+mod stress;
 mod verify;
 
 use std::process::ExitCode;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use blake3::Hash;
 
+use super::counterexamples::{self, Suspect};
 use super::intake::{Class, Member, Work};
 use super::journal::Journal;
 use super::{GradingFolder, sources};
@@ -16,6 +17,7 @@ use crate::model::{
 };
 use crate::problem::{Problem, Source};
 use crate::report::standings::earned;
+use crate::stress::Watcher;
 
 /// Enough to explain a student's failures, and few enough to hold a very large class in memory.
 const DETAILS_KEPT: usize = 3;
@@ -56,6 +58,8 @@ pub struct Grading<'a> {
     pub folder: &'a GradingFolder,
     pub rejudge: Rejudge<'a>,
     pub share: Option<Share>,
+    /// If counterexamples are wanted, what to tell of the search for them.
+    pub counterexamples: Option<&'a Watcher<'a>>,
     /// For each problem, the start of the command that judges a submission again.
     pub reruns: Vec<Vec<String>>,
 }
@@ -123,6 +127,24 @@ impl Grading<'_> {
                     path.map(|path| [&self.reruns[slot.problem][..], &[path]].concat()).unwrap_or_default();
             }
             findings.extend(judgements.iter().filter_map(|judgement| score_change(&journal, judgement)));
+        }
+        for (watcher, problem) in self
+            .counterexamples
+            .into_iter()
+            .flat_map(|watcher| (0..prints.len()).map(move |problem| (watcher, problem)))
+        {
+            let all = slots
+                .iter()
+                .zip(jobs.iter().zip(&pages))
+                .zip(&mut judgements)
+                .filter(|((slot, _), _)| slot.problem == problem);
+            let suspects = all.map(|((_, (job, page)), judgement)| Suspect {
+                job,
+                judgement,
+                key: page.key,
+                starts_afresh: page.starts_afresh,
+            });
+            findings.extend(counterexamples::attach(self.engine, &journal, suspects.collect(), watcher));
         }
         findings.push(counts.finding());
         journal.finish()?;

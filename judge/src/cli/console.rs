@@ -87,7 +87,11 @@ impl Progress {
         Self { bar, failed: AtomicUsize::new(0) }
     }
 
-    pub fn advance(&self, message: impl FnOnce() -> String) {
+    pub fn clear(&self) {
+        self.bar.iter().filter(|bar| !bar.is_finished()).for_each(ProgressBar::finish_and_clear);
+    }
+
+    fn advance(&self, message: impl FnOnce() -> String) {
         if let Some(bar) = &self.bar {
             bar.set_message(text::visible(message()));
             bar.inc(1);
@@ -107,5 +111,22 @@ impl Observer for Progress {
         let more = usize::from(verdict.is_failure());
         let failed = self.failed.fetch_add(more, Ordering::Relaxed) + more;
         self.advance(|| format!("{failed} failed; {} on {}", job.submission, job.referee.problem.name));
+    }
+}
+
+/// One live line, for work of unknown length. It is drawn only on a terminal.
+pub struct Spinner(Option<ProgressBar>);
+
+impl Spinner {
+    pub fn new(is_quiet: bool) -> Self {
+        Self((!is_quiet && io::stderr().is_terminal()).then(|| {
+            let style = ProgressStyle::with_template("[{elapsed}] {wide_msg}")
+                .unwrap_or_else(|_| ProgressStyle::default_spinner());
+            ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear)
+        }))
+    }
+
+    pub fn show(&self, message: &dyn Fn() -> String) {
+        self.0.iter().for_each(|bar| bar.set_message(text::visible(message())));
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Status;
-use super::console::{self, Progress};
+use super::console::{self, Progress, Spinner};
 use super::options::{Options, SandboxChoice};
 use super::outputs::Outputs;
 use super::publishing::Publishing;
@@ -15,6 +15,7 @@ use crate::problem::{Problem, Project};
 use crate::program::Languages;
 use crate::report::terminal;
 use crate::sandbox::{Tier, WorkDir};
+use crate::stress::Watcher;
 
 /// Grade a class: a folder or a zip of submissions, as it was downloaded
 #[derive(clap::Args)]
@@ -45,6 +46,10 @@ pub struct Args {
     /// Judge everyone again, whatever is recorded
     #[arg(long)]
     force: bool,
+
+    /// Put a small failing input, from the problem's generator, on each failing student's page
+    #[arg(long)]
+    counterexamples: bool,
 
     /// Grade only the I-th of N even shares of the students; `judge report` merges them
     #[arg(long, value_name = "I/N", conflicts_with = "gradebook")]
@@ -88,10 +93,25 @@ pub fn run(args: Args) -> Result<Status> {
     let progress = Progress::new(args.outputs.quiet);
     let referees = session.referees(&engine, &progress)?;
     let reruns = problems.iter().map(|problem| args.options.rerun(&problem.address)).collect();
+    let spinner = Spinner::new(args.outputs.quiet);
+    let watcher = |message: &dyn Fn() -> String| {
+        progress.clear();
+        spinner.show(message);
+    };
+    let counterexamples = args.counterexamples.then_some(&watcher as &Watcher);
     let (folder, share) = (&publisher.folder, args.shard);
-    let graded = Grading { engine: &engine, referees: &referees, class: &class, folder, rejudge, share, reruns }
-        .run(&progress)?;
-    drop(progress);
+    let graded = Grading {
+        engine: &engine,
+        referees: &referees,
+        class: &class,
+        folder,
+        rejudge,
+        share,
+        counterexamples,
+        reruns,
+    }
+    .run(&progress)?;
+    drop((progress, spinner));
 
     let mut results = Results {
         findings: graded.findings,

@@ -9,6 +9,7 @@ mod publishing;
 mod report;
 mod run;
 mod session;
+mod stress;
 mod verify;
 
 use std::ffi::OsString;
@@ -42,6 +43,7 @@ enum Command {
     Run(run::Args),
     Grade(grade::Args),
     Verify(verify::Args),
+    Stress(stress::Args),
     Report(report::Args),
     Doctor(doctor::Args),
 }
@@ -104,6 +106,7 @@ fn dispatch(command: Command) -> Result<Status> {
         Command::Run(args) => run::run(args),
         Command::Report(args) => report::run(args),
         Command::Grade(args) => grade::run(args),
+        Command::Stress(args) => stress::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Doctor(args) => doctor::run(args),
     }

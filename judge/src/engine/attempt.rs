@@ -44,14 +44,7 @@ impl<'a> Attempt<'a> {
     /// Builds the submission.
     pub fn begin(engine: &'a Engine, job: &'a Job, observer: &'a dyn Observer) -> Self {
         let problem = job.referee.problem;
-        let mut judgement = Judgement {
-            submission: job.submission.clone(),
-            problem: problem.name.clone(),
-            limits: job.limits.into(),
-            compare: problem.way_of_checking(),
-            rerun: job.rerun.clone(),
-            ..Judgement::default()
-        };
+        let mut judgement = blank_judgement(job);
         let program = OnceLock::new();
         let note = match job.record.and_then(|record| record.build()) {
             _ if job.stop == Stop::AtOnce => None,
@@ -191,6 +184,25 @@ impl<'a> Attempt<'a> {
         judgement.cases.shrink_to_fit();
         judgement
     }
+}
+
+fn blank_judgement(job: &Job) -> Judgement {
+    let problem = job.referee.problem;
+    Judgement {
+        submission: job.submission.clone(),
+        problem: problem.name.clone(),
+        limits: job.limits.into(),
+        compare: problem.way_of_checking(),
+        rerun: job.rerun.clone(),
+        ..Judgement::default()
+    }
+}
+
+pub fn build_only(engine: &Engine, job: &Job) -> Result<(Judgement, Option<Program>)> {
+    let (note, program) = build(engine, job)?;
+    let mut judgement = blank_judgement(job);
+    describe_build(&mut judgement, Ok(note));
+    Ok((judgement, program))
 }
 
 fn is_halted(job: &Job) -> bool {

@@ -18,7 +18,8 @@ mod trial;
 mod validators;
 
 use std::num::NonZeroUsize;
-use std::sync::{PoisonError, RwLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use rayon::prelude::*;
 
@@ -31,8 +32,8 @@ pub use validators::Validators;
 
 use crate::model::{CaseResult, Context, Judgement, Result, Verdict};
 use crate::problem::Case;
-use crate::program::Builder;
-use crate::sandbox::Sandbox;
+use crate::program::{Builder, Program};
+use crate::sandbox::{Data, Outcome, Request, Sandbox};
 
 /// Hears of work as it is done, from any thread.
 pub trait Observer: Sync {
@@ -65,6 +66,33 @@ impl<'a> Engine<'a> {
     /// Does `work` for every item on the workers, and returns the results in the same order.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
         self.pool.install(|| items.par_iter().with_max_len(1).map(&work).collect())
+    }
+
+    /// The first item, in order, for which `test` gives something, with its position. Items are
+    /// tested on all workers, but the result does not depend on how many there are.
+    pub fn first<T, R: Send>(
+        &self,
+        items: impl Iterator<Item = T> + Send,
+        test: impl Fn(T) -> Option<R> + Sync,
+    ) -> Option<(usize, R)> {
+        let (items, is_found) = (Mutex::new(items.enumerate().fuse()), AtomicBool::new(false));
+        let next = || items.lock().ok().filter(|_| !is_found.load(Ordering::Relaxed))?.next();
+        let finds = self.pool.broadcast(|_| {
+            let found = std::iter::from_fn(next).find_map(|(position, item)| Some((position, test(item)?)));
+            is_found.fetch_or(found.is_some(), Ordering::Relaxed);
+            found
+        });
+        finds.into_iter().flatten().min_by_key(|(position, _)| *position)
+    }
+
+    /// Builds a job's submission. The judgement has no cases, and is CE if there is no program.
+    pub fn build_only(&self, job: &Job) -> Result<(Judgement, Option<Program>)> {
+        attempt::build_only(self, job)
+    }
+
+    /// Runs one of a problem's own programs.
+    pub fn run_tool(&self, request: &Request, input: &Data) -> Result<Outcome> {
+        self.sharing_machine(|| self.sandbox.run(request, input))
     }
 
     fn sharing_machine<T>(&self, work: impl FnOnce() -> T) -> T {

@@ -41,7 +41,7 @@ impl<'a> Validators<'a> {
             let mut request = program.request(limits);
             request.argv.extend(case.options.validator_arguments.get(*index).into_iter().flatten().cloned());
             request.files.extend(case.options.files.iter().map(|folder| ("".into(), Data::file(folder))));
-            let outcome = engine.sharing_machine(|| engine.sandbox.run(&request, input))?;
+            let outcome = engine.run_tool(&request, input)?;
             if matches!(outcome.exceeded, Some(Exceeded::Cpu | Exceeded::Idle | Exceeded::Memory)) {
                 return Err(Error::Judge(format!("the validator {} {}", validator.source, outcome.describe(limits))));
             }

@@ -67,6 +67,7 @@ pub enum Command {
     Run,
     Verify,
     Grade,
+    Stress,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

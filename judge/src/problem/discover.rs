@@ -181,6 +181,17 @@ fn have_same_text(first: &Path, second: &Path) -> Result<bool> {
     Ok(text(first)?.eq(text(second)?))
 }
 
+/// Where to put the answer to `input`, so that the two are found as a case.
+pub fn answer_path_beside(input: &Path) -> PathBuf {
+    let folder = input.parent().unwrap_or(Path::new(""));
+    let is_twin = folder.file_name().is_some_and(|name| role_of_word(&name.to_string_lossy()) == Some(Role::Input));
+    let base = if is_twin { folder.parent().unwrap_or(folder) } else { folder };
+    match classify(&input.strip_prefix(base).unwrap_or(input).to_string_lossy()) {
+        Some((Role::Input, _)) => answer_path_for(input, base),
+        _ => input.with_extension("ans"),
+    }
+}
+
 /// Where the layout that `input` follows would have its answer.
 fn answer_path_for(input: &Path, folder: &Path) -> PathBuf {
     let relative = input.strip_prefix(folder).unwrap_or(input).to_string_lossy();

@@ -24,6 +24,7 @@ use std::time::Duration;
 
 pub use case::{Case, CaseOptions, ScoreFile};
 pub use config::{Config, Overrides, Setup};
+pub use discover::answer_path_beside;
 pub use group::{Aggregate, Group, VerdictRule};
 pub use language_config::LanguageConfig;
 pub use package::{Opener, TempFolder};
@@ -127,6 +128,12 @@ pub struct Validator {
     pub accepts: &'static [i32],
 }
 
+impl Validator {
+    fn native(source: Source) -> Self {
+        Self { source, language: None, accepts: &[0, 42] }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Include {
     /// The ids of the languages that it is for. If empty, it is for those that have none of their own.
@@ -158,6 +165,21 @@ impl Problem {
             files::shown(&first.input),
             format!("this input has no answer file{others}; add {answer}, or run `judge verify --update-answers`"),
         ))
+    }
+
+    /// Replaces the generator and the validators by those that are given.
+    pub fn use_tools(&mut self, generator: Option<Source>, validator: Option<Source>) -> Result<()> {
+        let given = [generator, validator];
+        self.resources.extend(native::headers_beside(&given)?);
+        let [generator, validator] = given;
+        self.generator = generator.or(self.generator.take());
+        if let Some(source) = validator {
+            self.validators = vec![Validator::native(source)];
+            self.cases
+                .iter_mut()
+                .for_each(|case| std::sync::Arc::make_mut(&mut case.options).validator_arguments.clear());
+        }
+        Ok(())
     }
 
     pub fn no_reference(&self) -> Error {

@@ -4,19 +4,24 @@ use std::path::{Path, PathBuf};
 
 use super::files::{self, shown};
 use super::{Checker, Config, Include, Problem, Source, Validator, discover, native_scoring, solution};
-use crate::model::{Context, Error, Pattern, Protocol, Result};
+use crate::model::{Context, Pattern, Protocol, Result};
 
 pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     let own_file = folder.join("problem.toml");
     let config = if own_file.exists() { Config::read(&own_file)? } else { Config::default() }.over(project);
     let blamed = if own_file.exists() { shown(&own_file) } else { Path::new("judge.toml") };
-    let name = files::name_of(folder);
+    let found = discover::cases_in(config.cases.as_deref().unwrap_or(folder))?;
+    assemble(files::name_of(folder), folder, config, found, blamed)
+}
 
-    let cases_folder = config.cases.as_deref().unwrap_or(folder);
-    let discover::Found { mut cases, links, warnings } = discover::cases_in(cases_folder)?;
-    if cases.is_empty() {
-        return Err(Error::in_file(shown(cases_folder), format!("no cases found; looked for {}", discover::LAYOUTS)));
-    }
+/// A problem with no cases, for generated inputs.
+pub fn of_settings(folder: &Path, project: &Config) -> Result<Problem> {
+    let config = Config { points: None, groups: None, ..project.clone() };
+    assemble("generated inputs".into(), folder, config, discover::Found::default(), Path::new("judge.toml"))
+}
+
+fn assemble(name: String, folder: &Path, config: Config, found: discover::Found, blamed: &Path) -> Result<Problem> {
+    let discover::Found { mut cases, links, warnings } = found;
     let hidden = config.hidden.clone().unwrap_or_else(|| vec![Pattern::plain("secret")]);
     for case in &mut cases {
         case.hidden = hidden.iter().any(|pattern| pattern.matches(&case.name));
@@ -26,7 +31,7 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     let program = |source: &Option<Source>| source.as_ref().map(|source| source.for_problem(&name));
     let checker = |source| Some(Checker { source: program(source)?, language: None, protocol: config.protocol? });
     let file_name = |file: &Option<String>| file.as_ref().map(|file| file.replace("{problem}", &name));
-    let validator = program(&config.validator).map(|source| Validator { source, language: None, accepts: &[0, 42] });
+    let validator = program(&config.validator).map(Validator::native);
     let mut unchecked = Vec::new();
     let mut problem = Problem {
         folder: folder.to_owned(),
@@ -41,7 +46,7 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
         passes: config.passes.filter(|&passes| passes > 1),
         includes: includes(&config)?,
         resources: headers_beside(
-            [&config.checker, &config.interactor, &config.validator, &config.generator].map(program),
+            &[&config.checker, &config.interactor, &config.validator, &config.generator].map(program),
         )?,
         reference: program(&config.reference),
         generator: program(&config.generator),
@@ -103,7 +108,7 @@ fn includes(config: &Config) -> Result<Vec<Include>> {
 }
 
 /// So that `#include "testlib.h"` finds the file that it would outside the sandbox.
-fn headers_beside(sources: [Option<Source>; 4]) -> Result<Vec<PathBuf>> {
+pub(super) fn headers_beside(sources: &[Option<Source>]) -> Result<Vec<PathBuf>> {
     let mut headers = Vec::new();
     for source in sources.iter().flatten() {
         if let Source::Path(path) = source {

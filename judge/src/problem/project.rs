@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::files::{self, shown};
 use super::package::{self, problem_name};
-use super::{Config, Opener, Overrides, Problem, discover};
+use super::{Config, Opener, Overrides, Problem, discover, native};
 use crate::model::{Context, Error, Result};
 
 pub struct Project {
@@ -93,8 +93,23 @@ impl Project {
     }
 
     fn open_one(&self, address: &str) -> Result<Problem> {
-        let path = self.locate(address)?;
-        let mut problem = self.opener.open(&path, &self.config)?;
+        let problem = self.open_even_without_cases(Some(address))?;
+        if problem.cases.is_empty() {
+            return Err(Error::in_file(
+                shown(&problem.folder),
+                format!("no cases found; looked for {}", discover::LAYOUTS),
+            ));
+        }
+        Ok(problem)
+    }
+
+    /// With no address, a problem that is nothing but the project's settings.
+    pub fn open_even_without_cases(&self, address: Option<&str>) -> Result<Problem> {
+        let mut problem = match address {
+            Some(address) => self.opener.open(&self.locate(address)?, &self.config)?,
+            None => native::of_settings(&self.cases_folder(), &self.config)?,
+        };
+        let address = address.unwrap_or_default();
         problem.address = address.to_owned();
         problem.limits = self.overrides.applied_to(problem.limits);
         problem.timing.inferred_in_steps_of.take_if(|_| self.overrides.time_limit.is_some());

@@ -8,7 +8,7 @@ use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::files;
-use crate::model::text;
+use crate::model::{Context, Error, Result, text};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Source {
@@ -24,6 +24,23 @@ pub enum Source {
 }
 
 impl Source {
+    /// A program as a flag gives it: a path, or else a command whose words are split as a shell would.
+    pub fn from_flag(text: &str) -> Result<Self> {
+        let (path, words) = (std::path::absolute(text).in_file(text.as_ref())?, shlex::split(text).unwrap_or_default());
+        match &words[..] {
+            _ if path.exists() => Ok(Self::Path(path)),
+            [] => Err(Error::Input(format!("`{text}` is neither a file nor a command; check its quotes"))),
+            [only] if only.contains(['/', '.']) => {
+                Err(Error::in_file(text.as_ref(), "there is no such file; check the path"))
+            }
+            _ => Ok(Self::Command {
+                build: Vec::new(),
+                run: words,
+                folder: std::env::current_dir().cannot("tell the current folder")?,
+            }),
+        }
+    }
+
     /// Makes relative paths start at `base`.
     pub(super) fn anchor(&mut self, base: &Path) {
         match self {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Absence, Judgement, Results, Student, Verdict, tidy_score};
+use crate::model::{Absence, Counterexample, Judgement, Results, Student, Verdict, tidy_score};
 
 pub struct Standings<'a> {
     pub problems: Vec<&'a str>,
@@ -22,6 +22,14 @@ pub struct HardCase<'a> {
     pub name: &'a str,
     pub failed: usize,
     pub ran: usize,
+}
+
+/// An input, and the students who fail on it.
+pub struct Mistake<'a> {
+    pub problem: &'a str,
+    /// That of the first of the students.
+    pub example: &'a Counterexample,
+    pub students: Vec<&'a Student>,
 }
 
 /// The score, unless the judge failed, was interrupted or could not use the upload: those are no zeros.
@@ -47,6 +55,22 @@ impl<'a> Standings<'a> {
             rows[row].judgements[column] = Some(judgement);
         }
         Self { problems, rows }
+    }
+
+    /// The commonest first.
+    pub fn mistakes(&self) -> Vec<Mistake<'a>> {
+        let mut mistakes: Vec<Mistake> = Vec::new();
+        let mut place_of = HashMap::new();
+        for (row, judgement) in self.rows.iter().flat_map(|row| row.judged().map(move |judgement| (row, judgement))) {
+            let Some(example) = judgement.counterexample.as_deref() else { continue };
+            let place = *place_of.entry((&judgement.problem, &example.input)).or_insert(mistakes.len());
+            if place == mistakes.len() {
+                mistakes.push(Mistake { problem: &judgement.problem, example, students: Vec::new() });
+            }
+            mistakes[place].students.push(row.student);
+        }
+        mistakes.sort_by_key(|mistake| std::cmp::Reverse(mistake.students.len()));
+        mistakes
     }
 
     /// For each problem, the `most` cases that the most students failed.

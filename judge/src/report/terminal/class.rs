@@ -13,6 +13,7 @@ pub(super) fn write(page: &mut Page, results: &Results, verbosity: Verbosity) {
     if verbosity != Verbosity::Quiet {
         write_scoreboard(page, &standings);
         write_hardest(page, &standings);
+        write_mistakes(page, &standings, verbosity);
     }
     let failed =
         results.results.iter().filter(|judgement| judgement.verdict == Verdict::JudgeError).map(|judgement| Finding {
@@ -122,6 +123,19 @@ fn write_hardest(page: &mut Page, standings: &Standings) {
                 visible(case.name)
             ));
         }
+        page.gap();
+    }
+}
+
+fn write_mistakes(page: &mut Page, standings: &Standings, verbosity: Verbosity) {
+    let (most, most_named) = if verbosity == Verbosity::Verbose { (usize::MAX, usize::MAX) } else { (5, 8) };
+    for mistake in standings.mistakes().iter().take(most) {
+        let mut ids: Vec<_> = mistake.students.iter().take(most_named).map(|student| visible(&student.id)).collect();
+        ids.extend((mistake.students.len() > most_named).then(|| "…".to_owned()));
+        let heading = format!("{} on {}", counted(mistake.students.len(), "student"), visible(mistake.problem));
+        page.line(format!("{}: {}", paint(BOLD, heading), ids.join(", ")));
+        page.excerpt("failing input", &mistake.example.input);
+        page.excerpt("expected output", &mistake.example.expected);
         page.gap();
     }
 }

@@ -3,6 +3,7 @@
 mod cases;
 mod changes;
 mod class;
+mod counterexample;
 mod detail;
 mod findings;
 #[cfg(test)]
@@ -52,6 +53,7 @@ pub fn render(results: &Results, verbosity: Verbosity) -> String {
     match results.command {
         Command::Verify => verification::write(&mut page, results, verbosity),
         Command::Grade => class::write(&mut page, results, verbosity),
+        Command::Stress => counterexample::write(&mut page, results, verbosity),
         Command::Run => write_run(&mut page, results, verbosity),
     }
     results.baseline.iter().for_each(|comparison| changes::write(&mut page, comparison, verbosity));

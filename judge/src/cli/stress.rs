@@ -1,0 +1,184 @@
+//! `judge stress`: finds a small input on which a submission fails.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::Status;
+use super::console::{self, Spinner};
+use super::options::Options;
+use super::outputs::Outputs;
+use super::session::Session;
+use crate::engine::{Engine, Job};
+use crate::model::{Command, Context, Error, Finding, Judgement, Pattern, Result, Results, Seconds, Severity, Verdict};
+use crate::problem::{self, Case, Problem, Project, Source, files};
+use crate::report::destination;
+use crate::stress::{self, Failure, Outcome, Plan, Rig, Start};
+
+const DEFAULT_RUNS: usize = 1000;
+
+/// Find a small input on which a submission fails
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  judge stress maze.cpp -p hdu1180 --save regression.in
+  judge stress maze.cpp -p hdu1180 --from secret/41-random-size-30
+  judge stress fast.cpp --against brute.py --generator gen.py --validator check.py
+
+A PROGRAM is the path of an executable or of sources, or a quoted command like 'python3 gen.py --sparse'.")]
+pub struct Args {
+    /// An executable, a source file or a folder of sources
+    submission: PathBuf,
+
+    /// A problem's name, or the path of its folder or package
+    #[arg(short, long, value_name = "PROBLEM")]
+    problem: Option<String>,
+
+    /// The submission's language, instead of a guess from its extension
+    #[arg(short, long)]
+    language: Option<String>,
+
+    /// The program that is taken to be right [default: the reference solver]
+    #[arg(long, value_name = "PROGRAM")]
+    against: Option<String>,
+
+    /// Prints one input, given SEED and a SIZE from 1 to 100 [default: the problem's]
+    #[arg(long, value_name = "PROGRAM")]
+    generator: Option<String>,
+
+    /// Exits with 0 if the input that it reads is legal; shrinking needs one [default: the problem's]
+    #[arg(long, value_name = "PROGRAM")]
+    validator: Option<String>,
+
+    /// Picks the generated inputs; the same seed gives the same result
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+
+    /// Stop searching after this many inputs [default: 1000, unless --duration is given]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    runs: Option<u32>,
+
+    /// Stop searching after this long, like 30s or 5min
+    #[arg(long, value_name = "TIME")]
+    duration: Option<Seconds>,
+
+    /// Stop shrinking after this long
+    #[arg(long, value_name = "TIME", default_value = "60s")]
+    shrink_time: Seconds,
+
+    /// Shrink this failing case, given by its name or its input file, instead of searching
+    #[arg(long, value_name = "CASE", conflicts_with_all = ["runs", "duration"])]
+    from: Option<String>,
+
+    /// Keep the input in this file, with its answer beside it
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    #[command(flatten)]
+    options: Options,
+
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let delivery = args.outputs.prepare()?;
+    let saved = args.save.as_deref().map(files_to_save).transpose()?;
+    args.submission.metadata().map_err(|cause| format!("{cause}; check the path")).in_file(&args.submission)?;
+    let project = args.options.project()?;
+    let problems = [args.open_problem(&project)?];
+    let from = args.from.as_deref().map(|name| case_called(name, &problems[0])).transpose()?;
+    let against = args.against.as_deref().map(Source::from_flag).transpose()?;
+
+    let session = Session::start(&args.options, &project, &problems)?;
+    let engine = session.engine(args.outputs.files().chain(saved.iter().flatten().map(PathBuf::as_path)))?;
+    let referees = session.referees(&engine, &console::Progress::new(args.outputs.quiet))?;
+    let job = Job::of_path(&args.submission, args.language.clone(), &referees[0]);
+    engine.builder.check(job.order())?;
+    let rig = Rig::new(&engine, &referees[0], against, from.as_ref())?;
+    let (judgement, failure) = args.stress(&engine, &rig, &job, from.as_ref())?;
+
+    let mut findings = Vec::new();
+    if let Some(([input, answer], failure)) = saved.zip(failure) {
+        for (path, data) in [(&answer, &failure.answer), (&input, &failure.input)] {
+            destination::write(path, |out| io::copy(&mut data.open()?, out).map(drop))?;
+        }
+        let message = format!("saved the input as {}, and its answer as {}", input.display(), answer.display());
+        findings.push(Finding {
+            problem: judgement.problem.clone(),
+            student: String::new(),
+            severity: Severity::Note,
+            message,
+        });
+    }
+    delivery.deliver(Results { findings, ..session.results(Command::Stress, vec![judgement]) })
+}
+
+impl Args {
+    fn open_problem(&self, project: &Project) -> Result<Problem> {
+        let is_self_contained = self.against.is_some() && (self.generator.is_some() || self.from.is_some());
+        let address = match (&self.problem, project.problem_for(&[&self.submission])) {
+            (Some(address), _) => Some(address.clone()),
+            (None, Err(_)) if is_self_contained => None,
+            (None, guessed) => Some(guessed?),
+        };
+        let mut problem = project.open_even_without_cases(address.as_deref())?;
+        let [generator, validator] =
+            [&self.generator, &self.validator].map(|flag| flag.as_deref().map(Source::from_flag).transpose());
+        problem.use_tools(generator?, validator?)?;
+        Ok(problem)
+    }
+
+    fn stress(
+        &self,
+        engine: &Engine,
+        rig: &Rig,
+        job: &Job,
+        from: Option<&Case>,
+    ) -> Result<(Judgement, Option<Box<Failure>>)> {
+        let (mut judgement, program) = engine.build_only(job)?;
+        let Some(program) = program else { return Ok((judgement, None)) };
+        let duration: Option<Duration> = self.duration.map(|duration| duration.0);
+        let runs = self.runs.map(|runs| runs as usize).or(duration.is_none().then_some(DEFAULT_RUNS));
+        let start = from.map_or(Start::Search(Plan { seed: self.seed, runs, duration }), Start::Case);
+        let spinner = Spinner::new(self.outputs.quiet);
+        match stress::stress(rig, &program, start, self.shrink_time.0, &|message| spinner.show(message))? {
+            Outcome::Survived(what) => Ok((Judgement { verdict: Verdict::Accepted, message: what, ..judgement }, None)),
+            Outcome::Found(found, failure) => {
+                (judgement.verdict, judgement.cases) = (found.verdict, vec![failure.result.clone()]);
+                Ok((Judgement { counterexample: Some(Box::new(found)), ..judgement }, Some(failure)))
+            }
+        }
+    }
+}
+
+/// The input's path and its answer's, both known to be writable.
+fn files_to_save(input: &Path) -> Result<[PathBuf; 2]> {
+    let answer = problem::answer_path_beside(input);
+    if answer == input {
+        return Err(Error::in_file(
+            input,
+            "this is a name for an answer; give --save one for the input, like small.in",
+        ));
+    }
+    destination::check(input).and_then(|()| destination::check(&answer))?;
+    Ok([input.to_owned(), answer])
+}
+
+fn case_called(name: &str, problem: &Problem) -> Result<Case> {
+    let real = Path::new(name).canonicalize().ok().filter(|path| path.is_file());
+    let is_it = |case: &&Case| case.name == name || (real.is_some() && case.input.canonicalize().ok() == real);
+    let pattern: Pattern = name.parse().map_err(Error::Input)?;
+    let mut matching =
+        problem.cases.iter().filter(|case| pattern.matches(&case.name) || case.name.ends_with(&format!("/{name}")));
+    let only_match = matching.next().filter(|_| matching.next().is_none());
+    let loose =
+        || Some(Case { name: files::name_of(name.as_ref()), input: real.clone()?, points: 100.0, ..Case::default() });
+    problem.cases.iter().find(is_it).or(only_match).cloned().or_else(loose).ok_or_else(|| {
+        let examples: Vec<_> = problem.cases.iter().take(3).map(|case| case.name.as_str()).collect();
+        Error::Input(format!(
+            "`{name}` is not one case of {}, nor a file; names are like: {}",
+            problem.name,
+            examples.join(", ")
+        ))
+    })
+}

@@ -1,0 +1,128 @@
+//! A problem's generator, validator and reference solver, ready to try a submission on any input.
+
+use crate::engine::{Engine, Job, Referee, Trial, Validators};
+use crate::model::{CaseResult, Error, Limits, Result, Verdict, text};
+use crate::problem::{Case, Source};
+use crate::program::Program;
+use crate::sandbox::Data;
+
+pub struct Rig<'a> {
+    pub engine: &'a Engine<'a>,
+    pub referee: &'a Referee<'a>,
+    generator: Option<Program>,
+    validators: Validators<'a>,
+    reference: Program,
+    /// Lends its options to every input.
+    case: Case,
+}
+
+/// What came of one input.
+pub enum Tried {
+    /// Why it proves nothing: the validator or the reference solver refused it.
+    Unfit(Error),
+    Passed,
+    Failed(Box<Failure>),
+}
+
+pub struct Failure {
+    pub input: Data,
+    pub answer: Data,
+    pub result: CaseResult,
+}
+
+impl<'a> Rig<'a> {
+    /// Inputs are run with the options of `like`, by default those of the problem's last case.
+    pub fn new(
+        engine: &'a Engine,
+        referee: &'a Referee<'a>,
+        against: Option<Source>,
+        like: Option<&Case>,
+    ) -> Result<Self> {
+        let problem = referee.problem;
+        let reference = against.map_or_else(|| Job::of_reference(referee), |source| Ok(Job::new(source, referee)))?;
+        engine.builder.prepare_reference(problem)?;
+        let case = like.or(problem.cases.last()).cloned().unwrap_or(Case { points: 100.0, ..Case::default() });
+        Ok(Self {
+            engine,
+            referee,
+            generator: problem
+                .generator
+                .as_ref()
+                .map(|source| engine.build_tool("generator", source, None, problem))
+                .transpose()?,
+            validators: Validators::build(engine, problem)?,
+            reference: engine.build_trusted("reference solver", reference.order())?,
+            case: Case { name: "counterexample".into(), hidden: false, ..case },
+        })
+    }
+
+    pub fn has_validator(&self) -> bool {
+        !self.validators.is_empty()
+    }
+
+    pub fn generate(&self, seed: u32, size: u32) -> Result<Data> {
+        let problem = self.referee.problem;
+        let generator = self.generator.as_ref().ok_or_else(|| {
+            let advice = "name one with --generator, or with `generator` in its problem.toml";
+            Error::Input(format!("problem {} has no generator; {advice}", problem.name))
+        })?;
+        let limits = problem.setup.tool_limits;
+        let mut request = generator.request(limits);
+        request.argv.extend([seed.to_string(), size.to_string()]);
+        let outcome = self.engine.run_tool(&request, &Data::EMPTY)?;
+        if outcome.exit_code() != Some(0) {
+            let (ending, said) = (outcome.describe(limits), text::tail(outcome.stderr.tail.trim_ascii(), 5));
+            return Err(Error::Judge(format!("the generator, given `{seed} {size}`, {ending}\n{said}")));
+        }
+        Ok(outcome.stdout)
+    }
+
+    fn trial<'t>(&'t self, program: &'t Program, limits: Limits) -> Trial<'t> {
+        Trial { engine: self.engine, referee: self.referee, program, limits, case: &self.case }
+    }
+
+    pub fn attempt(&self, submission: &Program, limits: Limits, input: Data) -> Result<Tried> {
+        if let Some(objection) = self.validators.objection(self.engine, &self.case, &input)? {
+            return Ok(Tried::Unfit(Error::Input(format!("the validator rejects it: {objection}"))));
+        }
+        let answer = match self.answer(&input)? {
+            Ok(answer) => answer,
+            Err(failure) => {
+                return Ok(Tried::Unfit(Error::Judge(format!("the reference solver fails on it: {failure}"))));
+            }
+        };
+        let result = self.trial(submission, limits).judge(&input, &answer)?;
+        Ok(match result.verdict {
+            Verdict::Accepted => Tried::Passed,
+            Verdict::JudgeError => Tried::Unfit(Error::Judge(result.message)),
+            _ => Tried::Failed(Box::new(Failure { input, answer, result })),
+        })
+    }
+
+    /// A brute force is a usual reference, so it gets a tool's time rather than a submission's.
+    fn answer(&self, input: &Data) -> Result<Result<Data, String>> {
+        let problem = self.referee.problem;
+        let (limits, tool) = (self.referee.limits, problem.setup.tool_limits);
+        let trial = self.trial(
+            &self.reference,
+            Limits { time: limits.time.max(tool.time), memory: limits.memory.max(tool.memory), ..limits },
+        );
+        if problem.interactor.is_none() && problem.passes.is_none() {
+            return Ok(trial.output(input)?.map_err(|failure| format!("{}: {}", failure.verdict, failure.message)));
+        }
+        let result = trial.judge(input, &Data::EMPTY)?;
+        Ok(if result.verdict == Verdict::Accepted {
+            Ok(Data::EMPTY)
+        } else {
+            Err(format!("{}: {}", result.verdict, result.message))
+        })
+    }
+
+    /// What the submission prints, if it ends well and has no one to talk to.
+    pub fn output_of(&self, submission: &Program, failure: &Failure) -> Option<Data> {
+        let is_wrong = matches!(failure.result.verdict, Verdict::WrongAnswer | Verdict::Presentation);
+        let problem = self.referee.problem;
+        (is_wrong && problem.interactor.is_none() && problem.passes.is_none()).then_some(())?;
+        self.trial(submission, self.referee.limits).output(&failure.input).ok()?.ok()
+    }
+}
