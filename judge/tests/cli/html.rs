@@ -157,8 +157,9 @@ fn a_report_of_300_by_50_is_under_10_mb_and_pages_its_tables() {
     }
     let mut browser = Browser::start();
     browser.open(&project.path("r.html"));
-    assert_eq!(browser.texts(NAMES).len(), 200);
+    assert_eq!(browser.texts(NAMES).len(), 100);
     browser.focus("#scoreboard .count button").press(Key::Enter);
+    browser.press(Key::Enter);
     assert_eq!(browser.texts(NAMES).len(), 300);
     browser.focus("#status input").type_text("student-299");
     assert_eq!(browser.texts("#status tbody th"), ["sample-student-299.cpp"]);
@@ -167,9 +168,9 @@ fn a_report_of_300_by_50_is_under_10_mb_and_pages_its_tables() {
 
 #[test]
 fn a_long_list_of_cases_is_cut_to_its_failures_and_says_so() {
-    let page = render(&Project::new(), &large_results(1, 6000));
-    assert!(page.contains("2000 of 6000 cases are listed"));
-    assert!(page.contains("<td>secret/case-5997<") && !page.contains("<td>secret/case-1<"));
+    let page = render(&Project::new(), &large_results(1, 3000));
+    assert!(page.contains("1000 of 3000 cases are listed"));
+    assert!(page.contains("<td>secret/case-2997<") && !page.contains("<td>secret/case-1<"));
 }
 
 #[test]
@@ -207,5 +208,5 @@ fn verify_shows_labels_and_what_catches_what() {
     let page = project.read("r.html");
     assert_eq!((page.matches(">Met<").count(), page.matches(">Not met<").count()), (2, 1));
     assert!(page.contains("right.sh is labelled wrong_answer, but"));
-    assert!(page.contains(r#"<td class="case AC">✓</td><td class="case WA">WA</td>"#));
+    assert!(page.contains(r#"<td class="case AC">✓</td><td class="case WA">W</td>"#));
 }

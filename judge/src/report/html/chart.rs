@@ -51,8 +51,12 @@ impl Chart {
         for (x, cases) in cases.chunks(cases_per_bar).enumerate() {
             let Some(most) = cases.iter().filter(|case| is_measured(case)).map(used).reduce(f64::max) else { continue };
             let height = (100.0 * (most.max(0.0) / limit.max(1.0)).sqrt()).clamp(HEIGHTS.0, HEIGHTS.1);
-            let path = if cases.iter().any(|case| case.verdict.is_failure()) { &mut failed } else { &mut passed };
-            *path += &format!("M{x} 0v-{height:.0}");
+            if cases.iter().any(|case| case.verdict.is_failure()) {
+                // With a mark under the axis, so that colour is not all that tells.
+                failed += &format!("M{x} 7v-3m0-4v-{height:.0}");
+            } else {
+                passed += &format!("M{x} 0v-{height:.0}");
+            }
         }
         Self {
             title,

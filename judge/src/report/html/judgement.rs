@@ -20,12 +20,14 @@ impl Room {
     /// The shares keep a report of 300 submissions by 50 cases under 10 MB, with every case listed.
     pub fn for_each_of(judgements: usize) -> Self {
         let share = |whole: usize| whole / judgements.max(1);
-        Self { cases: share(60_000).clamp(10, 2000), failure_bytes: share(4_000_000) }
+        Self { cases: share(60_000).clamp(10, 1000), failure_bytes: share(4_000_000) }
     }
 }
 
 /// Failures past this many are still rows of the table of cases.
 const MOST_EXPLAINED: usize = 50;
+/// The rest are folded away, so that they do not push the charts out of sight.
+const FIRST_FAILURES: usize = 3;
 
 #[derive(Template)]
 #[template(path = "judgement.html")]

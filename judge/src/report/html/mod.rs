@@ -23,7 +23,7 @@ use self::scoreboard::Scoreboard;
 use self::status::Status;
 use self::verification::Verification;
 use crate::model::text::{counted, visible};
-use crate::model::{Command, Results, Seconds, Verdict};
+use crate::model::{Command, Finding, Results, Seconds, Severity, Verdict};
 
 const STYLE: &str = concat!(include_str!("assets/page.css"), include_str!("assets/judgement.css"));
 const SCRIPT: &str = include_str!("assets/page.js");
@@ -81,6 +81,15 @@ impl Page<'_> {
 
     fn verifications(&self) -> Vec<Verification<'_>> {
         Verification::of_each_problem(self.results)
+    }
+
+    /// Those that no [`Verification`] shows.
+    fn general_findings(&self) -> Vec<&Finding> {
+        self.results.findings.iter().filter(|finding| !self.is_verification() || finding.problem.is_empty()).collect()
+    }
+
+    fn finding_count(&self, severity: Severity) -> usize {
+        self.results.findings.iter().filter(|finding| finding.severity == severity).count()
     }
 
     fn status(&self) -> Status<'_> {

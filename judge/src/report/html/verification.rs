@@ -46,3 +46,11 @@ fn verdicts(judgement: &Judgement, columns: &[&str]) -> Vec<Verdict> {
     let by_name: HashMap<_, _> = judgement.cases.iter().map(|case| (case.name.as_str(), case.verdict)).collect();
     columns.iter().map(|name| by_name.get(name).copied().unwrap_or_default()).collect()
 }
+
+fn sign(verdict: &Verdict) -> char {
+    match verdict {
+        Verdict::Accepted => '✓',
+        Verdict::Skipped => '–',
+        failure => failure.full_name().chars().next().unwrap_or('?'),
+    }
+}

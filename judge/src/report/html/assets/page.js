@@ -1,6 +1,6 @@
 // Adds sorting, filtering, the theme switch and the dialog to a page that is complete without them.
 
-const PAGE_ROWS = 200;
+const PAGE_ROWS = 100;
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 /**
