@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::kinds::{MANIFESTS, folders_of, is_among, is_leftover, name_of, split, stem_of};
@@ -80,6 +81,16 @@ impl Code {
         self.language.is_some()
     }
 
+    /// A quick test, which spares the search for imports. It may say no where the search would say yes.
+    fn has_no_use_for(&self, other: &Self) -> bool {
+        let is_elsewhere = other.is_source() && other.problem.is_some() && other.problem != self.problem;
+        let handle = other.handle().to_ascii_lowercase();
+        is_elsewhere
+            && handle.is_ascii()
+            && !self.bytes.contains(&0)
+            && !self.bytes.to_ascii_lowercase().contains_str(handle)
+    }
+
     fn facts(&self) -> &Facts {
         self.facts.get_or_init(|| {
             let text = encoding_rs::UTF_8.decode(&self.bytes).0;
@@ -148,7 +159,8 @@ fn merits(file: &Code, imported: &HashSet<&String>, problems: &[&str]) -> [isize
 pub fn choose<'a>(code: &'a [Code], problem: usize, request: &Request) -> Option<Program<'a>> {
     let own: Vec<_> = code.iter().filter(|file| file.is_source() && file.problem == Some(problem)).collect();
     if let [start] = own[..]
-        && code.len() == 1
+        && code.len() <= request.problems.len()
+        && code.iter().all(|file| std::ptr::eq(file, start) || start.has_no_use_for(file))
     {
         return Some(Program { start, helpers: Vec::new(), rivals: BTreeMap::new() });
     }

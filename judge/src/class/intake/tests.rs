@@ -90,6 +90,7 @@ fn helpers_join_the_program_that_needs_them() {
     for (files, expected) in projects {
         assert_eq!(programs(files, &["sum"]).0, [expected]);
     }
+    assert_eq!(programs(&[("a.py", ""), ("b.py", "import a")], &["a", "b"]).0, ["a.py", "a.py main.py"]);
     let shared = [("a.cpp", "#include \"u.h\"\nint main() {}"), ("b.py", "import u"), ("u.h", ""), ("u.py", "")];
     assert_eq!(
         programs(&shared, &["a", "b", "c"]),
