@@ -130,14 +130,20 @@ fn is_worksheet(header: &Record, rows: &[Record]) -> bool {
     is_word && !is_among(FULL_NAMES, header.get(0)) && rows.iter().all(is_participant)
 }
 
-/// Canvas's row of maxima.
-pub fn is_points_possible(row: &Record) -> bool {
-    row.texts().find(|cell| !cell.is_empty()).is_some_and(|cell| letters(cell) == "pointspossible")
+/// Canvas's row of maxima. In another language, it is the early one with no id and a number under an assignment.
+pub fn points_possible(header: &Record, rows: &[Record], column: usize, identity: &Identity) -> Option<usize> {
+    let is_assignment = header.get(column).strip_suffix(')').is_some_and(|start| split_number(start).0.ends_with(" ("));
+    let is_translated = |row: &Record| {
+        let has_no_id = identity.ids.len() > 1 && identity.ids.iter().all(|&id| row.get(id).is_empty());
+        is_assignment && has_no_id && row.get(column).starts_with(|first: char| first.is_ascii_digit())
+    };
+    let labelled = rows.iter().position(|row| row.texts().any(|cell| cell.to_lowercase().contains("points possible")));
+    labelled.or_else(|| rows.iter().take(2).position(is_translated))
 }
 
 /// The most points that `column` takes, as the export writes it.
 pub fn maximum<'a>(header: &'a Record, rows: &'a [Record], column: usize, identity: &Identity) -> Option<&'a str> {
-    let in_row = || rows.iter().find(|row| is_points_possible(row)).map(|row| row.get(column));
+    let in_row = || points_possible(header, rows, column, identity).map(|row| rows[row].get(column));
     let in_heading = || Some(MAXIMUM.captures(header.get(column))?.iter().skip(1).flatten().next()?.as_str());
     let in_next_column = || {
         let first = rows.first()?;

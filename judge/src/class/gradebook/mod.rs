@@ -79,9 +79,10 @@ impl Gradebook {
         };
         let maximum = stated.map(read).transpose()?.filter(|maximum| *maximum > 0.0);
 
-        rows.retain(|row| {
-            !columns::is_points_possible(row) && identity.columns().any(|column| !row.get(column).is_empty())
-        });
+        if let Some(row) = columns::points_possible(&header, &rows, column, &identity) {
+            rows.remove(row);
+        }
+        rows.retain(|row| identity.columns().any(|column| !row.get(column).is_empty()));
         if rows.is_empty() {
             return Err("it lists no students; export the gradebook with its rows".into());
         }
@@ -164,6 +165,9 @@ impl Gradebook {
         };
         let replaced = grades.iter().filter(is_replaced).count();
         let notes = [
+            self.maximum
+                .is_none()
+                .then(|| format!("gradebook: `{heading}` states no maximum, so grades are out of {out_of}")),
             scaled.map(|maximum| {
                 format!("gradebook: totals out of {out_of} are scaled to the {maximum} points of `{heading}`")
             }),

@@ -35,9 +35,10 @@ impl Match {
     }
 }
 
-/// Brightspace writes `#123`, and spreadsheets lose leading zeros.
+/// Brightspace writes `#123`, and spreadsheets lose leading zeros or add a decimal.
 fn id_key(id: &str) -> String {
     let id = id.trim().trim_start_matches(['#', '\'']);
+    let id = id.strip_suffix(".0").filter(|whole| is_number(whole)).unwrap_or(id);
     if is_number(id) { format!("0{}", id.trim_start_matches('0')) } else { id.to_lowercase() }
 }
 
@@ -73,7 +74,7 @@ impl Roster {
 
     /// No two of the matches have the same row.
     pub fn find(&self, students: &[&Student]) -> Vec<Match> {
-        let keys: Vec<_> = students.iter().map(|student| id_key(&student.id)).collect();
+        let keys: Vec<_> = students.iter().map(|student| id_key(&student.id)).filter(|key| is_number(key)).collect();
         let hits: Vec<_> =
             self.ids.iter().map(|index| keys.iter().filter(|key| index.contains_key(*key)).count()).collect();
         let most = hits.iter().copied().max().unwrap_or_default();
