@@ -276,7 +276,8 @@ impl Record for Page<'_> {
     }
 
     fn note_build(&self, note: &BuildNote) {
-        self.journal.put(self.key, note);
+        let put = if note.compile_error.is_some() { Journal::put_failed } else { Journal::put };
+        put(self.journal, self.key, note);
     }
 
     fn case(&self, index: usize) -> Option<CaseResult> {
@@ -288,7 +289,8 @@ impl Record for Page<'_> {
 
     fn note_case(&self, index: usize, result: &CaseResult) {
         self.counts.judged.fetch_add(1, Ordering::Relaxed);
-        self.journal.put(self.key_of(index), &(result, result.credit));
+        let put = if result.verdict.is_failure() { Journal::put_failed } else { Journal::put };
+        put(self.journal, self.key_of(index), &(result, result.credit));
     }
 
     fn has_failed(&self) -> bool {

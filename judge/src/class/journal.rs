@@ -4,21 +4,25 @@
 //! is never out of date, only no longer asked for. A later line overrides an earlier one, and a line
 //! that a crash cut short is dropped. Only the keys are held in memory.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::model::{Context, Error, Result};
+use crate::sandbox::interrupt;
 
 const HEADER: &[u8] = b"judge journal 1\n";
 /// 128 bits, in hexadecimal.
 const KEY_LENGTH: usize = 32;
+/// How long the judge must outlive a failure for it to be the submission's own.
+const PROBATION: Duration = Duration::from_secs(1);
 
 pub struct Journal {
     path: PathBuf,
@@ -26,6 +30,8 @@ pub struct Journal {
     /// Where each value that was there at the start lies, and its length.
     places: HashMap<u128, (u64, usize)>,
     end: Mutex<u64>,
+    /// Failures on probation, oldest first.
+    held: Mutex<VecDeque<(Instant, String)>>,
     failure: OnceLock<io::Error>,
 }
 
@@ -54,7 +60,14 @@ impl Journal {
         file.write_all_at(HEADER, 0)
             .and_then(|()| file.set_len(end))
             .cannot(format_args!("write to {}", path.display()))?;
-        Ok(Self { path: path.to_owned(), file, places, end: Mutex::new(end), failure: OnceLock::new() })
+        Ok(Self {
+            path: path.to_owned(),
+            file,
+            places,
+            end: Mutex::new(end),
+            held: Mutex::default(),
+            failure: OnceLock::new(),
+        })
     }
 
     /// What an earlier run recorded. A damaged line counts as absent.
@@ -67,8 +80,26 @@ impl Journal {
 
     /// After one failure nothing more is written; see [`Self::finish`].
     pub fn put(&self, key: blake3::Hash, value: &impl Serialize) {
-        let Ok(json) = serde_json::to_string(value) else { return };
-        let line = format!("{:032x}\t{json}\n", shorten(key));
+        self.release(PROBATION);
+        line(key, value).iter().for_each(|line| self.append(line));
+    }
+
+    /// Like [`Self::put`], but later, and never if the judge is stopped first. A scheduler or a shutdown
+    /// signals every process, the submission perhaps before the judge, and that must not cost marks.
+    pub fn put_failed(&self, key: blake3::Hash, value: &impl Serialize) {
+        self.release(PROBATION);
+        let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
+        held.extend(line(key, value).map(|line| (Instant::now(), line)));
+    }
+
+    fn release(&self, age: Duration) {
+        let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
+        while let Some((_, line)) = held.pop_front_if(|(since, _)| since.elapsed() >= age && !interrupt::requested()) {
+            self.append(&line);
+        }
+    }
+
+    fn append(&self, line: &str) {
         let mut end = self.end.lock().unwrap_or_else(PoisonError::into_inner);
         if !self.has_failed() {
             match self.file.write_all_at(line.as_bytes(), *end) {
@@ -83,6 +114,7 @@ impl Journal {
     }
 
     pub fn finish(&self) -> Result<()> {
+        self.release(Duration::ZERO);
         self.failure.get().map_or(Ok(()), |cause| {
             let path = self.path.display();
             Err(Error::Judge(format!(
@@ -90,6 +122,10 @@ impl Journal {
             )))
         })
     }
+}
+
+fn line(key: blake3::Hash, value: &impl Serialize) -> Option<String> {
+    serde_json::to_string(value).ok().map(|json| format!("{:032x}\t{json}\n", shorten(key)))
 }
 
 fn shorten(key: blake3::Hash) -> u128 {
