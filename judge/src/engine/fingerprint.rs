@@ -12,6 +12,8 @@ pub struct Fingerprint {
     pub conditions: Hash,
     /// Of each case's data and options, but not its name.
     pub cases: Vec<Hash>,
+    /// Of the groups' grading programs, which bear on scores but on no case.
+    graders: Vec<Hash>,
 }
 
 impl Fingerprint {
@@ -30,18 +32,26 @@ impl Fingerprint {
         for include in &problem.includes {
             add(&mut hasher, (&include.languages, of_source(&Source::Path(include.path.clone()), true)?));
         }
-        Ok(Self { conditions: hasher.finalize(), cases: engine.map(&problem.cases, |case| of_case(problem, case))? })
+        let graders = problem.groups.iter().flat_map(|group| &group.grader);
+        let graders = graders.map(|(source, _)| of_source(source, true)).collect::<Result<_>>()?;
+        Ok(Self {
+            conditions: hasher.finalize(),
+            graders,
+            cases: engine.map(&problem.cases, |case| of_case(problem, case))?,
+        })
     }
 
     /// Of the whole problem, as it is judged and scored under `limits`.
     pub fn whole(&self, problem: &Problem, limits: Limits) -> Hash {
         let mut hasher = Hasher::new();
-        add(&mut hasher, (&problem.name, self.conditions, limits));
+        add(&mut hasher, (&problem.name, self.conditions, &self.graders, limits));
         for (case, hash) in problem.cases.iter().zip(&self.cases) {
             add(&mut hasher, (&case.name, hash, case.group, case.points, case.hidden));
         }
         for group in &problem.groups {
             add(&mut hasher, (&group.name, group.parent, group.max_score, group.aggregate, &group.requires));
+            let arguments = group.grader.as_ref().map(|(_, arguments)| arguments);
+            add(&mut hasher, (group.verdict, group.accept_if_any, group.stop_at_failure, group.is_ignored, arguments));
         }
         hasher.finalize()
     }

@@ -47,7 +47,7 @@ fn bundles(job: &Job) -> Vec<Vec<usize>> {
     let is_a_sum = problem.groups.first().is_some_and(|root| {
         root.aggregate == Aggregate::Sum && root.is_strict() && !root.stop_at_failure && root.max_score.is_none()
     });
-    let is_divisible = is_a_sum && problem.groups.iter().all(|group| !group.is_ignored);
+    let is_divisible = is_a_sum && problem.groups.iter().all(|group| group.is_strict() && !group.is_ignored);
     let leaders = leaders(problem);
     let mut bundles: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, case) in problem.cases.iter().enumerate().filter(|(index, _)| job.wants(*index)) {

@@ -9,7 +9,7 @@ type Part<'a> = (&'a Path, Results);
 
 pub fn merge(mut parts: Vec<Part>) -> Result<Results> {
     let first_shard = parts.iter().find_map(|(path, part)| Some((*path, part.shard.clone()?)));
-    if parts.len() == 1 && first_shard.as_ref().is_none_or(|(_, shard)| shard.share.count == 1) {
+    if parts.len() == 1 && first_shard.is_none() {
         return Ok(parts.remove(0).1);
     }
     let Some((first_path, first)) = first_shard else {
