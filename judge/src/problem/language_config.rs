@@ -51,6 +51,8 @@ pub struct LanguageConfig {
     pub self_test: Option<String>,
     /// A program that is built once, to fill the compiler's `~/.cache` for all later builds.
     pub warm_up: Option<String>,
+    /// A header that GCC precompiles for the sources that start by including it; empty for none.
+    pub precompiled_header: Option<String>,
 }
 
 impl LanguageConfig {
@@ -60,6 +62,7 @@ impl LanguageConfig {
             let row = upper.entry(id.clone()).or_default();
             inherit!(row, lower: name, extensions, only_if, compile, run, version, locate, env, read, main, file_name);
             inherit!(row, lower: time_factor, extra_time, extra_memory, out_of_memory, install, self_test, warm_up);
+            inherit!(row, lower: precompiled_header);
         }
         upper
     }

@@ -45,7 +45,7 @@ pub enum Purpose {
     Program,
     /// Is never cached, since a cached build shows only that the toolchain used to work.
     SelfTest,
-    /// Keeps the compiler's own cache.
+    /// Prepares for other builds, so it keeps the compiler's own cache.
     WarmUp,
 }
 
@@ -77,7 +77,7 @@ impl Builder<'_> {
         let program = match Placeholders::new(sources, language, recipe.entry) {
             Ok(mut placeholders) => {
                 let compiler = around.program(placeholders.fill(&commands.compile), Some(language), None);
-                let (entry, output) = self.cached_build(&compiler, &commands.version, recipe)?;
+                let (entry, output) = self.cached_build(&compiler, &around, &commands.version, recipe)?;
                 compiler_output = output;
                 entry.and_then(|entry| {
                     let products = entry.folder.join(PRODUCTS);
@@ -137,6 +137,7 @@ impl Builder<'_> {
     fn cached_build(
         &self,
         compiler: &Program,
+        around: &Surroundings,
         version: &str,
         recipe: Recipe,
     ) -> Result<(Result<Entry, String>, String)> {
@@ -155,12 +156,7 @@ impl Builder<'_> {
         let mut output = String::new();
         write_sources(sources, &products).cannot(&cannot_write)?;
         if !compiler.argv.is_empty() {
-            let mut request = compiler.request(limits);
-            request.quota = limits.into();
-            request.files = vec![(PathBuf::new(), Data::file(&products))];
-            request.files.extend(self.warm_cache(recipe).map(|folder| (COMPILER_CACHE.into(), Data::file(folder))));
-            request.keep = Some(Keep { part: PathBuf::new(), into: products.clone() });
-            let outcome = self.sandbox.run(&request, &Data::EMPTY)?;
+            let outcome = self.run_compiler(compiler, around, recipe, &products)?;
             output = diagnostics(&outcome);
             if outcome.exit_code() != Some(0) {
                 return Ok((Err(format!("the compiler {}", outcome.describe(limits))), output));
@@ -171,6 +167,35 @@ impl Builder<'_> {
         }
         fs::write(draft.folder.join(COMPILER_OUTPUT), &output).cannot(&cannot_write)?;
         Ok((Ok(if uses_cache { self.cache.commit(draft, key) } else { draft }), output))
+    }
+
+    /// Compiles the sources in `products`, and leaves what was built beside them.
+    fn run_compiler(
+        &self,
+        compiler: &Program,
+        around: &Surroundings,
+        recipe: Recipe,
+        products: &Path,
+    ) -> Result<Outcome> {
+        let limits = recipe.setup.compile_limits;
+        let run = |compiler: &Program| {
+            let mut request = compiler.request(limits);
+            request.quota = limits.into();
+            request.files = vec![(PathBuf::new(), Data::file(products))];
+            request.files.extend(self.warm_cache(recipe).map(|folder| (COMPILER_CACHE.into(), Data::file(folder))));
+            request.keep = Some(Keep { part: PathBuf::new(), into: products.to_owned() });
+            self.sandbox.run(&request, &Data::EMPTY)
+        };
+        if let Some(folder) = self.precompiled_header(recipe) {
+            let mut around = around.clone();
+            around.grant(&folder);
+            let argv = [&compiler.argv[..], &["-isystem".into(), folder.to_string_lossy().into_owned()]].concat();
+            let outcome = run(&around.program(argv, Some(recipe.language), None))?;
+            if outcome.exit_code() == Some(0) {
+                return Ok(outcome);
+            }
+        }
+        run(compiler)
     }
 
     /// The hash of all that goes into a build.

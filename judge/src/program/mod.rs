@@ -7,6 +7,7 @@ mod gather;
 mod language;
 mod memo;
 mod placeholders;
+mod precompiled;
 mod self_test;
 mod sources;
 mod surroundings;

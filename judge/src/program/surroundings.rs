@@ -8,6 +8,7 @@ use super::{Builder, Language, Program, SYSTEM_PATH, toolchain};
 use crate::problem::Setup;
 use crate::sandbox::{Access, Tier};
 
+#[derive(Clone)]
 pub struct Surroundings<'a> {
     builder: &'a Builder<'a>,
     setup: &'a Setup,
