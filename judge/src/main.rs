@@ -11,6 +11,7 @@ mod report;
 mod sandbox;
 #[cfg(test)]
 mod schemas;
+mod starter;
 mod stress;
 mod verify;
 

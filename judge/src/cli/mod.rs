@@ -1,8 +1,10 @@
 //! The command line: a file a command, flags in and an exit code out.
 
+mod completions;
 mod console;
 mod doctor;
 mod grade;
+mod init;
 mod options;
 mod outputs;
 mod publishing;
@@ -16,20 +18,25 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::model::{self, Context, Error, Result, Results, Severity, Verdict};
 use crate::sandbox::interrupt;
 
 /// Judges programs against test cases, as an online judge does.
 #[derive(Parser)]
-#[command(name = "judge", version, after_help = EXIT_CODES)]
+#[command(name = "judge", version, after_help = EPILOGUE)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 }
 
-const EXIT_CODES: &str = "With no command, `judge` is `judge run`.
+const EPILOGUE: &str = "With no command, `judge` is `judge run`. Every command's --help has examples.
+
+Examples:
+  judge init                       make a small project to try things on
+  judge run a.cpp -p tests/        judge a program on a folder of cases
+  judge grade submissions.zip      grade a class
 
 Exit codes:
   0    everything as expected
@@ -45,7 +52,9 @@ enum Command {
     Verify(verify::Args),
     Stress(stress::Args),
     Report(report::Args),
+    Init(init::Args),
     Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 /// How a command ended.
@@ -104,10 +113,12 @@ fn dispatch(command: Command) -> Result<Status> {
     interrupt::install().cannot("handle signals")?;
     match command {
         Command::Run(args) => run::run(args),
-        Command::Report(args) => report::run(args),
         Command::Grade(args) => grade::run(args),
-        Command::Stress(args) => stress::run(args),
         Command::Verify(args) => verify::run(args),
+        Command::Stress(args) => stress::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Init(args) => init::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     }
 }

@@ -53,6 +53,8 @@ a.c on sum  C, time 2 s, memory 256 MiB, output 64 MiB, compare exact
       │ 1   1
       │ 2 - 3
       │ 2 + 3·
+      transcript  (< read, > written)
+      │ 3
       standard error
       │ 3
       rerun: judge run --case big/2 'my file.c'
