@@ -128,7 +128,9 @@ pub fn run(args: Args) -> Result<Status> {
 
 impl Args {
     fn read_class(&self, project: &Project, problems: &[Problem], scratch: &Path) -> Result<Class> {
-        let names: Vec<_> = problems.iter().map(|problem| problem.name.as_str()).collect();
+        let mut others = project.problem_names().unwrap_or_default();
+        others.retain(|name| problems.iter().all(|problem| problem.name != *name));
+        let names: Vec<_> = problems.iter().map(|problem| &problem.name).chain(&others).map(String::as_str).collect();
         let setup = problems.first().map(|problem| problem.setup.clone()).unwrap_or_default();
         let own = [self.out.clone(), project.cases_folder(), project.root.join("judge.toml")];
         let own = own
@@ -146,6 +148,7 @@ impl Args {
         intake::read(&intake::Request {
             download: &self.submissions,
             problems: &names,
+            graded: problems.len(),
             languages: &Languages::new(&setup)?,
             encoding: self.publishing.encoding,
             excluded: &excluded,

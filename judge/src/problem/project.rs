@@ -59,7 +59,7 @@ impl Project {
         })
     }
 
-    fn problem_names(&self) -> Result<Vec<String>> {
+    pub fn problem_names(&self) -> Result<Vec<String>> {
         let names: Vec<_> = self.problem_paths()?.iter().map(|path| problem_name(path)).collect();
         if names.is_empty() {
             let advice = format!(

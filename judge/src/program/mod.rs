@@ -175,7 +175,8 @@ impl<'a> Builder<'a> {
             }
             Source::Path(path) if self.is_ready_to_run(path, order)? => {
                 let path = std::path::absolute(path).in_file(path)?;
-                self.command(&[path.to_string_lossy().into_owned()], Path::new("/"), order.problem).map(Built::from)
+                let word = path.to_str().ok_or("an executable's path must be UTF-8; rename it").in_file(&path)?;
+                self.command(&[word.to_owned()], Path::new("/"), order.problem).map(Built::from)
             }
             Source::Path(path) => self.compile(path, order),
         }

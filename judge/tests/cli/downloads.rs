@@ -345,3 +345,15 @@ fn a_download_without_students_says_what_was_looked_for() {
     project.judge(&["grade", "broken.zip", "--dry-run"]).is_refused(&["broken.zip", "damaged"]);
     project.judge(&["grade", "absent", "--dry-run"]).is_refused(&["absent"]);
 }
+
+#[test]
+fn grading_one_problem_of_several_leaves_the_files_of_the_others_alone() {
+    if !need("python3") {
+        return;
+    }
+    let project = project(&["max", "sum"]);
+    project.write("class/one/max.py", RIGHT).write("class/two/main.py", RIGHT).write("class/two/max.py", WRONG);
+    let run = grade(&project, &["class", "-p", "sum"]);
+    assert_eq!(rows(&run), ["one sum: missing", "two sum: main.py AC"]);
+    assert_finds(&run, "one", "it is for max");
+}

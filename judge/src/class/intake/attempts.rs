@@ -97,7 +97,7 @@ pub fn latest(mut handins: Vec<Handin>, request: &Request, remarks: &mut Remarks
         }
         superseded.insert(attempt);
         for Item { path, .. } in items {
-            let only = Some(0).filter(|_| request.problems.len() == 1);
+            let only = Some(0).filter(|_| request.graded == 1);
             let problem = problem_named_in(path.as_ref(), request.problems).or(only);
             let is_work = matches!(kind_of(&path, request), Kind::Source | Kind::Zip);
             latest.earlier.extend(problem.filter(|_| is_work).map(|problem| (problem, path)));

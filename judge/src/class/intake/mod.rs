@@ -21,7 +21,10 @@ use crate::program::Languages;
 pub struct Request<'a> {
     /// A folder or a zip.
     pub download: &'a Path,
+    /// Those being graded, then the project's others, whose files must not be taken for theirs.
     pub problems: &'a [&'a str],
+    /// How many are being graded.
+    pub graded: usize,
     pub languages: &'a Languages,
     /// Of the names in zips that do not declare UTF-8.
     pub encoding: &'static Encoding,
@@ -67,10 +70,15 @@ pub fn read(request: &Request) -> Result<Class> {
     for (index, handins) in attempts::by_student(handins).into_iter().enumerate() {
         remarks.student = handins[0].student.id.clone();
         let latest = attempts::latest(handins, request, &mut remarks);
-        let work = upload::arrange(latest.items, &request.scratch.join(index.to_string()), request, &mut remarks)?;
+        let mut work = upload::arrange(latest.items, &request.scratch.join(index.to_string()), request, &mut remarks)?;
         for (problem, path) in latest.earlier.iter().filter(|(problem, _)| matches!(work[**problem], Work::Missing)) {
             let message = format!("only an earlier attempt has {path}, so it does not count");
             remarks.add(Severity::Warning, request.problems[*problem], message);
+        }
+        for (other, problem) in work.split_off(request.graded).iter().zip(&request.problems[request.graded..]) {
+            if let Work::Submitted { file, .. } = other {
+                remarks.note(format!("{file} not used: it is for {problem}, which is not being graded"));
+            }
         }
         members.push(Member { student: latest.student, work });
     }
@@ -79,6 +87,7 @@ pub fn read(request: &Request) -> Result<Class> {
             Gradescope, and for a folder, a zip or a source file a student";
         return Err(Error::in_file(shown(request.download), advice));
     }
+    remarks.findings.retain(|finding| !request.problems[request.graded..].contains(&finding.problem.as_str()));
     Ok(Class { layout, members, findings: remarks.findings })
 }
 

@@ -73,7 +73,7 @@ impl Code {
             _ => Build::Imports,
         };
         let named = problem_named_in(path.as_ref(), request.problems);
-        let problem = named.or(Some(0).filter(|_| request.problems.len() == 1));
+        let problem = named.or(Some(0).filter(|_| request.graded == 1));
         Self { path, bytes, problem, is_named: named.is_some(), language, build, facts: OnceCell::new() }
     }
 

@@ -37,7 +37,15 @@ fn read_zip(zip: &[u8], problems: &[&str]) -> (TempDir, Result<Class>) {
     fs::write(download, zip).unwrap();
     fs::create_dir_all(scratch).unwrap();
     let languages = &Languages::new(&Setup::default()).unwrap();
-    let class = read(&Request { download, problems, languages, encoding: encoding_rs::UTF_8, excluded: &[], scratch });
+    let class = read(&Request {
+        download,
+        problems,
+        graded: problems.len(),
+        languages,
+        encoding: encoding_rs::UTF_8,
+        excluded: &[],
+        scratch,
+    });
     (folder, class)
 }
 
