@@ -12,6 +12,7 @@ mod discovery;
 mod doctor;
 mod downloads;
 mod gradebook;
+mod hostile;
 mod html;
 mod interactive;
 mod languages;
