@@ -1,10 +1,19 @@
-//! The judge's speed and memory targets. `cargo bench -- NAME` runs the kinds whose name holds NAME.
+//! The judge's speed and memory targets. `cargo bench -- NAME...` runs the kinds whose name holds any NAME.
 //!
-//! A time is only ever reported against a baseline measured in the same run.
+//! A time is only ever reported against a baseline measured in the same run. Unless a row names a tier, the
+//! judge takes its default sandbox. The table is Markdown.
+//!
+//! `JUDGE_PEERS` names a folder with the other judges' commands; without it they are installed on first use.
+//! `JUDGE_BENCH_SHRINK=50` does a fiftieth of the work, to try the benchmark itself.
 
+mod compiling;
 mod large_output;
+mod many_cases;
 mod measure;
 mod overload;
+mod parallel;
+mod peers;
+mod start_up;
 mod tiny_cases;
 mod workshop;
 
@@ -12,8 +21,15 @@ use measure::Row;
 
 type Kind = (&'static str, fn() -> Vec<Row>);
 
-const KINDS: &[Kind] =
-    &[("tiny_cases", tiny_cases::rows), ("large_output", large_output::rows), ("overload", overload::rows)];
+const KINDS: &[Kind] = &[
+    ("tiny_cases", tiny_cases::rows),
+    ("large_output", large_output::rows),
+    ("compiling", compiling::rows),
+    ("parallel", parallel::rows),
+    ("many_cases", many_cases::rows),
+    ("start_up", start_up::rows),
+    ("overload", overload::rows),
+];
 
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
@@ -21,13 +37,14 @@ fn main() {
     if !arguments.iter().any(|argument| argument == "--bench") {
         return;
     }
-    let filter = arguments.iter().find(|argument| !argument.starts_with('-')).map_or("", String::as_str);
-    let chosen: Vec<_> = KINDS.iter().filter(|(name, _)| name.contains(filter)).collect();
-    if chosen.is_empty() {
-        let names: Vec<_> = KINDS.iter().map(|(name, _)| *name).collect();
+    let filters: Vec<_> = arguments.iter().map(String::as_str).filter(|argument| !argument.starts_with('-')).collect();
+    let names: Vec<_> = KINDS.iter().map(|(name, _)| *name).collect();
+    if let Some(filter) = filters.iter().find(|filter| !names.iter().any(|name| name.contains(*filter))) {
         eprintln!("no benchmark's name holds `{filter}`; there are {}", names.join(", "));
         std::process::exit(2);
     }
+    let chosen =
+        KINDS.iter().filter(|(name, _)| filters.is_empty() || filters.iter().any(|filter| name.contains(filter)));
     Row::print_header();
     for (_, rows) in chosen {
         rows().iter().for_each(Row::print);

@@ -3,6 +3,14 @@
 use std::time::{Duration, Instant};
 
 pub const REPEATS: usize = 5;
+/// For work that takes seconds.
+pub const FEW_REPEATS: usize = 3;
+
+/// An amount of work, divided by `JUDGE_BENCH_SHRINK`.
+pub fn sized(full: usize) -> usize {
+    let shrink = std::env::var("JUDGE_BENCH_SHRINK").map(|text| text.parse().expect("JUDGE_BENCH_SHRINK is a number"));
+    full.div_ceil(shrink.unwrap_or(1))
+}
 
 pub struct Row {
     work: String,
@@ -25,6 +33,32 @@ impl Row {
         }
     }
 
+    /// A time, which should be at least `least_factor` times shorter than its baseline.
+    pub fn speed_up(work: String, measured: Duration, baseline: Duration, least_factor: f64) -> Self {
+        let met = baseline.div_duration_f64(measured) >= least_factor;
+        Self { target: format!("{least_factor}x faster: {}", outcome(met)), ..Self::context(work, measured, baseline) }
+    }
+
+    /// A speed-up that has no target.
+    pub fn context(work: String, measured: Duration, baseline: Duration) -> Self {
+        Self {
+            work,
+            measured: format!("{measured:.2?}"),
+            baseline: format!("{baseline:.2?}"),
+            ratio: format!("{:.2}x faster", baseline.div_duration_f64(measured)),
+            target: "-".into(),
+        }
+    }
+
+    /// A speed-up over a peer, or the reason why the peer gave no time.
+    pub fn of_race(work: String, times: Result<(Duration, Duration), String>, least_factor: Option<f64>) -> Self {
+        match (times, least_factor) {
+            (Ok((ours, theirs)), Some(factor)) => Self::speed_up(work, ours, theirs, factor),
+            (Ok((ours, theirs)), None) => Self::context(work, ours, theirs),
+            (Err(reason), _) => Self::unmeasured(work, &reason),
+        }
+    }
+
     /// A peak of memory, which should be under `most_mib`.
     pub fn memory(work: String, kib: u64, most_mib: u64) -> Self {
         Self {
@@ -44,11 +78,13 @@ impl Row {
     }
 
     pub fn unmeasured(work: String, reason: &str) -> Self {
-        Self { work, measured: "-".into(), baseline: "-".into(), ratio: "-".into(), target: reason.into() }
+        let target = format!("not measured: {reason}");
+        Self { work, measured: "-".into(), baseline: "-".into(), ratio: "-".into(), target }
     }
 
     pub fn print_header() {
         print_line(["Work", "Measured", "Baseline", "Ratio", "Target"]);
+        print_line(["---", "---:", "---:", "---:", "---"]);
     }
 
     pub fn print(&self) {
@@ -60,26 +96,43 @@ fn outcome(met: bool) -> &'static str {
     if met { "met" } else { "MISSED" }
 }
 
-fn print_line([work, measured, baseline, ratio, target]: [&str; 5]) {
-    println!("{work:<52} {measured:>10} {baseline:>10} {ratio:>6}  {target}");
+fn print_line(cells: [&str; 5]) {
+    let [work, measured, baseline, ratio, target] = cells.map(|cell| cell.replace('|', "\\|"));
+    println!("| {work:<72} | {measured:>10} | {baseline:>10} | {ratio:>14} | {target} |");
 }
 
 pub type Job<'a> = Box<dyn Fn() + 'a>;
 
 /// Each job's median time. The jobs take turns, so that a change in the machine's load falls on all alike.
-pub fn median_times(jobs: &[Job]) -> Vec<Duration> {
+pub fn median_times(repeats: usize, jobs: &[Job]) -> Vec<Duration> {
     let mut times = vec![Vec::new(); jobs.len()];
-    for _ in 0..REPEATS {
+    for _ in 0..repeats {
         for (job, times) in jobs.iter().zip(&mut times) {
-            let started = Instant::now();
-            job();
-            times.push(started.elapsed());
+            times.push(time(job));
         }
     }
     times.into_iter().map(median).collect()
 }
 
+/// The median times of two jobs that take turns.
+pub fn median_pair(repeats: usize, measured: impl Fn(), baseline: impl Fn()) -> (Duration, Duration) {
+    let times = median_times(repeats, &[Box::new(measured), Box::new(baseline)]);
+    (times[0], times[1])
+}
+
+pub fn time(job: impl FnOnce()) -> Duration {
+    let started = Instant::now();
+    job();
+    started.elapsed()
+}
+
 pub fn median<T: Ord>(mut values: Vec<T>) -> T {
     values.sort();
     values.swap_remove(values.len() / 2)
+}
+
+/// The most memory that a living process has held.
+pub fn peak_kib(pid: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
 }
