@@ -1,7 +1,7 @@
 //! Plain-text pieces that several formats share. All are safe to show: see [`visible`].
 
-use crate::model::text::{visible, visible_lines};
-use crate::model::{CaseResult, Detail, Finding, Judgement, Side};
+use crate::model::text::{shell_words, visible, visible_lines};
+use crate::model::{CaseResult, Detail, Finding, Judgement, Side, Student};
 
 /// Like `66.67`. Rounding never turns one failure among very many cases into full marks.
 pub fn points(score: f64, max_score: f64) -> f64 {
@@ -87,4 +87,25 @@ pub fn finding(finding: &Finding) -> String {
     } else {
         format!("{}: {}", about.join(", "), visible(&finding.message))
     }
+}
+
+/// The command that judges one case again, from a judgement's `rerun`.
+pub fn rerun_command(rerun: &[String], case_name: &str) -> Option<String> {
+    let (command, arguments) = rerun.split_at_checked(2)?;
+    // `--case` takes a glob, and a separate word that starts with `-` would be read as a flag.
+    let pattern = globset::escape(case_name);
+    let flag =
+        if pattern.starts_with('-') { vec![format!("--case={pattern}")] } else { vec!["--case".into(), pattern] };
+    Some(shell_words(&[command, &flag, arguments].concat()))
+}
+
+/// Like `Sample Student (1042)`, or the id alone.
+pub fn student(student: &Student) -> String {
+    let is_named = !student.name.is_empty() && student.name != student.id;
+    visible(if is_named { format!("{} ({})", student.name, student.id) } else { student.id.clone() })
+}
+
+/// The student, or else the submission.
+pub fn author(judgement: &Judgement) -> String {
+    judgement.student.as_ref().map_or_else(|| visible(&judgement.submission), student)
 }

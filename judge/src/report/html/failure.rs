@@ -4,7 +4,8 @@ use askama::Template;
 
 use super::diff::Diff;
 use crate::model::CaseResult;
-use crate::model::text::{shell_words, visible, visible_lines};
+use crate::model::text::{visible, visible_lines};
+use crate::report::plain;
 
 #[derive(Template)]
 #[template(path = "failure.html")]
@@ -22,14 +23,5 @@ pub fn is_withheld(case: &CaseResult) -> bool {
 impl Failure<'_> {
     fn diff(&self) -> Option<Diff> {
         self.case.detail.as_ref()?.difference.as_ref().map(Diff::new)
-    }
-
-    fn rerun_command(&self) -> Option<String> {
-        let (command, arguments) = self.rerun.split_at_checked(2)?;
-        // `--case` takes a glob, and a separate word that starts with `-` would be read as a flag.
-        let pattern = globset::escape(&self.case.name);
-        let flag =
-            if pattern.starts_with('-') { vec![format!("--case={pattern}")] } else { vec!["--case".into(), pattern] };
-        Some(shell_words(&[command, &flag, arguments].concat()))
     }
 }

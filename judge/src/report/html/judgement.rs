@@ -4,9 +4,10 @@ use askama::Template;
 
 use super::chart::Chart;
 use super::failure::{Failure, is_withheld};
+use super::outcome;
 use super::status::passed;
 use crate::model::text::{counted, shell_words, visible, visible_lines};
-use crate::model::{ByteSize, CaseResult, Judgement, Seconds};
+use crate::model::{ByteSize, CaseResult, Judgement, Seconds, Verdict};
 use crate::report::plain;
 
 /// A judgement's share of the page.
@@ -56,6 +57,11 @@ impl<'a> Article<'a> {
         let mut listed: Vec<_> = self.by_interest.iter().copied().take(self.room.cases).collect();
         listed.sort_unstable();
         listed.into_iter().map(|index| (index + 1, &self.judgement.cases[index])).collect()
+    }
+
+    /// Otherwise there are no figures or cases worth showing.
+    fn has_run(&self) -> bool {
+        !self.judgement.cases.is_empty() && self.judgement.verdict != Verdict::CompileError
     }
 
     fn failure_count(&self) -> usize {

@@ -4,9 +4,11 @@
 //! what they show, and pass users' text through [`visible`] first.
 
 mod chart;
+mod class;
 mod diff;
 mod failure;
 mod judgement;
+mod outcome;
 mod scoreboard;
 mod status;
 mod verification;
@@ -18,12 +20,15 @@ use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
+use self::class::Class;
 use self::judgement::{Article, Room};
 use self::scoreboard::Scoreboard;
 use self::status::Status;
 use self::verification::Verification;
 use crate::model::text::{counted, visible};
 use crate::model::{Command, Finding, Results, Seconds, Severity, Verdict};
+use crate::report::plain;
+use crate::report::standings::{Row, Standings};
 
 const STYLE: &str = concat!(include_str!("assets/page.css"), include_str!("assets/judgement.css"));
 const SCRIPT: &str = include_str!("assets/page.js");
@@ -34,8 +39,12 @@ const MOST_OPEN: usize = 20;
 const MOST_CHANGES: usize = 1000;
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
-    let submissions = results.results.iter().map(|judgement| judgement.submission.as_str()).collect();
-    Page { results, submissions, problems: results.problems() }.write_into(out)
+    Page::of(results).write_into(out)
+}
+
+/// A page that speaks to the one student whose `results` these are.
+pub fn write_feedback(results: &Results, out: &mut dyn Write) -> io::Result<()> {
+    Page { reader: Standings::of(results).rows.pop(), ..Page::of(results) }.write_into(out)
 }
 
 #[derive(Template)]
@@ -44,16 +53,35 @@ struct Page<'a> {
     results: &'a Results,
     submissions: BTreeSet<&'a str>,
     problems: Vec<&'a str>,
+    /// The student whom a feedback page is for.
+    reader: Option<Row<'a>>,
 }
 
-impl Page<'_> {
+impl<'a> Page<'a> {
+    fn of(results: &'a Results) -> Self {
+        let submissions = results.results.iter().map(|judgement| judgement.submission.as_str()).collect();
+        Self { results, submissions, problems: results.problems(), reader: None }
+    }
+
+    fn is_class(&self) -> bool {
+        self.results.command == Command::Grade
+    }
+
+    fn has_hidden_cases(&self) -> bool {
+        self.results.results.iter().flat_map(|judgement| &judgement.cases).any(|case| case.hidden)
+    }
+
     fn is_verification(&self) -> bool {
         self.results.command == Command::Verify
     }
 
     fn title(&self) -> String {
         let problems = name_or_count(self.problems.iter(), "problem");
-        if self.is_verification() {
+        if let Some(row) = &self.reader {
+            format!("Feedback for {}", plain::student(row.student))
+        } else if self.is_class() {
+            format!("{} on {problems}", counted(self.submissions.len(), "student"))
+        } else if self.is_verification() {
             format!("Verification of {problems}")
         } else {
             format!("{} on {problems}", name_or_count(self.submissions.iter(), "submission"))
@@ -68,14 +96,9 @@ impl Page<'_> {
         self.results.results.iter().map(|judgement| judgement.cases.len()).sum()
     }
 
-    fn verdict_counts(&self) -> BTreeMap<Verdict, usize> {
-        let mut counts = BTreeMap::new();
-        self.results.results.iter().for_each(|judgement| *counts.entry(judgement.verdict).or_default() += 1);
-        counts
-    }
-
     fn scoreboard(&self) -> Option<Scoreboard<'_>> {
-        let is_wanted = self.submissions.len() > 1 && !self.is_verification();
+        let is_wanted =
+            (self.submissions.len() > 1 || self.is_class()) && !self.is_verification() && self.reader.is_none();
         is_wanted.then(|| Scoreboard::new(&self.results.results, &self.problems)).flatten()
     }
 
@@ -83,9 +106,22 @@ impl Page<'_> {
         Verification::of_each_problem(self.results)
     }
 
-    /// Those that no [`Verification`] shows.
+    /// How many judgements have each verdict, or each reason for having none.
+    fn outcome_counts(&self) -> BTreeMap<(Verdict, &'static str), usize> {
+        let mut counts = BTreeMap::new();
+        for judgement in &self.results.results {
+            *counts.entry((judgement.verdict, outcome::name(judgement))).or_default() += 1;
+        }
+        counts
+    }
+
+    /// Those that no [`Verification`] shows, the gravest first.
     fn general_findings(&self) -> Vec<&Finding> {
-        self.results.findings.iter().filter(|finding| !self.is_verification() || finding.problem.is_empty()).collect()
+        let mut findings: Vec<_> = self.results.findings.iter().collect();
+        findings.retain(|finding| !self.is_verification() || finding.problem.is_empty());
+        let order = [Severity::Error, Severity::Change, Severity::Warning, Severity::Note];
+        findings.sort_by_key(|finding| order.iter().position(|&severity| severity == finding.severity));
+        findings
     }
 
     fn finding_count(&self, severity: Severity) -> usize {
@@ -93,11 +129,14 @@ impl Page<'_> {
     }
 
     fn status(&self) -> Status<'_> {
-        Status { judgements: &self.results.results, verdicts: self.verdict_counts().into_keys().collect() }
+        Status {
+            judgements: &self.results.results,
+            verdicts: self.results.results.iter().map(|judgement| judgement.verdict).collect(),
+        }
     }
 
     fn is_open(&self) -> bool {
-        self.submissions.len() == 1 && self.results.results.len() <= MOST_OPEN
+        self.reader.is_some() || (self.submissions.len() == 1 && self.results.results.len() <= MOST_OPEN)
     }
 
     /// Made one at a time, so that memory does not grow with the page.

@@ -1,12 +1,14 @@
-//! The scoreboard: a row a submission, a column a problem, best total first.
+//! The scoreboard: a row a student or submission, a column a problem, best total first.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use askama::Template;
 
+use super::outcome;
 use crate::model::text::visible;
 use crate::model::{Judgement, Verdict};
 use crate::report::plain;
+use crate::report::standings::earned;
 
 /// A board with more cells than this for each judgement is nearly empty, and would grow quadratically.
 const MOST_CELLS_PER_JUDGEMENT: usize = 30;
@@ -20,6 +22,7 @@ pub struct Scoreboard<'a> {
     verdicts: BTreeSet<Verdict>,
     /// The total of a submission that solves every problem.
     max_total: f64,
+    is_class: bool,
 }
 
 #[derive(Default)]
@@ -29,7 +32,18 @@ struct Row<'a> {
     name: &'a str,
     /// By problem: the judgement, and its index in the results.
     cells: BTreeMap<&'a str, (usize, &'a Judgement)>,
-    total: f64,
+    /// `None` unless each of its judgements has a score.
+    total: Option<f64>,
+}
+
+impl Row<'_> {
+    fn judgements(&self) -> impl Iterator<Item = &Judgement> {
+        self.cells.values().map(|&(_, judgement)| judgement)
+    }
+
+    fn sort_key(&self) -> f64 {
+        self.total.unwrap_or(-1.0)
+    }
 }
 
 impl<'a> Scoreboard<'a> {
@@ -49,11 +63,11 @@ impl<'a> Scoreboard<'a> {
         let max_total = worth.values().sum();
         let mut rows: Vec<_> = by_name.into_values().collect();
         for row in &mut rows {
-            row.total = plain::points(row.cells.values().map(|(_, judgement)| judgement.score).sum(), max_total);
+            row.total = row.judgements().map(earned).sum::<Option<f64>>().map(|total| plain::points(total, max_total));
         }
         rows.sort_by(|a, b| {
             let by_name = || alphanumeric_sort::compare_str(a.name, b.name).then(a.name.cmp(b.name));
-            b.total.total_cmp(&a.total).then_with(by_name)
+            b.sort_key().total_cmp(&a.sort_key()).then_with(by_name)
         });
         let mut rank = 1;
         for tied in rows.chunk_by_mut(|a, b| a.total == b.total) {
@@ -61,6 +75,7 @@ impl<'a> Scoreboard<'a> {
             rank += tied.len();
         }
         let verdicts = judgements.iter().map(|judgement| judgement.verdict).collect();
-        Some(Self { problems, rows, verdicts, max_total })
+        let is_class = judgements.iter().any(|judgement| judgement.student.is_some());
+        Some(Self { problems, rows, verdicts, max_total, is_class })
     }
 }

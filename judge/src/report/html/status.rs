@@ -1,7 +1,10 @@
 //! The status table: a row a judgement.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 
+use super::outcome;
 use crate::model::text::{clipped, visible};
 use crate::model::{ByteSize, Judgement, Seconds, Verdict};
 use crate::report::plain;
@@ -11,7 +14,7 @@ use crate::report::plain;
 pub struct Status<'a> {
     pub judgements: &'a [Judgement],
     /// Those that occur, for the filter.
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: BTreeSet<Verdict>,
 }
 
 pub fn passed(judgement: &Judgement) -> usize {

@@ -39,7 +39,7 @@ pub fn render_matching(results: &Results, layout: &str) -> String {
             let file = file.unwrap_or_else(|| paint(YELLOW, visible(&judgement.message)));
             page.line(format!(
                 "  {}  {}  {file}{}",
-                padded(&who(row), width),
+                padded(&plain::student(row.student), width),
                 visible(&judgement.problem),
                 lateness(row)
             ));
@@ -50,14 +50,14 @@ pub fn render_matching(results: &Results, layout: &str) -> String {
     page.0
 }
 
-fn who(row: &Row) -> String {
-    let student = row.student;
-    let is_named = !student.name.is_empty() && student.name != student.id;
-    visible(if is_named { format!("{} ({})", student.name, student.id) } else { student.id.clone() })
-}
-
 fn label_width(standings: &Standings) -> usize {
-    standings.rows.iter().map(|row| console::measure_text_width(&who(row))).max().unwrap_or(0).clamp(7, 44)
+    standings
+        .rows
+        .iter()
+        .map(|row| console::measure_text_width(&plain::student(row.student)))
+        .max()
+        .unwrap_or(0)
+        .clamp(7, 44)
 }
 
 /// By columns of the terminal, of which a Chinese character takes two.
@@ -93,7 +93,11 @@ fn write_scoreboard(page: &mut Page, standings: &Standings) {
             (rank.to_string(), points(total, row.max_total()).to_string())
         });
         let cells = cells.collect::<Vec<_>>().join("  ");
-        page.line(format!("{rank:>4}  {}  {cells}  {total:>7}{}", padded(&who(row), width), lateness(row)));
+        page.line(format!(
+            "{rank:>4}  {}  {cells}  {total:>7}{}",
+            padded(&plain::student(row.student), width),
+            lateness(row)
+        ));
     }
     page.gap();
 }

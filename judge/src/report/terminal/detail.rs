@@ -1,8 +1,9 @@
 //! What explains one case: its input, the difference, standard error and how to run it again.
 
 use super::{BOLD, DIM, GREEN, Page, RED, Verbosity, label, paint};
-use crate::model::text::{shell_words, visible};
+use crate::model::text::visible;
 use crate::model::{CaseResult, Difference, Judgement, Side};
+use crate::report::plain::rerun_command;
 
 /// How many failures are explained without `-v`, besides the one that decided the verdict.
 const EXPLAINED_FAILURES: usize = 3;
@@ -61,13 +62,4 @@ fn write_difference(page: &mut Page, difference: &Difference) {
 fn with_final_spaces_dotted(text: &str) -> String {
     let kept = text.trim_end_matches(' ');
     kept.to_owned() + &"·".repeat(text.len() - kept.len())
-}
-
-fn rerun_command(rerun: &[String], case_name: &str) -> Option<String> {
-    let (command, arguments) = rerun.split_at_checked(2)?;
-    // `--case` takes a glob, and a separate word that starts with `-` would be read as a flag.
-    let pattern = globset::escape(case_name);
-    let flag =
-        if pattern.starts_with('-') { vec![format!("--case={pattern}")] } else { vec!["--case".into(), pattern] };
-    Some(shell_words(&[command, &flag, arguments].concat()))
 }

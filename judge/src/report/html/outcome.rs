@@ -1,0 +1,30 @@
+//! Words for a judgement that may be of a student who handed nothing in, or that may have no score.
+
+use crate::model::{Absence, Judgement};
+use crate::report::plain;
+use crate::report::standings::earned;
+
+pub fn absence(judgement: &Judgement) -> Option<Absence> {
+    judgement.student.as_ref()?.absence
+}
+
+pub fn is_late(judgement: &Judgement) -> bool {
+    judgement.student.as_ref().is_some_and(|student| student.late)
+}
+
+pub fn name(judgement: &Judgement) -> &'static str {
+    match absence(judgement) {
+        Some(Absence::Missing) => "Missing",
+        Some(Absence::Unusable) => "Not Judged",
+        None => judgement.verdict.full_name(),
+    }
+}
+
+pub fn score(judgement: &Judgement) -> String {
+    earned(judgement).map_or_else(|| "not scored".into(), |score| plain::score(score, judgement.max_score))
+}
+
+/// What a table sorts the score by. No score comes below zero.
+pub fn sort_key(judgement: &Judgement) -> f64 {
+    earned(judgement).unwrap_or(-1.0)
+}
