@@ -15,7 +15,6 @@ pub struct Suspect<'a> {
     pub judgement: &'a mut Judgement,
     /// A hash of the submission and the conditions that it is judged under.
     pub key: Hash,
-    pub starts_afresh: bool,
 }
 
 type Recorded = Option<(Vec<u8>, Counterexample)>;
@@ -48,7 +47,7 @@ fn find_all(engine: &Engine, journal: &Journal, suspects: Vec<Suspect>, watcher:
     let mut collection = Collection::default();
     for suspect in suspects {
         let key = fingerprint::of_values(("counterexample", suspect.key, &tools));
-        let found = match journal.get::<Recorded>(key).filter(|_| !suspect.starts_afresh) {
+        let found = match journal.get::<Recorded>(key) {
             Some(recorded) => recorded,
             None => {
                 let Some(program) = engine.build_only(suspect.job)?.1 else { continue };

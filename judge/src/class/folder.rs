@@ -19,6 +19,8 @@ const STATE: &str = ".judge";
 const RESULTS: &str = "results.json";
 const SCOREBOARD: &str = "scoreboard.html";
 const GRADES: &str = "grades.csv";
+/// It takes the extension of the export.
+const GRADEBOOK: &str = "gradebook";
 const FEEDBACK: &str = "feedback";
 pub(super) const SOURCES: &str = "sources";
 
@@ -31,9 +33,12 @@ impl GradingFolder {
     /// Makes the folder if need be, and locks it. If another judge has it, calls `waiting` and waits.
     pub fn open(path: &Path, waiting: impl FnOnce()) -> Result<Self> {
         let state = path.join(STATE);
-        let foreign =
-            [RESULTS, SCOREBOARD, GRADES, FEEDBACK, SOURCES].into_iter().find(|name| path.join(name).exists());
-        if let Some(name) = foreign.filter(|_| !state.is_dir()) {
+        let mut names = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let foreign = names.find(|name| {
+            [RESULTS, SCOREBOARD, GRADES, FEEDBACK, SOURCES].iter().any(|own| name == own)
+                || Path::new(name).file_stem().is_some_and(|stem| stem == GRADEBOOK)
+        });
+        if let Some(name) = foreign.as_ref().map(|name| name.display()).filter(|_| !state.is_dir()) {
             return Err(Error::in_file(
                 path,
                 format!("grading would overwrite {name}, which it did not write; give --out another folder"),
@@ -62,13 +67,17 @@ impl GradingFolder {
         &self.path
     }
 
+    pub(super) fn mirror(&self, name: &str) -> Mirror {
+        Mirror::new(self.path.join(name), self.path.join(STATE).join(name).with_extension("list"))
+    }
+
     pub(super) fn journal(&self) -> Result<Journal> {
         Journal::open(&self.path.join(STATE).join("journal"))
     }
 
     /// Where the filled copy of the export at `original` goes. It is never the original itself.
     pub fn gradebook_path(&self, original: &Path) -> Result<PathBuf> {
-        let copy = self.path.join("gradebook").with_extension(original.extension().unwrap_or("csv".as_ref()));
+        let copy = self.path.join(GRADEBOOK).with_extension(original.extension().unwrap_or("csv".as_ref()));
         let real = original.canonicalize().ok();
         if [&copy, &self.path.join(GRADES)]
             .iter()
@@ -101,14 +110,13 @@ impl GradingFolder {
         let standings = Standings::of(results);
         write(GRADES, &|out| grades::write(&standings, out))?;
         write(SCOREBOARD, &|out| html::write(results, out))?;
-        let mut pages = Mirror::new(self.path.join(FEEDBACK));
+        let mut pages = self.mirror(FEEDBACK);
         for row in &standings.rows {
             let mut page = Vec::new();
-            html::write(&feedback::for_student(results, row), &mut page).cannot("make a feedback page")?;
+            html::write_feedback(&feedback::for_student(results, row), &mut page).cannot("make a feedback page")?;
             pages.put(format!("{}.html", file_name_for(&row.student.id)).as_ref(), &page)?;
         }
-        pages.finish();
-        Ok(())
+        pages.finish()
     }
 
     /// Tells a person where to look.

@@ -36,6 +36,20 @@ impl Rejudge<'_> {
         }
     }
 
+    /// How often the student's results have been set aside. A round that never came to grades carries on.
+    fn round(&self, student: &Student, journal: &Journal) -> u64 {
+        let key = fingerprint::of_values(("round", &student.id));
+        let (mut round, mut is_over) = journal.get(key).unwrap_or((0, true));
+        if is_over && self.covers(student) {
+            (round, is_over) = (round + 1, false);
+            journal.put(key, &(round, is_over));
+        }
+        if !is_over {
+            journal.put_on_confirmation(key, &(round, true));
+        }
+        round
+    }
+
     pub fn check(&self, class: &Class) -> Result<()> {
         let Self::Students(ids) = self else { return Ok(()) };
         match ids.iter().find(|id| !class.members.iter().any(|member| is_called(&member.student, id))) {
@@ -68,6 +82,8 @@ pub struct Graded {
     pub judgements: Vec<Judgement>,
     pub findings: Vec<Finding>,
     pub shard: Option<Shard>,
+    /// To be confirmed once the grades are out, so that no change of score goes untold.
+    pub journal: Journal,
 }
 
 /// One student's work on one problem.
@@ -104,9 +120,9 @@ impl Grading<'_> {
                 prints[slot.problem].conditions,
                 self.referees[slot.problem].limits,
                 self.engine.sandbox.tier(),
+                self.rejudge.round(&slot.member.student, &journal),
             )),
             cases: &prints[slot.problem].cases,
-            starts_afresh: self.rejudge.covers(&slot.member.student),
             counts: &counts,
         };
         let pages: Vec<_> = slots.iter().map(page).collect();
@@ -138,12 +154,7 @@ impl Grading<'_> {
                 .zip(jobs.iter().zip(&pages))
                 .zip(&mut judgements)
                 .filter(|((slot, _), _)| slot.problem == problem);
-            let suspects = all.map(|((_, (job, page)), judgement)| Suspect {
-                job,
-                judgement,
-                key: page.key,
-                starts_afresh: page.starts_afresh,
-            });
+            let suspects = all.map(|((_, (job, page)), judgement)| Suspect { job, judgement, key: page.key });
             findings.extend(counterexamples::attach(self.engine, &journal, suspects.collect(), watcher));
         }
         findings.push(counts.finding());
@@ -151,7 +162,7 @@ impl Grading<'_> {
 
         let places = || slots.iter().map(|slot| Place { judgement: slot.place, cases: Vec::new() }).collect();
         let shard = self.share.zip(job).map(|(share, job)| Shard { share, job, places: places() });
-        Ok(Graded { judgements, findings, shard })
+        Ok(Graded { judgements, findings, shard, journal })
     }
 
     fn slots(&self) -> Result<Vec<Slot<'_>>> {
@@ -234,7 +245,7 @@ fn score_change(journal: &Journal, judgement: &Judgement) -> Option<Finding> {
     let key = fingerprint::of_values(("score", &judgement.submission, &judgement.problem));
     let (before, now) = (journal.get::<f64>(key), earned(judgement)?);
     if before != Some(now) {
-        journal.put(key, &now);
+        journal.put_on_confirmation(key, &now);
     }
     let before = before.filter(|&before| before != now)?;
     let [before, now] = [before, now].map(|score| crate::report::plain::points(score, judgement.max_score));
@@ -260,7 +271,6 @@ struct Page<'a> {
     journal: &'a Journal,
     key: Hash,
     cases: &'a [Hash],
-    starts_afresh: bool,
     counts: &'a Counts,
 }
 
@@ -272,7 +282,7 @@ impl Page<'_> {
 
 impl Record for Page<'_> {
     fn build(&self) -> Option<BuildNote> {
-        self.journal.get(self.key).filter(|_| !self.starts_afresh)
+        self.journal.get(self.key)
     }
 
     fn note_build(&self, note: &BuildNote) {
@@ -281,8 +291,7 @@ impl Record for Page<'_> {
     }
 
     fn case(&self, index: usize) -> Option<CaseResult> {
-        let (result, credit): (CaseResult, Option<Credit>) =
-            self.journal.get(self.key_of(index)).filter(|_| !self.starts_afresh)?;
+        let (result, credit): (CaseResult, Option<Credit>) = self.journal.get(self.key_of(index))?;
         self.counts.reused.fetch_add(1, Ordering::Relaxed);
         Some(CaseResult { credit, ..result })
     }

@@ -32,6 +32,7 @@ pub struct Journal {
     end: Mutex<u64>,
     /// Failures on probation, oldest first.
     held: Mutex<VecDeque<(Instant, String)>>,
+    unconfirmed: Mutex<Vec<String>>,
     failure: OnceLock<io::Error>,
 }
 
@@ -66,6 +67,7 @@ impl Journal {
             places,
             end: Mutex::new(end),
             held: Mutex::default(),
+            unconfirmed: Mutex::default(),
             failure: OnceLock::new(),
         })
     }
@@ -90,6 +92,16 @@ impl Journal {
         self.release(PROBATION);
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         held.extend(line(key, value).map(|line| (Instant::now(), line)));
+    }
+
+    /// For what is true only once the grades have been written and shown; see [`Self::confirm`].
+    pub fn put_on_confirmation(&self, key: blake3::Hash, value: &impl Serialize) {
+        self.unconfirmed.lock().unwrap_or_else(PoisonError::into_inner).extend(line(key, value));
+    }
+
+    pub fn confirm(self) -> Result<()> {
+        self.append(&self.unconfirmed.lock().unwrap_or_else(PoisonError::into_inner).concat());
+        self.finish()
     }
 
     fn release(&self, age: Duration) {

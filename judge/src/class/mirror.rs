@@ -1,43 +1,54 @@
-//! Keeps a folder that the judge owns in step with what it should hold, touching only what differs.
+//! Keeps the judge's files in a folder in step with what it should hold, touching only what differs.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
 
 use crate::model::{Context, Result};
 use crate::report::destination;
 
 pub struct Mirror {
     root: PathBuf,
-    wanted: HashSet<PathBuf>,
+    /// The file that names what was put here last time, with a NUL after each path. All else is the user's.
+    list: PathBuf,
+    wanted: BTreeSet<PathBuf>,
+    written_in: HashSet<PathBuf>,
 }
 
 impl Mirror {
-    pub fn new(root: PathBuf) -> Self {
-        Self { root, wanted: HashSet::new() }
+    pub fn new(root: PathBuf, list: PathBuf) -> Self {
+        Self { root, list, wanted: BTreeSet::new(), written_in: HashSet::new() }
     }
 
     pub fn put(&mut self, relative: &Path, content: &[u8]) -> Result<()> {
         let path = self.root.join(relative);
         if !fs::read(&path).is_ok_and(|old| old == content) {
             let folder = path.parent().unwrap_or(&self.root);
-            fs::create_dir_all(folder).cannot(format_args!("make the folder {}", folder.display()))?;
+            if self.written_in.insert(folder.to_owned()) {
+                fs::create_dir_all(folder).cannot(format_args!("make the folder {}", folder.display()))?;
+                destination::sweep_drafts(folder);
+            }
             destination::write(&path, |out| out.write_all(content))?;
         }
-        self.wanted.insert(path);
+        self.wanted.insert(relative.to_owned());
         Ok(())
     }
 
-    /// Removes what was not put there this time, such as a file that a resubmission no longer has.
-    pub fn finish(self) {
-        for entry in walkdir::WalkDir::new(&self.root).min_depth(1).contents_first(true).into_iter().flatten() {
-            if entry.file_type().is_dir() {
-                // This fails unless it is empty.
-                _ = fs::remove_dir(entry.path());
-            } else if !self.wanted.contains(entry.path()) {
-                _ = fs::remove_file(entry.path());
-            }
+    /// Removes what was put there before but not this time, such as a file that a resubmission no longer has.
+    pub fn finish(self) -> Result<()> {
+        let listed = fs::read(&self.list).unwrap_or_default();
+        let before = listed.split(|&byte| byte == 0).map(|path| Path::new(OsStr::from_bytes(path)));
+        let is_inside = |path: &Path| path.components().all(|part| matches!(part, Component::Normal(_)));
+        for stale in before.filter(|path| !self.wanted.contains(*path) && is_inside(path)) {
+            _ = fs::remove_file(self.root.join(stale));
+            // This stops at the first folder that is not empty.
+            _ = stale.ancestors().skip(1).try_for_each(|folder| fs::remove_dir(self.root.join(folder)));
         }
+        destination::write(&self.list, |out| {
+            self.wanted.iter().try_for_each(|path| out.write_all(&[path.as_os_str().as_bytes(), b"\0"].concat()))
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::GradingFolder;
 use super::intake::Work;
-use super::mirror::{Mirror, file_name_for};
+use super::mirror::file_name_for;
 use crate::model::{Context, Judgement, Result};
 use crate::problem::files;
 use crate::report::spreadsheet;
@@ -16,7 +16,7 @@ pub fn export<'a>(
     all: impl Iterator<Item = (&'a Work, &'a Judgement)>,
 ) -> Result<Vec<Option<String>>> {
     let root = folder.path().join(super::folder::SOURCES);
-    let mut mirror = Mirror::new(root.clone());
+    let mut mirror = folder.mirror(super::folder::SOURCES);
     let mut listings: BTreeMap<PathBuf, Vec<[String; 2]>> = BTreeMap::new();
     let mut places = Vec::new();
     for (work, judgement) in all {
@@ -49,7 +49,7 @@ pub fn export<'a>(
         [header].iter().chain(&rows).try_for_each(|row| table.write_record(row)).cannot("list the sources")?;
         mirror.put(&shelf.join("info.csv"), &table.into_inner().cannot("list the sources")?)?;
     }
-    mirror.finish();
+    mirror.finish()?;
     Ok(places)
 }
 

@@ -122,6 +122,9 @@ pub fn run(args: Args) -> Result<Status> {
     publisher.publish(&mut results)?;
     let is_incomplete = results.incomplete;
     let status = delivery.deliver(results)?;
+    if !is_incomplete {
+        graded.journal.confirm()?;
+    }
     publisher.say_what_next(is_incomplete);
     Ok(status)
 }
