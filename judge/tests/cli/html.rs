@@ -1,6 +1,6 @@
 //! The HTML report, as a file and in a browser.
 
-mod browser;
+pub mod browser;
 
 use serde_json::{Value, json};
 

@@ -12,6 +12,7 @@ mod discovery;
 mod doctor;
 mod downloads;
 mod gradebook;
+mod grading;
 mod hostile;
 mod html;
 mod interactive;
