@@ -6,6 +6,7 @@
 //! `JUDGE_PEERS` names a folder with the other judges' commands; without it they are installed on first use.
 //! `JUDGE_BENCH_SHRINK=50` does a fiftieth of the work, to try the benchmark itself.
 
+mod class;
 mod compiling;
 mod large_output;
 mod many_cases;
@@ -29,6 +30,7 @@ const KINDS: &[Kind] = &[
     ("many_cases", many_cases::rows),
     ("start_up", start_up::rows),
     ("overload", overload::rows),
+    ("class", class::rows),
 ];
 
 fn main() {

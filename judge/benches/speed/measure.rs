@@ -28,7 +28,7 @@ impl Row {
             work,
             measured: format!("{measured:.2?}"),
             baseline: format!("{baseline:.2?}"),
-            ratio: format!("{ratio:.2}"),
+            ratio: format!("{ratio:.*}", if ratio < 0.1 { 3 } else { 2 }),
             target: format!("{most_ratio}x: {}", outcome(ratio <= most_ratio)),
         }
     }
