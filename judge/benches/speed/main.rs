@@ -15,6 +15,7 @@ mod overload;
 mod parallel;
 mod peers;
 mod start_up;
+mod stress;
 mod tiny_cases;
 mod workshop;
 
@@ -31,6 +32,7 @@ const KINDS: &[Kind] = &[
     ("start_up", start_up::rows),
     ("overload", overload::rows),
     ("class", class::rows),
+    ("stress", stress::rows),
 ];
 
 fn main() {

@@ -77,6 +77,11 @@ impl Row {
         }
     }
 
+    /// A figure that has no target.
+    pub fn figure(work: String, measured: String) -> Self {
+        Self { measured, target: "-".into(), ..Self::unmeasured(work, "") }
+    }
+
     pub fn unmeasured(work: String, reason: &str) -> Self {
         let target = format!("not measured: {reason}");
         Self { work, measured: "-".into(), baseline: "-".into(), ratio: "-".into(), target }

@@ -35,6 +35,9 @@ pub fn attach(engine: &Engine, journal: &Journal, mut suspects: Vec<Suspect>, wa
 fn find_all(engine: &Engine, journal: &Journal, suspects: Vec<Suspect>, watcher: &Watcher) -> Result<()> {
     let Some(referee) = suspects.first().map(|suspect| suspect.job.referee) else { return Ok(()) };
     let problem = referee.problem;
+    if problem.generator.is_none() {
+        return Err(Error::Input("the problem has no generator; name one with `generator` in its problem.toml".into()));
+    }
     let rig = Rig::new(engine, referee, None, None)?;
     let reference = Job::of_reference(referee)?.source;
     let tools = problem

@@ -10,7 +10,10 @@ use super::options::Options;
 use super::outputs::Outputs;
 use super::session::Session;
 use crate::engine::{Engine, Job};
-use crate::model::{Command, Context, Error, Finding, Judgement, Pattern, Result, Results, Seconds, Severity, Verdict};
+use crate::model::{
+    CaseResult, Command, Context, Detail, Error, Finding, Judgement, Pattern, Result, Results, Seconds, Severity,
+    Verdict,
+};
 use crate::problem::{self, Case, Problem, Project, Source, files};
 use crate::report::destination;
 use crate::stress::{self, Failure, Outcome, Plan, Rig, Start};
@@ -141,13 +144,28 @@ impl Args {
         let runs = self.runs.map(|runs| runs as usize).or(duration.is_none().then_some(DEFAULT_RUNS));
         let start = from.map_or(Start::Search(Plan { seed: self.seed, runs, duration }), Start::Case);
         let spinner = Spinner::new(self.outputs.quiet);
-        match stress::stress(rig, &program, start, self.shrink_time.0, &|message| spinner.show(message))? {
-            Outcome::Survived(what) => Ok((Judgement { verdict: Verdict::Accepted, message: what, ..judgement }, None)),
-            Outcome::Found(found, failure) => {
-                (judgement.verdict, judgement.cases) = (found.verdict, vec![failure.result.clone()]);
-                Ok((Judgement { counterexample: Some(Box::new(found)), ..judgement }, Some(failure)))
-            }
-        }
+        // The outcome is the judgement's one case, so that reports which count cases have one to count.
+        let (case, failure) =
+            match stress::stress(rig, &program, start, self.shrink_time.0, &|step| spinner.show(step))? {
+                Outcome::Survived(message) => {
+                    judgement.message.clone_from(&message);
+                    let name = stress::CASE_NAME.to_owned();
+                    (CaseResult { name, verdict: Verdict::Accepted, message, ..CaseResult::default() }, None)
+                }
+                Outcome::Found(found, failure) => {
+                    judgement.counterexample = Some(Box::new(found));
+                    // The counterexample holds the other excerpts, at greater length.
+                    let detail = failure
+                        .result
+                        .detail
+                        .as_ref()
+                        .map(|detail| Detail { stderr: detail.stderr.clone(), ..Detail::default() }.into());
+                    (CaseResult { detail, ..failure.result.clone() }, Some(failure))
+                }
+            };
+        let (verdict, score, max_score) = (case.verdict, if failure.is_none() { 100.0 } else { 0.0 }, 100.0);
+        let cases = vec![CaseResult { score, max_score, ..case }];
+        Ok((Judgement { verdict, score, max_score, cases, ..judgement }, failure))
     }
 }
 

@@ -43,7 +43,8 @@ fn summary(judgement: &Judgement) -> String {
         }
         Verdict::CompileError => format!("{problem}: Compile Error\n{}", plain::build_failure(judgement)),
         verdict => {
-            format!("{problem}: {}, {}", verdict.full_name(), plain::score(judgement.score, judgement.max_score))
+            let score = plain::score(judgement.score, judgement.max_score);
+            format!("{problem}: {}, {score}{}", verdict.full_name(), plain::counterexample(judgement))
         }
     }
 }

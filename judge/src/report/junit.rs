@@ -56,14 +56,18 @@ fn tests_of(judgement: &Judgement) -> Vec<TestCase> {
     let whole = fails_whole.then(|| named("(build)", whole_failure(), 0.0));
     whole
         .into_iter()
-        .chain(judgement.cases.iter().map(|case| named(&case.name, status_of(case), case.wall_ms)))
+        .chain(judgement.cases.iter().map(|case| named(&case.name, status_of(judgement, case), case.wall_ms)))
         .collect()
 }
 
-fn status_of(case: &CaseResult) -> TestCaseStatus {
+fn status_of(judgement: &Judgement, case: &CaseResult) -> TestCaseStatus {
+    let is_deciding = || judgement.deciding_case().is_some_and(|deciding| std::ptr::eq(deciding, case));
     match case.verdict {
         Verdict::Accepted => TestCaseStatus::success(),
         Verdict::Skipped => TestCaseStatus::skipped(),
+        failure if judgement.counterexample.is_some() && is_deciding() => {
+            failed(failure, plain::headline(case), plain::explanation(case) + &plain::counterexample(judgement))
+        }
         failure => failed(failure, plain::headline(case), plain::explanation(case)),
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::plain;
 use crate::model::text::{clipped, counted, visible};
-use crate::model::{ByteSize, Judgement, Results, Seconds, Severity, Verdict};
+use crate::model::{ByteSize, Counterexample, Judgement, Results, Seconds, Severity, Verdict};
 
 /// A GitHub comment holds 65,536 characters; a job summary, more.
 const MOST_BYTES: usize = 60_000;
@@ -99,10 +99,19 @@ fn failure(judgement: &Judgement) -> String {
             text += &format!("{}:\n\n{}", heading.replace('<', "&lt;"), block(syntax, &excerpt));
         }
     }
-    match failures.count() {
-        0 => text,
-        rest => text + &format!("And {}.\n", counted(rest, "more failing case")),
+    if let rest @ 1.. = failures.count() {
+        text += &format!("And {}.\n\n", counted(rest, "more failing case"));
     }
+    text + &judgement.counterexample.as_deref().map(counterexample).unwrap_or_default()
+}
+
+fn counterexample(found: &Counterexample) -> String {
+    let mut text = format!("**Counterexample**, {}: {}\n\n", found.verdict, code(&found.message));
+    for (heading, excerpt) in plain::counterexample_excerpts(found) {
+        text += &format!("{heading}:\n\n{}", block("text", &excerpt));
+    }
+    text.extend(found.shrinking.caveat().map(|caveat| format!("{caveat}\n")));
+    text
 }
 
 /// More backticks than `text` has in a row, and at least `least`.

@@ -1,7 +1,7 @@
 //! Plain-text pieces that several formats share. All are safe to show: see [`visible`].
 
 use crate::model::text::{shell_words, visible, visible_lines};
-use crate::model::{CaseResult, Detail, Finding, Judgement, Side, Student};
+use crate::model::{CaseResult, Counterexample, Detail, Finding, Judgement, Side, Student};
 
 /// Like `66.67`. Rounding never turns one failure among very many cases into full marks.
 pub fn points(score: f64, max_score: f64) -> f64 {
@@ -71,6 +71,21 @@ pub fn explanation(case: &CaseResult) -> String {
     let excerpts =
         case.detail.iter().flat_map(|detail| excerpts(detail)).map(|(heading, text)| format!("\n\n{heading}:\n{text}"));
     headline(case) + &excerpts.collect::<String>()
+}
+
+/// The excerpts of a counterexample that are not empty, each with its heading.
+pub fn counterexample_excerpts(found: &Counterexample) -> impl Iterator<Item = (&'static str, String)> {
+    let all = [("input", &found.input), ("expected output", &found.expected), ("actual output", &found.actual)];
+    all.into_iter().filter(|(_, text)| !text.is_empty()).map(|(heading, text)| (heading, visible_lines(text)))
+}
+
+/// The paragraphs that add a judgement's counterexample, if it has one, to some other text.
+pub fn counterexample(judgement: &Judgement) -> String {
+    let Some(found) = &judgement.counterexample else { return String::new() };
+    let paragraphs = std::iter::once(format!("Counterexample, {}: {}", found.verdict, visible(&found.message)))
+        .chain(counterexample_excerpts(found).map(|(heading, text)| format!("{heading}:\n{text}")))
+        .chain(found.shrinking.caveat().map(String::from));
+    paragraphs.map(|paragraph| format!("\n\n{paragraph}")).collect()
 }
 
 /// What is known of a judgement that failed before or beyond its cases.

@@ -9,7 +9,7 @@ mod shrink;
 use std::time::Duration;
 
 pub use collection::Collection;
-pub use rig::{Failure, Rig};
+pub use rig::{CASE_NAME, Failure, Rig};
 pub use search::Plan;
 
 use self::reduce::Reducer;

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use super::Watcher;
 use super::rig::{Failure, Rig, Tried};
 use super::shrink::{self, Candidates, Oracle};
-use crate::model::{ByteSize, CaseResult, Context, Counterexample, Error, Limits, Result, Shrinking, Verdict, text};
+use crate::model::{
+    ByteSize, CaseResult, Context, Counterexample, Detail, Error, Limits, Result, Shrinking, Side, Verdict, text,
+};
 use crate::program::Program;
 use crate::sandbox::{Data, interrupt};
 
@@ -13,6 +15,7 @@ const MOST_CANDIDATES: usize = 20_000;
 const MOST_INPUT: ByteSize = ByteSize::mib(16);
 /// A failure must come back this many times in a row.
 const CONFIRMATIONS: usize = 4;
+const SHORTEST_LIMIT: Duration = Duration::from_millis(50);
 const SHOWN_LINES: usize = 40;
 
 pub struct Reducer<'a> {
@@ -37,17 +40,49 @@ impl Reducer<'_> {
         if !self.rig.has_validator() {
             return done(failure, Shrinking::NoValidator);
         }
+        let (best, is_finished) = match failure.result.verdict {
+            Verdict::TimeLimit => self.shrink_timeout(failure)?,
+            _ => self.shrink(failure, self.rig.referee.limits, Instant::now() + self.patience)?,
+        };
+        if !self.repeats(&best)? {
+            return done(best, Shrinking::Flaky);
+        }
+        done(best, if is_finished { Shrinking::Finished } else { Shrinking::Stopped })
+    }
+
+    /// The smallest failure under `limits`, and whether no step was left to try.
+    fn shrink(&self, failure: Box<Failure>, limits: Limits, deadline: Instant) -> Result<(Box<Failure>, bool)> {
         let input = failure.input.start(MOST_INPUT.0 as usize + 1).cannot("read the failing input")?;
         if input.len() as u64 > MOST_INPUT.0 {
-            return done(failure, Shrinking::Stopped);
+            return Ok((failure, false));
         }
-        let mut oracle = Judged { reducer: self, best: failure, deadline: Instant::now() + self.patience, error: None };
-        let is_finished = shrink::shrink(input, MOST_CANDIDATES, &mut oracle).is_finished;
-        match oracle.error {
-            Some(error) => Err(error),
-            None if !self.repeats(&oracle.best)? => done(oracle.best, Shrinking::Flaky),
-            None => done(oracle.best, if is_finished { Shrinking::Finished } else { Shrinking::Stopped }),
-        }
+        let mut oracle = Judged { reducer: self, best: failure, limits, deadline, error: None };
+        let is_finished = shrink::shrink(input, MOST_CANDIDATES, &mut oracle);
+        oracle.error.map_or(Ok((oracle.best, is_finished)), Err)
+    }
+
+    /// Each step that is kept costs a whole time limit. An endless loop outlasts a short limit as
+    /// well, so that is tried first, and its result is used if it outlasts the long one too.
+    fn shrink_timeout(&self, failure: Box<Failure>) -> Result<(Box<Failure>, bool)> {
+        let (real, started) = (self.rig.referee.limits, Instant::now());
+        let short = Limits { time: (real.time / 10).max(SHORTEST_LIMIT), ..real };
+        // Under the real limit it would shrink to the very edge, where the failure no longer repeats.
+        let long = Limits { time: real.time.mul_f64(1.5), ..real };
+        let (hasty, is_finished) = self.shrink(failure.clone(), short, started + self.patience / 2)?;
+        let is_confirmed = match self.rig.attempt(self.submission, long, hasty.input.clone()) {
+            Ok(Tried::Failed(again)) => are_alike(&again.result, &failure.result),
+            Ok(_) | Err(Error::Interrupted) => false,
+            Err(error) => return Err(error),
+        };
+        // The others' messages name limits that the problem does not have.
+        let message = failure.result.message.clone();
+        let (mut best, is_finished) = if is_confirmed && is_finished {
+            (hasty, true)
+        } else {
+            self.shrink(if is_confirmed { hasty } else { failure }, long, started + self.patience)?
+        };
+        best.result.message = message;
+        Ok((best, is_finished))
     }
 
     pub fn repeats(&self, failure: &Failure) -> Result<bool> {
@@ -56,34 +91,46 @@ impl Reducer<'_> {
         let again = self.rig.engine.map(&vec![(); times], |()| {
             self.rig.attempt(self.submission, self.rig.referee.limits, failure.input.clone())
         });
+        let is_no_different = |tried: &Tried| match tried {
+            Tried::Failed(other) => are_alike(&other.result, &failure.result),
+            Tried::Passed => false,
+            // That is no fault of the submission's.
+            Tried::Unfit(_) => true,
+        };
         match again {
             Err(Error::Interrupted) => Ok(true),
-            again => Ok(again?
-                .iter()
-                .all(|tried| matches!(tried, Tried::Failed(other) if are_alike(&other.result, &failure.result)))),
+            again => Ok(again?.iter().all(is_no_different)),
         }
     }
 
     pub fn describe(&self, reduced: &Reduced, origin: String) -> Counterexample {
         let shown = |data: &Data| text::head(&data.start(Data::MOST_IN_MEMORY).unwrap_or_default(), SHOWN_LINES);
         let Failure { input, answer, result } = &*reduced.failure;
-        let printed_so_far = || result.detail.as_ref().map(|detail| [&detail.transcript[..], &detail.output].concat());
+        // Another run gives the whole output, but a flaky submission's might be the right one.
+        let whole =
+            (reduced.shrinking != Shrinking::Flaky).then(|| self.rig.output_of(self.submission, &reduced.failure));
         Counterexample {
             verdict: result.verdict,
             message: result.message.clone(),
             input: shown(input),
             expected: shown(answer),
-            actual: self
-                .rig
-                .output_of(self.submission, &reduced.failure)
+            actual: whole
+                .flatten()
                 .as_ref()
                 .map(shown)
-                .or_else(printed_so_far)
+                .or_else(|| result.detail.as_deref().map(printed))
                 .unwrap_or_default(),
             origin,
             shrinking: reduced.shrinking,
         }
     }
+}
+
+/// As much of its output as the failing run's result holds.
+fn printed(detail: &Detail) -> String {
+    let rows = detail.difference.iter().flat_map(|difference| &difference.diff);
+    let lines: Vec<_> = rows.filter(|row| !matches!(row.side, Side::Expected)).map(|row| row.text.as_str()).collect();
+    [&detail.transcript[..], &detail.output, &lines.join("\n")].concat()
 }
 
 /// A crash must stay the same kind of crash.
@@ -94,6 +141,7 @@ fn are_alike(a: &CaseResult, b: &CaseResult) -> bool {
 struct Judged<'a> {
     reducer: &'a Reducer<'a>,
     best: Box<Failure>,
+    limits: Limits,
     deadline: Instant,
     error: Option<Error>,
 }
@@ -101,11 +149,7 @@ struct Judged<'a> {
 impl Oracle for Judged<'_> {
     fn first_failing(&mut self, candidates: &mut Candidates) -> Option<(usize, Vec<u8>)> {
         let Reducer { rig, submission, watcher, .. } = *self.reducer;
-        let (wanted, mut limits): (_, Limits) = (&self.best.result, rig.referee.limits);
-        // Otherwise it would shrink to the very edge of the limit, where the failure no longer repeats.
-        if wanted.verdict == Verdict::TimeLimit {
-            limits.time = limits.time.mul_f64(1.5);
-        }
+        let (wanted, limits) = (&self.best.result, self.limits);
         let (index, found) = rig.engine.first(candidates.take_while(|_| !self.is_spent()), |candidate| {
             watcher(&|| format!("shrinking: trying {}", ByteSize(candidate.len() as u64)));
             let input = rig.engine.sandbox.store(&candidate[..]).cannot("keep an input");

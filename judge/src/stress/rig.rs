@@ -6,6 +6,9 @@ use crate::problem::{Case, Source};
 use crate::program::Program;
 use crate::sandbox::Data;
 
+/// What reports call the input, whether or not one that fails was found.
+pub const CASE_NAME: &str = "stress";
+
 pub struct Rig<'a> {
     pub engine: &'a Engine<'a>,
     pub referee: &'a Referee<'a>,
@@ -24,6 +27,7 @@ pub enum Tried {
     Failed(Box<Failure>),
 }
 
+#[derive(Clone)]
 pub struct Failure {
     pub input: Data,
     pub answer: Data,
@@ -31,7 +35,7 @@ pub struct Failure {
 }
 
 impl<'a> Rig<'a> {
-    /// Inputs are run with the options of `like`, by default those of the problem's last case.
+    /// Inputs are run with the options of `like`, by default those of the last case that has no secret in them.
     pub fn new(
         engine: &'a Engine,
         referee: &'a Referee<'a>,
@@ -41,7 +45,13 @@ impl<'a> Rig<'a> {
         let problem = referee.problem;
         let reference = against.map_or_else(|| Job::of_reference(referee), |source| Ok(Job::new(source, referee)))?;
         engine.builder.prepare_reference(problem)?;
-        let case = like.or(problem.cases.last()).cloned().unwrap_or(Case { points: 100.0, ..Case::default() });
+        // A student's program could print the arguments and files that it is given.
+        let is_showable =
+            |case: &&Case| !case.hidden || (case.options.arguments.is_empty() && case.options.files.is_none());
+        let case = like
+            .or(problem.cases.iter().rfind(is_showable))
+            .cloned()
+            .unwrap_or(Case { points: 100.0, ..Case::default() });
         Ok(Self {
             engine,
             referee,
@@ -52,7 +62,7 @@ impl<'a> Rig<'a> {
                 .transpose()?,
             validators: Validators::build(engine, problem)?,
             reference: engine.build_trusted("reference solver", reference.order())?,
-            case: Case { name: "counterexample".into(), hidden: false, ..case },
+            case: Case { name: CASE_NAME.into(), hidden: false, ..case },
         })
     }
 
@@ -82,8 +92,14 @@ impl<'a> Rig<'a> {
     }
 
     pub fn attempt(&self, submission: &Program, limits: Limits, input: Data) -> Result<Tried> {
-        if let Some(objection) = self.validators.objection(self.engine, &self.case, &input)? {
-            return Ok(Tried::Unfit(Error::Input(format!("the validator rejects it: {objection}"))));
+        match self.validators.objection(self.engine, &self.case, &input) {
+            Ok(None) => {}
+            Ok(Some(objection)) => {
+                return Ok(Tried::Unfit(Error::Input(format!("the validator rejects it: {objection}"))));
+            }
+            // Shrinking makes malformed inputs, on which a validator may well hang or run out of memory.
+            Err(fault @ Error::Judge(_)) => return Ok(Tried::Unfit(fault)),
+            Err(error) => return Err(error),
         }
         let answer = match self.answer(&input)? {
             Ok(answer) => answer,

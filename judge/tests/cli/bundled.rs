@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::support::{Project, entries, need, repository};
 
 /// The debug build of the solver, which spares the tests a release build.
-fn solver() -> String {
+pub fn solver() -> String {
     let arguments = ["build", "--quiet", "--bin", "solver", "--message-format", "json"];
     let built = Command::new(env!("CARGO")).args(arguments).current_dir(repository()).output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));

@@ -31,6 +31,7 @@ mod schemas;
 mod scoring;
 mod sharding;
 mod starting;
+mod stress;
 mod support;
 mod terminal;
 mod tiers;

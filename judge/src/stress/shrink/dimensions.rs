@@ -3,11 +3,14 @@
 //! A number may count several lists at once, such as the rows of two grids or the elements of two
 //! arrays. Each likely reading of each number is a [`Dimension`], and the validator tells which is right.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::document::{Document, Edit, Edits, Token, runs, set};
 
 const MOST_HEADER_TOKENS: usize = 5;
+/// The number of a square grid may count its rows or its columns.
+const LIKELY_READINGS: usize = 2;
 const MOST_DIMENSIONS: usize = 200;
 /// The lists that a header counts are looked for in this many stretches of alike lines after it.
 const MOST_STRETCHES: usize = 8;
@@ -39,17 +42,26 @@ pub fn drop_counted(document: &Document) -> Edits<'_> {
 }
 
 /// As [`drop_counted`], also lowering a neighbour of the counter: a bound, a deadline or a second size.
+/// It falls by one for each item, or by two, as the length of a way there and back does.
 pub fn drop_counted_with_neighbour(document: &Document) -> Edits<'_> {
-    Box::new(dimensions(document).flat_map(move |dimension| {
+    // Each cut is tried in many ways, so only each counter's likeliest readings are worth it.
+    let mut tried = HashMap::new();
+    let is_likely = move |dimension: &Dimension| {
+        let rank = tried.entry(dimension.counter.start).and_modify(|rank| *rank += 1).or_insert(0);
+        *rank < LIKELY_READINGS && document.count(dimension.counter) == Some(dimension.length)
+    };
+    Box::new(dimensions(document).filter(is_likely).flat_map(move |dimension| {
         let (header, counter) = (dimension.header, dimension.counter);
+        let is_lowerable =
+            move |other: &&Token| *other != counter && document.integer(other).is_some_and(|value| value > 0);
         runs(dimension.length).flat_map(move |run| {
             let edit = dimension.without(document, run.clone());
-            let is_lowerable =
-                move |other: &&Token| *other != counter && document.integer(other).is_some_and(|value| value > 0);
+            let amounts = move |other| [1, 2].map(|each| document.lowered(other, each * run.len()));
             header
                 .iter()
                 .filter(is_lowerable)
-                .map(move |other| [edit.clone(), vec![document.lowered(other, run.len())]].concat())
+                .flat_map(amounts)
+                .map(move |lowered| [edit.clone(), vec![lowered]].concat())
         })
     }))
 }

@@ -35,14 +35,9 @@ pub trait Oracle {
     fn is_spent(&self) -> bool;
 }
 
-pub struct Shrunk {
-    pub input: Vec<u8>,
-    /// No step was left to try.
-    pub is_finished: bool,
-}
-
-/// Tries at most `budget` candidates.
-pub fn shrink(input: Vec<u8>, budget: usize, oracle: &mut dyn Oracle) -> Shrunk {
+/// Tries at most `budget` candidates, and tells whether it went on until no step was left to try.
+/// The result is the last candidate that the oracle accepted.
+pub fn shrink(input: Vec<u8>, budget: usize, oracle: &mut dyn Oracle) -> bool {
     let mut shrinker = Shrinker { document: Document::new(input), budget, oracle, refused: HashSet::new() };
     let mut tier = 0;
     while tier < TIERS.len() && !shrinker.is_spent() {
@@ -52,7 +47,7 @@ pub fn shrink(input: Vec<u8>, budget: usize, oracle: &mut dyn Oracle) -> Shrunk 
         }
         tier = if has_gained { 0 } else { tier + 1 };
     }
-    Shrunk { is_finished: !shrinker.is_spent(), input: shrinker.document.bytes }
+    !shrinker.is_spent()
 }
 
 struct Shrinker<'a> {

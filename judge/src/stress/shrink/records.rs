@@ -44,6 +44,8 @@ fn partitions(document: &Document) -> Vec<Partition> {
             }
         }
     }
+    // A counter that agrees is the best evidence, and each wrong guess costs many candidates.
+    found.sort_by_key(|partition| partition.counter.is_none());
     found
 }
 

@@ -2,11 +2,17 @@ use proptest::prelude::*;
 
 use super::*;
 
-struct Predicate<F>(F);
+struct Predicate<F> {
+    best: Vec<u8>,
+    fails: F,
+}
 
 impl<F: FnMut(&[u8]) -> bool> Oracle for Predicate<F> {
     fn first_failing(&mut self, candidates: &mut Candidates) -> Option<(usize, Vec<u8>)> {
-        candidates.enumerate().find(|(_, candidate)| self.0(candidate))
+        candidates
+            .enumerate()
+            .find(|(_, candidate)| (self.fails)(candidate))
+            .inspect(|(_, found)| self.best.clone_from(found))
     }
 
     fn is_spent(&self) -> bool {
@@ -16,15 +22,15 @@ impl<F: FnMut(&[u8]) -> bool> Oracle for Predicate<F> {
 
 /// Shrinks an input of integers. `fails` gets its lines, and gives `None` for an illegal one.
 fn shrunk(input: String, fails: impl Fn(&[Vec<i64>]) -> Option<bool>) -> String {
-    let mut oracle = Predicate(|bytes: &[u8]| {
+    let fails = |bytes: &[u8]| {
         let lines =
             str::from_utf8(bytes).unwrap().lines().map(|line| line.split(' ').map(|word| word.parse().ok()).collect());
         lines.collect::<Option<Vec<_>>>().is_some_and(|lines| fails(&lines) == Some(true))
-    });
-    assert!(oracle.0(input.as_bytes()));
-    let result = shrink(input.into_bytes(), 5000, &mut oracle);
-    assert!(result.is_finished);
-    String::from_utf8(result.input).unwrap()
+    };
+    assert!(fails(input.as_bytes()));
+    let mut oracle = Predicate { best: input.clone().into(), fails };
+    assert!(shrink(input.into(), 5000, &mut oracle));
+    String::from_utf8(oracle.best).unwrap()
 }
 
 fn joined(numbers: impl Iterator<Item = i64>) -> String {
@@ -53,6 +59,15 @@ fn counted_records_of_arrays_shrink_to_one() {
             .then(|| lines.iter().any(has_duplicate))
     });
     assert_eq!(result, "1\n2\n0 0\n");
+}
+
+#[test]
+fn records_that_have_a_counter_are_tried_before_other_guesses() {
+    let records = |count: usize| format!("{count}\n{}", "1 2\nab\n\ncd\n".repeat(count)).into_bytes();
+    let mut oracle =
+        Predicate { best: records(128), fails: |bytes: &[u8]| (1..128).any(|count| bytes == records(count)) };
+    shrink(records(128), 10, &mut oracle);
+    assert_eq!(oracle.best, records(1));
 }
 
 fn are_edges(vertices: i64, edges: &[Vec<i64>]) -> bool {
@@ -118,11 +133,12 @@ proptest! {
         salt: u8,
     ) {
         let (input, mut tried) = (pieces.concat(), 0);
-        let result = shrink(input.clone(), 400, &mut Predicate(|bytes: &[u8]| {
+        let mut oracle = Predicate { best: input.clone(), fails: |bytes: &[u8]| {
             tried += 1;
             blake3::hash(bytes).as_bytes()[0] ^ salt < 8
-        }));
+        }};
+        shrink(input.clone(), 400, &mut oracle);
+        prop_assert!(oracle.best == input || is_simpler(&oracle.best, &input));
         prop_assert!(tried <= 400);
-        prop_assert!(result.input == input || is_simpler(&result.input, &input));
     }
 }
