@@ -29,7 +29,7 @@ pub fn attach(engine: &Engine, journal: &Journal, mut suspects: Vec<Suspect>, wa
         Ok(()) | Err(Error::Interrupted) => return None,
         Err(error) => format!("the search for counterexamples stopped: {error}"),
     };
-    Some(Finding { problem, student: String::new(), severity: Severity::Warning, message })
+    Some(Finding::on_problem(&problem, Severity::Warning, message))
 }
 
 fn find_all(engine: &Engine, journal: &Journal, suspects: Vec<Suspect>, watcher: &Watcher) -> Result<()> {

@@ -101,7 +101,9 @@ impl GradingFolder {
             let (filled, findings) = gradebook.fill(&Standings::of(results));
             destination::write(copy, |out| out.write_all(&filled))?;
             results.findings.extend(findings);
-            results.findings.push(note(format!("the gradebook to upload is {}", copy.display())));
+            results
+                .findings
+                .push(Finding::general(Severity::Note, format!("the gradebook to upload is {}", copy.display())));
         }
         write(RESULTS, &|out| json::write(results, out))?;
         if results.incomplete {
@@ -123,8 +125,4 @@ impl GradingFolder {
     pub fn guide(&self) -> String {
         format!("wrote {}: {SCOREBOARD}, {GRADES}, and a page a student in {FEEDBACK}/", self.path.display())
     }
-}
-
-fn note(message: String) -> Finding {
-    Finding { problem: String::new(), student: String::new(), severity: Severity::Note, message }
 }

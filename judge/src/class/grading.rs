@@ -16,6 +16,7 @@ use crate::model::{
     Absence, CaseResult, Credit, Error, Finding, Judgement, Place, Result, Severity, Shard, Share, Student,
 };
 use crate::problem::{Problem, Source};
+use crate::report::plain;
 use crate::report::standings::earned;
 use crate::stress::Watcher;
 
@@ -144,18 +145,16 @@ impl Grading<'_> {
             }
             findings.extend(judgements.iter().filter_map(|judgement| score_change(&journal, judgement)));
         }
-        for (watcher, problem) in self
-            .counterexamples
-            .into_iter()
-            .flat_map(|watcher| (0..prints.len()).map(move |problem| (watcher, problem)))
-        {
-            let all = slots
-                .iter()
-                .zip(jobs.iter().zip(&pages))
-                .zip(&mut judgements)
-                .filter(|((slot, _), _)| slot.problem == problem);
-            let suspects = all.map(|((_, (job, page)), judgement)| Suspect { job, judgement, key: page.key });
-            findings.extend(counterexamples::attach(self.engine, &journal, suspects.collect(), watcher));
+        if let Some(watcher) = self.counterexamples {
+            let mut suspects: Vec<Vec<Suspect>> = self.referees.iter().map(|_| Vec::new()).collect();
+            for (index, judgement) in judgements.iter_mut().enumerate() {
+                suspects[slots[index].problem].push(Suspect { job: &jobs[index], judgement, key: pages[index].key });
+            }
+            findings.extend(
+                suspects
+                    .into_iter()
+                    .filter_map(|of_problem| counterexamples::attach(self.engine, &journal, of_problem, watcher)),
+            );
         }
         findings.push(counts.finding());
         journal.finish()?;
@@ -232,12 +231,12 @@ fn describe(judgement: &mut Judgement, member: &Member, work: &Work) {
         (Some(absence), reason, Vec::new(), Vec::new());
 }
 
-fn about(judgement: &Judgement, severity: Severity, message: String) -> Finding {
-    Finding { problem: judgement.problem.clone(), student: judgement.submission.clone(), severity, message }
-}
-
 fn absence(judgement: &Judgement) -> Option<Finding> {
-    judgement.student.as_ref()?.absence.map(|_| about(judgement, Severity::Warning, judgement.message.clone()))
+    judgement
+        .student
+        .as_ref()?
+        .absence
+        .map(|_| Finding::on_work(judgement, Severity::Warning, judgement.message.clone()))
 }
 
 /// Compares the score with the last one recorded for this student, and records it.
@@ -248,8 +247,8 @@ fn score_change(journal: &Journal, judgement: &Judgement) -> Option<Finding> {
         journal.put_on_confirmation(key, &now);
     }
     let before = before.filter(|&before| before != now)?;
-    let [before, now] = [before, now].map(|score| crate::report::plain::points(score, judgement.max_score));
-    Some(about(judgement, Severity::Change, format!("score changed from {before} to {now}")))
+    let [before, now] = [before, now].map(|score| plain::points(score, judgement.max_score));
+    Some(Finding::on_work(judgement, Severity::Change, format!("score changed from {before} to {now}")))
 }
 
 #[derive(Default)]
@@ -262,7 +261,7 @@ impl Counts {
     fn finding(&self) -> Finding {
         let [judged, reused] = [&self.judged, &self.reused].map(|count| count.load(Ordering::Relaxed));
         let message = format!("judged {}, and reused {reused} from earlier runs", counted(judged, "case"));
-        Finding { problem: String::new(), student: String::new(), severity: Severity::Note, message }
+        Finding::general(Severity::Note, message)
     }
 }
 

@@ -106,12 +106,7 @@ pub fn run(args: Args) -> Result<Status> {
             destination::write(path, |out| io::copy(&mut data.open()?, out).map(drop))?;
         }
         let message = format!("saved the input as {}, and its answer as {}", input.display(), answer.display());
-        findings.push(Finding {
-            problem: judgement.problem.clone(),
-            student: String::new(),
-            severity: Severity::Note,
-            message,
-        });
+        findings.push(Finding::on_problem(&judgement.problem, Severity::Note, message));
     }
     delivery.deliver(Results { findings, ..session.results(Command::Stress, vec![judgement]) })
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Engine, Job, Observer, Referee, Stop};
-use crate::model::{Error, Judgement, Limits, Result, Verdict};
+use crate::model::{Error, Judgement, Limits, Result, Verdict, millis};
 use crate::problem::{Problem, Solution, files};
 use crate::sandbox::interrupt;
 
@@ -58,7 +58,7 @@ impl Referee<'_> {
 
         let mut is_whole = is_whole.into_iter();
         judgements.retain(|judgement| is_whole.next() == Some(true) && !has_timeout(judgement));
-        judgements.iter_mut().for_each(|judgement| judgement.limits.time_ms = crate::model::millis(self.limits.time));
+        judgements.iter_mut().for_each(|judgement| judgement.limits.time_ms = millis(self.limits.time));
         Ok(judgements)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Record, Referee};
-use crate::model::{Limits, Verdict};
+use crate::model::{Limits, Result, Verdict};
 use crate::problem::{Solution, Source};
 use crate::program::{Order, Role};
 
@@ -79,7 +79,7 @@ impl<'a> Job<'a> {
         Self { submission: plain.submission, language: language.or(job.language), ..job }
     }
 
-    pub fn of_reference(referee: &'a Referee) -> crate::model::Result<Self> {
+    pub fn of_reference(referee: &'a Referee) -> Result<Self> {
         let problem = referee.problem;
         let job = match (&problem.reference, problem.solutions.iter().find(|solution| solution.is_accepted())) {
             (Some(source), _) => Self { role: Role::Solution, ..Self::new(source.clone(), referee) },

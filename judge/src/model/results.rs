@@ -82,6 +82,21 @@ pub struct Finding {
     pub message: String,
 }
 
+impl Finding {
+    /// One that is about no particular problem or student.
+    pub fn general(severity: Severity, message: String) -> Self {
+        Self::on_problem("", severity, message)
+    }
+
+    pub fn on_problem(problem: &str, severity: Severity, message: String) -> Self {
+        Self { problem: problem.to_owned(), student: String::new(), severity, message }
+    }
+
+    pub fn on_work(judgement: &Judgement, severity: Severity, message: String) -> Self {
+        Self { student: judgement.submission.clone(), ..Self::on_problem(&judgement.problem, severity, message) }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]

@@ -7,6 +7,7 @@ use bstr::ByteSlice;
 use super::sources::Sources;
 use super::{Builder, Language, Languages, Order, Role};
 use crate::model::{Error, Result};
+use crate::problem::Source;
 use crate::problem::files::shown;
 
 pub struct Gathered {
@@ -77,7 +78,7 @@ impl Builder<'_> {
 
     /// Why the program cannot be built on this machine, if its language is unknown or not installed.
     pub fn lacking_toolchain(&self, order: Order) -> Option<String> {
-        let crate::problem::Source::Path(path) = order.source else { return None };
+        let Source::Path(path) = order.source else { return None };
         if self.is_ready_to_run(path, order).ok()? {
             // Nothing is compiled here: this only looks for a script's interpreter.
             return self.build(order).err().map(|error| error.to_string());

@@ -1,7 +1,7 @@
 //! Plain-text pieces that several formats share. All are safe to show: see [`visible`].
 
 use crate::model::text::{shell_words, visible, visible_lines};
-use crate::model::{CaseResult, Counterexample, Detail, Finding, Judgement, Side, Student};
+use crate::model::{CaseResult, Counterexample, Detail, Finding, Judgement, Side, Student, Verdict};
 
 /// Like `66.67`. Rounding never turns one failure among very many cases into full marks.
 pub fn points(score: f64, max_score: f64) -> f64 {
@@ -37,7 +37,7 @@ pub fn failure(judgement: &Judgement) -> String {
         (Some(expected), _) => format!("labelled {}, but {}", visible(&expected.label), visible(&expected.reason)),
         (None, Some(case)) => format!("{} on {}: {}", case.verdict, visible(&case.name), visible(&case.message)),
         (None, None) if judgement.message.is_empty() => judgement.verdict.full_name().to_owned(),
-        (None, None) if judgement.verdict == crate::model::Verdict::Skipped => visible(&judgement.message),
+        (None, None) if judgement.verdict == Verdict::Skipped => visible(&judgement.message),
         (None, None) => {
             format!("{}: {}", judgement.verdict, visible(judgement.message.lines().next().unwrap_or_default()))
         }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Data};
-use crate::model::Limits;
+use crate::model::{Limits, Seconds};
 
 /// How strongly a program is isolated, strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -116,7 +116,7 @@ impl Outcome {
 
     /// How a program that ran under `limits` ended, as in "the checker ...".
     pub fn describe(&self, limits: Limits) -> String {
-        let time = crate::model::Seconds(limits.time);
+        let time = Seconds(limits.time);
         match self.exceeded {
             Some(Exceeded::Cpu) => format!("exceeded its time limit of {time}"),
             Some(Exceeded::Idle) => format!("sat idle past its time limit of {time}"),

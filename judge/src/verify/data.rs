@@ -70,8 +70,7 @@ fn build_validators<'a>(engine: &Engine, referee: &Referee<'a>) -> Result<Valida
 /// reject that output. Returns a finding for each answer written, and each that could not be.
 pub fn update_answers(engine: &Engine, referee: &Referee) -> Result<Vec<Finding>> {
     let problem = referee.problem;
-    let finding =
-        |severity, message| Finding { student: String::new(), problem: problem.name.clone(), severity, message };
+    let finding = |severity, message| Finding::on_problem(&problem.name, severity, message);
     if problem.origin == Origin::Archive {
         let name = &problem.name;
         return Err(Error::Input(format!("cannot write the answers of {name}, which is zipped; unpack it first")));

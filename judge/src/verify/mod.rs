@@ -6,7 +6,7 @@ mod timing;
 
 use crate::engine::{Engine, Job, Observer, Referee, Stop};
 use crate::model::{Error, Expectation, Finding, Judgement, Limits, Result, Severity, Verdict};
-use crate::problem::{Promise, Solution};
+use crate::problem::{Origin, Promise, Solution};
 use crate::sandbox::interrupt;
 
 pub use data::update_answers;
@@ -69,12 +69,7 @@ impl<'a> Verification<'a> {
     }
 
     fn find(&mut self, severity: Severity, message: String) {
-        self.findings.push(Finding {
-            student: String::new(),
-            problem: self.referee.problem.name.clone(),
-            severity,
-            message,
-        });
+        self.findings.push(Finding::on_problem(&self.referee.problem.name, severity, message));
     }
 
     fn job_for(&self, solution: &Solution) -> Job<'a> {
@@ -89,7 +84,7 @@ impl<'a> Verification<'a> {
         let mut rerun = self.rerun.clone();
         rerun.extend(solution.language.iter().flat_map(|language| ["--language".to_owned(), language.clone()]));
         rerun.push(crate::problem::files::shown(&solution.path).display().to_string());
-        rerun.retain(|_| problem.origin != crate::problem::Origin::Archive);
+        rerun.retain(|_| problem.origin != Origin::Archive);
         Job { stop, rerun, ..Job::of_solution(solution, self.referee) }
     }
 

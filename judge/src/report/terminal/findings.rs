@@ -3,6 +3,7 @@
 use super::{BOLD, Page, RED, Verbosity, YELLOW, paint};
 use crate::model::text::visible;
 use crate::model::{Finding, Severity};
+use crate::report::plain;
 
 const MOST_LISTED: usize = 30;
 
@@ -16,11 +17,7 @@ pub(super) fn write(page: &mut Page, findings: &[&Finding], verbosity: Verbosity
 }
 
 pub(super) fn write_attributed(page: &mut Page, findings: &[Finding], verbosity: Verbosity) {
-    write_lines(
-        page,
-        findings.iter().map(|finding| (finding.severity, crate::report::plain::finding(finding))).collect(),
-        verbosity,
-    );
+    write_lines(page, findings.iter().map(|finding| (finding.severity, plain::finding(finding))).collect(), verbosity);
 }
 
 fn write_lines(page: &mut Page, lines: Vec<(Severity, String)>, verbosity: Verbosity) {
