@@ -187,10 +187,15 @@ impl<'a> Watch<'a> {
             self.last_shared_memory = 0;
             return summed;
         }
+        // Reading shares stalls a process's page faults, which is not worth a few per cent under the quota.
+        let largest = processes.iter().map(|process| process.resident_bytes).max().unwrap_or(0);
+        if summed <= self.quota.memory_bytes && summed - largest < summed / 8 {
+            self.last_shared_memory = 0;
+            return largest;
+        }
         // The sum counts twice what a fork shares. Shares count it once, except in the instant
         // between `vfork` and `execve`; so a figure stands only if two samples in a row reach it.
         let shared: u64 = processes.iter().map(Process::proportional_bytes).sum();
-        let largest = processes.iter().map(|process| process.resident_bytes).max().unwrap_or(0);
         shared.min(std::mem::replace(&mut self.last_shared_memory, shared)).max(largest)
     }
 
