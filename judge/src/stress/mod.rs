@@ -16,9 +16,10 @@ use self::reduce::Reducer;
 use self::rig::Tried;
 use self::search::Search;
 use crate::model::text::counted;
-use crate::model::{Counterexample, Error, Result};
+use crate::model::{Counterexample, Error, Result, Shrinking};
 use crate::problem::Case;
 use crate::program::Program;
+use crate::sandbox::Data;
 
 /// Is told of each step. The message is made only if it is to be shown.
 pub type Watcher<'a> = dyn Fn(&dyn Fn() -> String) + Sync + 'a;
@@ -36,8 +37,37 @@ pub enum Outcome {
     Survived(String),
 }
 
-/// Shrinks for at most `patience`.
+/// Shrinks for at most `patience` from each start. If that gets stuck early, another generated
+/// input may lead further, so up to two more are tried.
 pub fn stress(rig: &Rig, submission: &Program, start: Start, patience: Duration, watcher: &Watcher) -> Result<Outcome> {
+    let mut best = find_and_shrink(rig, submission, start, patience, watcher)?;
+    let Start::Search(plan) = start else { return Ok(best) };
+    for restart in 1..=2 {
+        let Some(smallest) = best.fully_shrunk().filter(|input| shrink::has_many_records(input.clone())) else { break };
+        let plan = Plan { seed: plan.seed ^ (restart << 62), ..plan };
+        // A fault met on the way must not lose what is already found.
+        let Ok(other) = find_and_shrink(rig, submission, Start::Search(plan), patience, watcher) else { break };
+        if other.fully_shrunk().is_some_and(|input| input.len() < smallest.len()) {
+            best = other;
+        }
+    }
+    Ok(best)
+}
+
+impl Outcome {
+    fn fully_shrunk(&self) -> Option<Vec<u8>> {
+        let Self::Found(found, failure) = self else { return None };
+        failure.input.start(Data::MOST_IN_MEMORY).ok().filter(|_| found.shrinking == Shrinking::Finished)
+    }
+}
+
+fn find_and_shrink(
+    rig: &Rig,
+    submission: &Program,
+    start: Start,
+    patience: Duration,
+    watcher: &Watcher,
+) -> Result<Outcome> {
     let (failure, origin) = match start {
         Start::Search(plan) => match plan.search(rig, submission, watcher)? {
             Search::Found { failure, run, seed, size } => {

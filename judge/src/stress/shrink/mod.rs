@@ -9,6 +9,7 @@ mod values;
 use std::collections::HashSet;
 
 use self::document::{Document, Edits, is_simpler};
+pub use self::records::has_many_records;
 
 type Pass = fn(&Document) -> Edits<'_>;
 

@@ -27,6 +27,13 @@ pub fn drop_records(document: &Document) -> Edits<'_> {
     }))
 }
 
+/// Whether `input` seems to hold more than two records of several lines each. Two are all that
+/// leftover state needs, so more suggest that shrinking got stuck.
+pub fn has_many_records(input: Vec<u8>) -> bool {
+    let is_many = |bounds: &[usize]| bounds.len() > 3 && bounds.windows(2).all(|record| record[1] - record[0] > 1);
+    partitions(&Document::new(input)).iter().any(|partition| is_many(&partition.bounds))
+}
+
 fn partitions(document: &Document) -> Vec<Partition> {
     let mut found = Vec::new();
     for first in 0..document.lines.len().min(MOST_PREAMBLE + 1) {

@@ -142,3 +142,10 @@ proptest! {
         prop_assert!(tried <= 400);
     }
 }
+
+#[test]
+fn only_records_of_several_lines_count_as_many() {
+    assert!(has_many_records(b"3\n1 2\nab\n2 1\na\nb\n1 1\na\n".into()));
+    assert!(!has_many_records(b"2\n1 2\nab\n2 1\na\nb\n".into()));
+    assert!(!has_many_records(b"3 3\n1 2\n2 3\n3 1\n".into()));
+}
