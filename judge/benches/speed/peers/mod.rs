@@ -142,7 +142,7 @@ impl<'a> Rival<'a> {
                         "problem_format_version": "2025-09",
                         "name": "Speed",
                         "uuid": "00000000-0000-4000-8000-000000000000",
-                        "limits": {"time_limit": 30, "output": 64},
+                        "limits": {"time_limit": 30, "output": 128},
                     }),
                 );
                 settings("problem/data/secret/test_group.yaml", json!({"output_validator_args": flags}));
