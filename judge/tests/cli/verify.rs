@@ -141,8 +141,8 @@ fn update_answers_writes_only_what_it_must_and_lists_it() {
     let before = identities();
 
     let run = verify(&project, &["--update-answers"]);
-    let notes = findings(run.exits(0), "note");
-    assert_eq!(notes, ["updated cases/demo/2.ans", "created cases/demo/4.ans", "the validator accepts all 10 inputs"]);
+    assert_eq!(findings(run.exits(0), "change"), ["updated cases/demo/2.ans", "created cases/demo/4.ans"]);
+    assert_eq!(findings(&run, "note"), ["the validator accepts all 10 inputs"]);
     assert_eq!([project.read("cases/demo/2.ans"), project.read("cases/demo/4.ans")], ["4\n", "8\n"]);
     assert_eq!(identities(), before);
     verify(&project, &["--update-answers"]).exits(0).prints("every answer was up to date");
