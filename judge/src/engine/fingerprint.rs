@@ -22,6 +22,7 @@ impl Fingerprint {
         let (setup, files) = (&problem.setup, (&problem.input_file, &problem.output_file));
         let confinement = (setup.compile_limits, setup.has_exact_time, &setup.sandbox, &setup.languages);
         add(&mut hasher, (problem.compare, problem.raw, problem.passes, files, &problem.constants, confinement));
+        add(&mut hasher, (&problem.restrictions, problem.time_outranks_output));
         for checker in [&problem.checker, &problem.interactor] {
             add(&mut hasher, checker.as_ref().map(|checker| (checker.protocol, &checker.language, setup.tool_limits)));
             for checker in checker.iter() {

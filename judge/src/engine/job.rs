@@ -82,7 +82,7 @@ impl<'a> Job<'a> {
     pub fn of_reference(referee: &'a Referee) -> Result<Self> {
         let problem = referee.problem;
         let job = match (&problem.reference, problem.solutions.iter().find(|solution| solution.is_accepted())) {
-            (Some(source), _) => Self { role: Role::Solution, ..Self::new(source.clone(), referee) },
+            (Some(source), _) => Self { role: Role::Reference, ..Self::new(source.clone(), referee) },
             (None, Some(solution)) => Self::of_solution(solution, referee),
             (None, None) => return Err(problem.no_reference()),
         };

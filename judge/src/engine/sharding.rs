@@ -16,7 +16,7 @@ pub fn take_share<'a>(engine: &Engine, jobs: &[Job<'a>], share: Share) -> Result
     for (index, job) in jobs.iter().enumerate() {
         let problem = job.referee.problem;
         // Each machine builds the reference solver for itself, not always to the same bytes.
-        let is_built_here = job.role == Role::Solution && matches!(job.source, Source::Command { .. });
+        let is_built_here = job.role == Role::Reference && matches!(job.source, Source::Command { .. });
         let source = (!is_built_here).then(|| fingerprint::of_source(&job.source, false)).transpose()?;
         let whole = Fingerprint::of(engine, problem)?.whole(problem, problem.limits);
         hashes.push(fingerprint::of_values((&job.submission, source, &job.language, &job.only, whole)));

@@ -121,6 +121,7 @@ impl Trial<'_> {
         let mut request = self.program.request(self.limits);
         request.argv.extend_from_slice(&options.arguments);
         request.quota.outlives_output = self.referee.problem.time_outranks_output;
+        request.is_folder_read_only = self.referee.problem.restrictions.is_folder_read_only;
         let includes = self.referee.problem.includes_for(self.program.language.as_ref().map(|language| &*language.id));
         for path in includes.chain(options.files.as_deref()) {
             request.files.push((if path.is_dir() { "".into() } else { files::name_of(path).into() }, Data::file(path)));

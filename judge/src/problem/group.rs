@@ -1,5 +1,7 @@
 //! Groups of cases, and the rules by which their verdicts and scores add up.
 
+use std::ops::RangeInclusive;
+
 use super::Source;
 
 /// A node of the tree whose leaves are the cases. The root has index 0, and a parent comes before
@@ -10,6 +12,8 @@ pub struct Group {
     pub parent: Option<usize>,
     /// Without one, the most is what the members would give if every case were accepted.
     pub max_score: Option<f64>,
+    /// The scores that the author says it can have, for `judge verify` to check.
+    pub range: Option<RangeInclusive<f64>>,
     pub aggregate: Aggregate,
     pub verdict: VerdictRule,
     /// One accepted member makes the group accepted.

@@ -14,6 +14,7 @@ mod native_scoring;
 mod package;
 mod polygon;
 mod project;
+mod restrictions;
 mod selection;
 mod solution;
 mod source;
@@ -29,6 +30,7 @@ pub use group::{Aggregate, Group, VerdictRule};
 pub use language_config::LanguageConfig;
 pub use package::{Opener, TempFolder};
 pub use project::Project;
+pub use restrictions::Restrictions;
 pub use selection::Selection;
 pub use solution::{Promise, Scope, Solution};
 pub use source::Source;
@@ -45,6 +47,7 @@ pub struct Problem {
     pub origin: Origin,
     pub limits: Limits,
     pub timing: Timing,
+    pub restrictions: Restrictions,
     pub compare: CompareMode,
     /// Inputs reach the program byte for byte.
     pub raw: bool,

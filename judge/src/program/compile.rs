@@ -53,7 +53,10 @@ impl Builder<'_> {
     pub(super) fn compile(&self, path: &Path, order: Order) -> Result<Built> {
         let setup = &order.problem.setup;
         let languages = Languages::new(setup)?;
-        let Gathered { sources, language, entry } = self.gather(path, order, &languages)?;
+        let Gathered { sources, language, entry, objection } = self.gather(path, order, &languages)?;
+        if let Some(objection) = objection {
+            return Ok(Built { language: language.name().to_owned(), ..Built::without_compiler(Err(objection)) });
+        }
         let language = &language;
         let built = self.follow(Recipe {
             sources: &sources,

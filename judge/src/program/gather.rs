@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::sources::Sources;
 use super::{Builder, Language, Languages, Order, Role};
-use crate::model::{Error, Result};
+use crate::model::{ByteSize, Error, Result};
 use crate::problem::Source;
 use crate::problem::files::shown;
 
@@ -15,6 +15,8 @@ pub struct Gathered {
     pub language: Language,
     /// The file to start from, if that is settled.
     pub entry: Option<PathBuf>,
+    /// Why the problem's restrictions turn it away.
+    pub objection: Option<String>,
 }
 
 impl Builder<'_> {
@@ -24,12 +26,13 @@ impl Builder<'_> {
         // A program can read all of its folder, so test data that lies in there is left out.
         let is_secret = |inner: &Path| self.secrets.hides(inner) || problem.is_case_file(inner);
         let mut sources = Sources::read(path, is_trusted, is_secret)?;
+        let size = ByteSize(sources.0.values().map(|content| content.len() as u64).sum());
         if is_trusted {
             fill_constants(&mut sources, order);
         }
         let has_scripts = path.is_dir() && ["build", "run"].iter().any(|name| sources.0.contains_key(Path::new(name)));
         if order.role == Role::Tool && has_scripts {
-            return Ok(Gathered { sources, language: Language::of_scripts(), entry: None });
+            return Ok(Gathered { sources, language: Language::of_scripts(), entry: None, objection: None });
         }
 
         let language = match order.language {
@@ -73,7 +76,9 @@ impl Builder<'_> {
             }
             sources.0.append(&mut extra.0);
         }
-        Ok(Gathered { sources, language: language.clone(), entry })
+        let is_restricted = matches!(order.role, Role::Submission | Role::Solution);
+        let objection = problem.restrictions.objection(&language.id, size).filter(|_| is_restricted);
+        Ok(Gathered { sources, language: language.clone(), entry, objection })
     }
 
     /// Why the program cannot be built on this machine, if its language is unknown or not installed.

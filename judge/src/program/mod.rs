@@ -57,6 +57,7 @@ impl Program {
             quota: self.allow(limits).into(),
             files: Vec::new(),
             keep: None,
+            is_folder_read_only: false,
         }
     }
 }
@@ -81,9 +82,9 @@ pub struct Built {
     pub compiler_output: String,
 }
 
-impl From<Program> for Built {
-    fn from(program: Program) -> Self {
-        Self { program: Ok(program), language: String::new(), toolchain: String::new(), compiler_output: String::new() }
+impl Built {
+    fn without_compiler(program: Result<Program, String>) -> Self {
+        Self { program, language: String::new(), toolchain: String::new(), compiler_output: String::new() }
     }
 }
 
@@ -105,6 +106,8 @@ pub enum Role {
     Submission,
     /// The same, but by the problem's author, so symbolic links in its folder are followed.
     Solution,
+    /// What is taken to be right. It is built as a solution is, but free of the problem's restrictions.
+    Reference,
     /// A checker, interactor, validator, generator or grader.
     Tool,
 }
@@ -171,12 +174,12 @@ impl<'a> Builder<'a> {
         match order.source {
             Source::Command { build, run, folder } => {
                 self.run_build_command(build, folder)?;
-                self.command(run, folder, order.problem).map(Built::from)
+                self.command(run, folder, order.problem).map(Ok).map(Built::without_compiler)
             }
             Source::Path(path) if self.is_ready_to_run(path, order)? => {
                 let path = std::path::absolute(path).in_file(path)?;
                 let word = path.to_str().ok_or("an executable's path must be UTF-8; rename it").in_file(&path)?;
-                self.command(&[word.to_owned()], Path::new("/"), order.problem).map(Built::from)
+                self.command(&[word.to_owned()], Path::new("/"), order.problem).map(Ok).map(Built::without_compiler)
             }
             Source::Path(path) => self.compile(path, order),
         }

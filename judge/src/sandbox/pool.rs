@@ -67,6 +67,7 @@ impl Sandbox {
             quota: Limits::TOOL.into(),
             files: Vec::new(),
             keep: None,
+            is_folder_read_only: false,
         };
         let outcome = self.run(&request, &Data::EMPTY)?;
         match outcome.exit_code() {

@@ -57,6 +57,8 @@ pub struct Request {
     /// Files and folders to copy into the scratch folder first, by their names there.
     pub files: Vec<(PathBuf, Data)>,
     pub keep: Option<Keep>,
+    /// Of the scratch folders, only the temporary one may be written to.
+    pub is_folder_read_only: bool,
 }
 
 /// The regular files to copy out of the scratch folder, if the program stays within its quotas.

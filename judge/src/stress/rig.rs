@@ -3,7 +3,7 @@
 use crate::engine::{Engine, Job, Referee, Trial, Validators};
 use crate::model::{CaseResult, Error, Limits, Result, Verdict, text};
 use crate::problem::{Case, Source};
-use crate::program::Program;
+use crate::program::{Program, Role};
 use crate::sandbox::Data;
 
 /// What reports call the input, whether or not one that fails was found.
@@ -43,7 +43,10 @@ impl<'a> Rig<'a> {
         like: Option<&Case>,
     ) -> Result<Self> {
         let problem = referee.problem;
-        let reference = against.map_or_else(|| Job::of_reference(referee), |source| Ok(Job::new(source, referee)))?;
+        let reference = match against {
+            Some(source) => Job { role: Role::Reference, ..Job::new(source, referee) },
+            None => Job::of_reference(referee)?,
+        };
         engine.builder.prepare_reference(problem)?;
         // A student's program could print the arguments and files that it is given.
         let is_showable =

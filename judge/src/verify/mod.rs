@@ -64,6 +64,9 @@ impl<'a> Verification<'a> {
         }
         for (offset, (solution, job)) in runnable.iter().enumerate() {
             self.hold_to_label(first + offset, solution, job);
+            if let Some(score) = promises::first_impossible_score(problem, &self.judgements[first + offset]) {
+                self.find(Severity::Error, format!("{} {score}; correct the `range`, or the scoring", job.submission));
+            }
         }
         self.check_timing(&runnable)
     }

@@ -1,5 +1,7 @@
 //! Holds a judgement against what a solution's label promises.
 
+use std::ops::RangeInclusive;
+
 use crate::model::{CaseResult, Judgement, Verdict, text};
 use crate::problem::{Problem, Promise, Scope, Solution};
 
@@ -13,6 +15,30 @@ pub fn first_broken(solution: &Solution, problem: &Problem, judgement: &Judgemen
         Verdict::CompileError => Some(format!("does not compile: {}", judgement.message)),
         _ => solution.promises.iter().find_map(|promise| breach(promise, problem, judgement)),
     }
+}
+
+/// The first score of `judgement` that the package itself says cannot happen, in words.
+pub fn first_impossible_score(problem: &Problem, judgement: &Judgement) -> Option<String> {
+    if matches!(judgement.verdict, Verdict::CompileError | Verdict::JudgeError) {
+        return None;
+    }
+    let was_run = |name: &str| !judgement.groups.iter().any(|own| own.name == name && own.verdict == Verdict::Skipped);
+    let mut groups = problem.groups.iter().enumerate().filter(|(_, group)| was_run(&group.name));
+    groups.find_map(|(index, group)| score_outside(group.range.as_ref()?, index, problem, judgement))
+}
+
+fn score_outside(
+    range: &RangeInclusive<f64>,
+    group: usize,
+    problem: &Problem,
+    judgement: &Judgement,
+) -> Option<String> {
+    let name = &problem.groups.get(group)?.name;
+    let of_group = judgement.groups.iter().find(|result| group > 0 && result.name == *name);
+    let (score, place) =
+        of_group.map_or((judgement.score, String::new()), |result| (result.score, format!(" in {name}")));
+    let is_within = (range.start() - 1e-6..=range.end() + 1e-6).contains(&score);
+    (!is_within).then(|| format!("scores {score}{place}, not from {} to {}", range.start(), range.end()))
 }
 
 fn breach(promise: &Promise, problem: &Problem, judgement: &Judgement) -> Option<String> {
@@ -47,14 +73,7 @@ fn breach(promise: &Promise, problem: &Problem, judgement: &Judgement) -> Option
             let is_kept = within(scope).iter().any(|case| verdicts.contains(&case.verdict));
             (!is_kept).then(|| format!("does not get {} where it should", either(verdicts)))
         }
-        Promise::Score(group, range) => {
-            let name = &problem.groups.get(*group)?.name;
-            let of_group = judgement.groups.iter().find(|result| *group > 0 && result.name == *name);
-            let (score, place) =
-                of_group.map_or((judgement.score, String::new()), |result| (result.score, format!(" in {name}")));
-            let is_kept = (range.start() - 1e-6..=range.end() + 1e-6).contains(&score);
-            (!is_kept).then(|| format!("scores {score}{place}, not from {} to {}", range.start(), range.end()))
-        }
+        Promise::Score(group, range) => score_outside(range, *group, problem, judgement),
         Promise::Message(scope, wanted) => {
             let is_kept = within(scope).iter().any(|case| case.message.contains(&text::visible(wanted.trim())));
             (!is_kept).then(|| format!("never gets the message `{wanted}`"))

@@ -1,5 +1,6 @@
 //! Scoring in the legacy version: every folder is a group, whose result a grader works out.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::data::Folder;
@@ -44,7 +45,7 @@ pub fn apply(problem: &mut Problem, folders: &mut [Folder], metadata: &Metadata)
     let mut of_problem = metadata.grading.clone();
     let defaults = Settings { breaks: true, is_custom: false, flags: Vec::new(), accept_score: 1.0, reject_score: 0.0 };
     let defaults = defaults.with(&mut of_problem)?;
-    let overall_top = top_of_range(&mut of_problem)?;
+    let overall_range = range(&mut of_problem)?;
     of_problem.finish()?;
 
     let has_secret = folders.iter().any(|folder| folder.name == "secret");
@@ -52,10 +53,12 @@ pub fn apply(problem: &mut Problem, folders: &mut [Folder], metadata: &Metadata)
     for Folder { name, parent, settings: table, .. } in folders {
         let settings = parent.map_or(&defaults, |parent| &all[parent]).with(table)?;
         let ignores_sample = |root: &Settings| !root.is_custom && root.flags.iter().any(|flag| flag == "ignore_sample");
+        let range = range(table)?.or(overall_range.clone().filter(|_| parent.is_none()));
         let mut group = Group {
             name: name.clone(),
             parent: *parent,
-            max_score: top_of_range(table)?.or(overall_top.filter(|_| parent.is_none())),
+            max_score: range.as_ref().map(|range| *range.end()).filter(|top| top.is_finite()),
+            range: range.filter(|_| metadata.is_scoring),
             verdict: VerdictRule::WorstError,
             stop_at_failure: settings.breaks,
             is_ignored: name == "sample" && has_secret && all.first().is_some_and(ignores_sample),
@@ -115,10 +118,10 @@ fn apply_flag(group: &mut Group, flag: &str, table: &Table) -> Result<()> {
     Ok(())
 }
 
-fn top_of_range(table: &mut Table) -> Result<Option<f64>> {
+fn range(table: &mut Table) -> Result<Option<RangeInclusive<f64>>> {
     let Some(words) = table.words("range")? else { return Ok(None) };
     match words.iter().map(|word| word.parse::<f64>()).collect::<Vec<_>>()[..] {
-        [Ok(bottom), Ok(top)] if bottom <= top => Ok(top.is_finite().then_some(top)),
+        [Ok(bottom), Ok(top)] if bottom <= top => Ok(Some(bottom..=top)),
         _ => Err(table.fault("range", "must be the lowest and the highest score, like `0 100`")),
     }
 }

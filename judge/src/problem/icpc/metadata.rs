@@ -1,6 +1,6 @@
 //! What `problem.yaml` and DOMjudge's own files say about a problem.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::Duration;
 
@@ -20,7 +20,7 @@ const VERSIONS: [(&str, bool); 7] = [
 ];
 
 /// Keys that cannot change a verdict.
-const DESCRIPTIVE: [&str; 12] = [
+const DESCRIPTIVE: [&str; 11] = [
     "name",
     "uuid",
     "version",
@@ -32,11 +32,10 @@ const DESCRIPTIVE: [&str; 12] = [
     "rights_owner",
     "embargo_until",
     "keywords",
-    "allow_file_writing",
 ];
 
 /// An unknown key that looks like one of these is a slip that matters, rather than another tool's note.
-const DECISIVE: [&str; 11] = [
+const DECISIVE: [&str; 13] = [
     "problem_format_version",
     "type",
     "validation",
@@ -44,6 +43,8 @@ const DECISIVE: [&str; 11] = [
     "limits",
     "grading",
     "constants",
+    "languages",
+    "allow_file_writing",
     "time_limit",
     "time_multiplier",
     "memory_limit",
@@ -65,7 +66,7 @@ pub struct Metadata {
     pub grading: Table,
 }
 
-/// Also fills in the problem's limits, timing, passes and constants.
+/// Also fills in the problem's limits, restrictions, timing, passes and constants.
 pub fn read(problem: &mut Problem) -> Result<Metadata> {
     let mut table = Table::read(&problem.folder.join("problem.yaml"), &BTreeMap::new())?;
     let mut metadata = Metadata {
@@ -86,9 +87,9 @@ pub fn read(problem: &mut Problem) -> Result<Metadata> {
         (problem.limits.time, problem.timing.inferred_in_steps_of) = (time, None);
     }
     problem.constants = read_constants(table.table("constants")?)?;
-    if table.words("languages")?.is_some_and(|languages| languages != ["all"]) {
-        problem.unchecked.push(table.note("languages", "is not enforced: a submission in any language is judged"));
-    }
+    problem.restrictions.languages = table.words("languages")?.and_then(accepted_languages);
+    let may_write = table.choice("allow_file_writing", &[("true", true), ("false", false)])?;
+    problem.restrictions.is_folder_read_only = !may_write.unwrap_or(metadata.is_legacy);
 
     table.ignore(&DESCRIPTIVE);
     for key in table.keys() {
@@ -123,6 +124,16 @@ fn read_kind(table: &mut Table, metadata: &mut Metadata, problem: &mut Problem) 
     Ok(())
 }
 
+/// The sources of a language with a library, such as `cppgmp`, look like those of the language itself.
+fn accepted_languages(codes: Vec<String>) -> Option<Vec<String>> {
+    let without_library = |code: &String| {
+        let plain = ["gmp", "algs4", "numpy"].iter().find_map(|library| code.strip_suffix(library));
+        super::language_ids(plain.unwrap_or(code))
+    };
+    let ids: BTreeSet<_> = codes.iter().flat_map(without_library).collect();
+    (!ids.is_empty() && !ids.contains("all")).then(|| ids.into_iter().collect())
+}
+
 /// Returns the time limit, if one is given.
 fn read_limits(mut table: Table, is_legacy: bool, problem: &mut Problem) -> Result<Option<Seconds>> {
     problem.limits.memory = table.parsed("memory")?.unwrap_or(ByteSize::mib(2048));
@@ -145,9 +156,7 @@ fn read_limits(mut table: Table, is_legacy: bool, problem: &mut Problem) -> Resu
     guarantee(&mut table, "validation", &mut problem.setup.tool_limits)?;
     let passes = table.parsed("validation_passes")?;
     problem.passes = problem.passes.map(|default| passes.unwrap_or(default));
-    if table.text("code")?.is_some() {
-        problem.unchecked.push(table.note("code", "is not enforced: a longer submission is judged too"));
-    }
+    problem.restrictions.code_size = table.number("code", 0.0, 1e9)?.map(|kib| ByteSize((kib * 1024.0) as u64));
     let time_limit = table.parsed("time_limit")?;
     table.ignore(&["generator_time", "visualizer_time"]);
     table.finish().map(|()| time_limit)

@@ -140,15 +140,15 @@ fn add_output_validator(problem: &mut Problem, metadata: &Metadata) -> Result<()
     Ok(())
 }
 
+/// Our ids for one of the format's language codes. Only Python's differ.
+fn language_ids(code: &str) -> Vec<String> {
+    if code == "python3" { vec!["python".into(), "pypy".into()] } else { vec![code.to_owned()] }
+}
+
 fn includes(folder: &Path) -> Result<Vec<Include>> {
     let include = |path: PathBuf| {
-        let languages = match name_of(&path).as_str() {
-            "default" => Vec::new(),
-            "python3" => vec!["python".into(), "pypy".into()],
-            // The other codes are our ids.
-            code => vec![code.to_owned()],
-        };
-        Include { languages, path }
+        let code = name_of(&path);
+        Include { languages: if code == "default" { Vec::new() } else { language_ids(&code) }, path }
     };
     Ok(files::entries(folder)?.into_iter().filter(|path| path.is_dir()).map(include).collect())
 }

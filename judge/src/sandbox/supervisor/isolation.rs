@@ -10,7 +10,7 @@ use super::view::{self, View};
 use super::{deputy, landlock, namespaces, seccomp};
 use crate::model::{Context, Result};
 use crate::sandbox::request::Setup;
-use crate::sandbox::{Access, Tier};
+use crate::sandbox::{Access, Request, Tier};
 
 /// Enough for a submission, its checker, a generator and a validator to take turns.
 const CELLS_KEPT: usize = 6;
@@ -28,6 +28,7 @@ pub struct Isolation {
 /// What confines every program that has the same access.
 struct Cell {
     access: Access,
+    is_folder_read_only: bool,
     view: Option<View>,
     ruleset: Option<OwnedFd>,
 }
@@ -52,10 +53,12 @@ impl Isolation {
         Ok(Some((Self { tier, home, identity, max_tasks, kernel_task_limit, cells: Vec::new() }, scratch)))
     }
 
-    pub fn confine<'a>(&'a mut self, access: &Access, scratch: &'a Scratch) -> Result<Confinement<'a>> {
-        let cell = match self.cells.iter().position(|cell| cell.access == *access) {
+    pub fn confine<'a>(&'a mut self, request: &Request, scratch: &'a Scratch) -> Result<Confinement<'a>> {
+        let fits =
+            |cell: &Cell| cell.access == request.access && cell.is_folder_read_only == request.is_folder_read_only;
+        let cell = match self.cells.iter().position(fits) {
             Some(index) => self.cells.remove(index),
-            None => self.build_cell(access, scratch)?,
+            None => self.build_cell(request, scratch)?,
         };
         if self.cells.len() == CELLS_KEPT {
             self.cells.remove(0);
@@ -75,18 +78,21 @@ impl Isolation {
         })
     }
 
-    fn build_cell(&self, access: &Access, scratch: &Scratch) -> Result<Cell> {
+    fn build_cell(&self, request: &Request, scratch: &Scratch) -> Result<Cell> {
+        let Request { ref access, is_folder_read_only, .. } = *request;
+        let [work, temp] = scratch.folders();
+        let writable = if is_folder_read_only { vec![temp] } else { vec![work, temp] };
         let (view, ruleset) = match self.tier {
             Tier::Namespaces => {
-                let view = View::build(&self.home, access, scratch).cannot("mount the program's files")?;
+                let view = View::build(&self.home, access, scratch, &writable).cannot("mount the program's files")?;
                 // A second wall where the kernel has it; the view alone keeps the promises.
-                let ruleset = landlock::ruleset(&Access::default(), view.root(), scratch).ok();
+                let ruleset = landlock::ruleset(&Access::default(), &[view.root(), work], &writable).ok();
                 (Some(view), ruleset)
             }
             // Landlock's own ptrace rule guards what is private in other processes' folders.
-            Tier::Landlock => (None, Some(landlock::ruleset(access, "/proc".as_ref(), scratch)?)),
+            Tier::Landlock => (None, Some(landlock::ruleset(access, &["/proc".as_ref(), work], &writable)?)),
             Tier::Off => (None, None),
         };
-        Ok(Cell { access: access.clone(), view, ruleset })
+        Ok(Cell { access: access.clone(), is_folder_read_only, view, ruleset })
     }
 }

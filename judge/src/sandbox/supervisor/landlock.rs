@@ -5,7 +5,6 @@ use std::path::Path;
 
 use landlock::{ABI, Access as _, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules};
 
-use super::scratch::Scratch;
 use super::view::DEVICES;
 use crate::model::{Context, Error, Result};
 use crate::sandbox::Access;
@@ -14,11 +13,11 @@ use crate::sandbox::access::Grant;
 /// The newest rights asked for. An older kernel enforces those it knows; seccomp covers the rest.
 const WANTED: ABI = ABI::V6;
 
-/// Allows reading `access` and `also_readable`, and writing only the scratch folders.
-pub fn ruleset(access: &Access, also_readable: &Path, scratch: &Scratch) -> Result<OwnedFd> {
+/// Allows reading `access` and `also_readable`, and writing only `writable`.
+pub fn ruleset(access: &Access, also_readable: &[&Path], writable: &[&Path]) -> Result<OwnedFd> {
     let granted =
         |is_wanted: fn(&Grant) -> bool| access.0.iter().filter(move |grant| is_wanted(grant)).map(Grant::path);
-    let readable = granted(|grant| matches!(grant, Grant::Read { .. })).chain([also_readable]);
+    let readable = granted(|grant| matches!(grant, Grant::Read { .. })).chain(also_readable.iter().copied());
     let listable = granted(|grant| matches!(grant, Grant::Names(_)));
     let build = || {
         Ruleset::default()
@@ -28,7 +27,7 @@ pub fn ruleset(access: &Access, also_readable: &Path, scratch: &Scratch) -> Resu
             .add_rules(path_beneath_rules(readable, AccessFs::from_read(WANTED)))?
             .add_rules(path_beneath_rules(listable, AccessFs::ReadDir))?
             .add_rules(path_beneath_rules(DEVICES, AccessFs::from_file(WANTED)))?
-            .add_rules(path_beneath_rules(scratch.folders(), AccessFs::from_all(WANTED)))
+            .add_rules(path_beneath_rules(writable, AccessFs::from_all(WANTED)))
     };
     Option::from(build().cannot("build Landlock rules")?)
         .ok_or_else(|| Error::Judge("this kernel has no Landlock, or has it turned off".into()))

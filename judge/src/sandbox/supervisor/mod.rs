@@ -81,7 +81,7 @@ fn run(
 
     let max_tasks = isolation.max_tasks;
     let identity = isolation.identity;
-    let confinement = isolation.confine(&request.access, scratch)?;
+    let confinement = isolation.confine(request, scratch)?;
     let placed = scratch.place(&request.files).cannot("copy files into the scratch folder")?;
     let (capture, [stdout, stderr]) = Capture::new(spill, request.quota.output_bytes).cannot("make a pipe")?;
     let watch = Watch::new(request, scratch, placed, max_tasks, partner);

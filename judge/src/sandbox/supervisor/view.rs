@@ -41,7 +41,8 @@ pub struct View {
 }
 
 impl View {
-    pub fn build(home: &Path, access: &Access, scratch: &Scratch) -> io::Result<Self> {
+    /// `writable` are those of the scratch folders that the program may change.
+    pub fn build(home: &Path, access: &Access, scratch: &Scratch, writable: &[&Path]) -> io::Result<Self> {
         let mut view = Self { root: tempfile::tempdir_in(home)?.keep(), displaced: BTreeSet::new() };
         mount("tmpfs", &view.root, "tmpfs", MountFlags::NOSUID, c"mode=755")?;
         for device in DEVICES {
@@ -56,13 +57,16 @@ impl View {
         mount_bind_recursive("/proc", view.mount_point("/proc".as_ref(), true)?)?;
 
         let [work, temp] = scratch.folders();
-        let mut writable = vec![(work, view.mount_point(WORK.as_ref(), true)?)];
+        let mut own = vec![(work, view.mount_point(WORK.as_ref(), true)?)];
         for folder in TEMP {
-            writable.push((temp, view.mount_point(folder.as_ref(), true)?));
+            own.push((temp, view.mount_point(folder.as_ref(), true)?));
         }
         make_read_only(&view.root)?;
-        for (source, target) in writable {
-            mount_bind(source, target)?;
+        for (source, target) in own {
+            mount_bind(source, &target)?;
+            if !writable.contains(&source) {
+                make_read_only(&target)?;
+            }
         }
         Ok(view)
     }

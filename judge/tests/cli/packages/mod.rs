@@ -4,6 +4,7 @@ mod default_validator;
 mod icpc;
 mod labels;
 mod polygon;
+mod restrictions;
 mod scoring;
 mod unsupported;
 mod zips;
