@@ -176,9 +176,9 @@ fn changed_text(line: Line, fault: Fault, layout: Layout) -> String {
         Layout::Lines | Layout::Free => line.bytes.lines().next(),
     };
     let text = clip(bytes.unwrap_or(line.bytes), line.focus, WIDTH);
-    let plain = if fault == Fault::Whitespace { 0 } else { text.trim_end_matches(' ').len() };
+    let text = if fault == Fault::Whitespace { text.replace(' ', "·") } else { text::with_final_spaces_dotted(&text) };
     let note = if bytes.is_none() && !line.cut { " (no newline at the end)" } else { "" };
-    format!("{}{}{note}", &text[..plain], text[plain..].replace(' ', "·"))
+    text + note
 }
 
 /// At most `width` characters around the byte at `focus`, made visible, with `…` at each cut.

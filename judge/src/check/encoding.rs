@@ -2,12 +2,7 @@
 
 use std::io::{self, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
-/// UTF-16 with a BOM becomes UTF-8, a UTF-8 BOM is dropped, and any other bytes stay as they are.
-pub fn decoded(file: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
-}
+use crate::problem::files::decoded;
 
 /// An input file as a program should see it: decoded, and with LF for each CRLF.
 pub fn clean_text(file: impl Read) -> impl Read {

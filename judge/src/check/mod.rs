@@ -17,6 +17,7 @@ mod window;
 use std::io::{self, Read};
 
 use crate::model::{CompareMode, Credit, Difference, Verdict};
+use crate::problem::files;
 pub use encoding::clean_text;
 use rules::Rules;
 use window::Window;
@@ -55,7 +56,7 @@ pub fn compare(mut output: impl Read, mut answer: impl Read, mode: CompareMode) 
         }),
         _ => {
             output.drop_bom();
-            apply(&rules, output, Window::new(&mut encoding::decoded(answer)))
+            apply(&rules, output, Window::new(&mut files::decoded(answer)))
         }
     }
 }

@@ -102,9 +102,8 @@ fn testlib(code: i32, reply: &Reply, full_points: Option<f64>) -> Result<Ruling,
         return Ok(share(percent / 100.0)?);
     }
     let has_crashed = || {
-        static MARKS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(CRASH_MARKS).ok());
-        !said.starts_with(b"wrong ")
-            && MARKS.iter().any(|marks| marks.is_match(said) || marks.is_match(reply.stderr_end))
+        static MARKS: LazyLock<Regex> = LazyLock::new(|| Regex::new(CRASH_MARKS).expect("the pattern is a constant"));
+        !said.starts_with(b"wrong ") && (MARKS.is_match(said) || MARKS.is_match(reply.stderr_end))
     };
     match code {
         0 => Ok(Ruling::new(Verdict::Accepted, message)),

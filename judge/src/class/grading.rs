@@ -1,20 +1,17 @@
 //! Judges a class, reusing all that the journal already knows.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use blake3::Hash;
 
 use super::counterexamples::{self, Suspect};
 use super::intake::{Class, Member, Work};
 use super::journal::Journal;
-use super::{GradingFolder, sources};
+use super::page::{Counts, Page};
+use super::{GradingFolder, Rejudge, sources};
 use crate::engine::fingerprint::{self, Fingerprint};
-use crate::engine::{BuildNote, Engine, Job, Observer, Record, Referee, Stop};
-use crate::model::text::counted;
-use crate::model::{
-    Absence, CaseResult, Credit, Error, Finding, Judgement, Place, Result, Severity, Shard, Share, Student,
-};
+use crate::engine::{Engine, Job, Observer, Referee, Stop};
+use crate::model::{Absence, Finding, Judgement, Place, Result, Severity, Shard, Share};
 use crate::problem::{Problem, Source};
 use crate::report::plain;
 use crate::report::standings::earned;
@@ -22,49 +19,6 @@ use crate::stress::Watcher;
 
 /// Enough to explain a student's failures, and few enough to hold a very large class in memory.
 const DETAILS_KEPT: usize = 3;
-
-/// Whose recorded results to set aside.
-pub enum Rejudge<'a> {
-    Everyone,
-    Students(&'a [String]),
-}
-
-impl Rejudge<'_> {
-    fn covers(&self, student: &Student) -> bool {
-        match self {
-            Self::Everyone => true,
-            Self::Students(ids) => ids.iter().any(|id| is_called(student, id)),
-        }
-    }
-
-    /// How often the student's results have been set aside. A round that never came to grades carries on.
-    fn round(&self, student: &Student, journal: &Journal) -> u64 {
-        let key = fingerprint::of_values(("round", &student.id));
-        let (mut round, mut is_over) = journal.get(key).unwrap_or((0, true));
-        if is_over && self.covers(student) {
-            (round, is_over) = (round + 1, false);
-            journal.put(key, &(round, is_over));
-        }
-        if !is_over {
-            journal.put_on_confirmation(key, &(round, true));
-        }
-        round
-    }
-
-    pub fn check(&self, class: &Class) -> Result<()> {
-        let Self::Students(ids) = self else { return Ok(()) };
-        match ids.iter().find(|id| !class.members.iter().any(|member| is_called(&member.student, id))) {
-            Some(id) => {
-                Err(Error::Input(format!("there is no student `{id}` in the download; --dry-run lists their ids")))
-            }
-            None => Ok(()),
-        }
-    }
-}
-
-fn is_called(student: &Student, id: &str) -> bool {
-    student.id == id || student.aliases.iter().any(|alias| alias == id)
-}
 
 pub struct Grading<'a> {
     pub engine: &'a Engine<'a>,
@@ -232,11 +186,7 @@ fn describe(judgement: &mut Judgement, member: &Member, work: &Work) {
 }
 
 fn absence(judgement: &Judgement) -> Option<Finding> {
-    judgement
-        .student
-        .as_ref()?
-        .absence
-        .map(|_| Finding::on_work(judgement, Severity::Warning, judgement.message.clone()))
+    judgement.absence().map(|_| judgement.finding(Severity::Warning, judgement.message.clone()))
 }
 
 /// Compares the score with the last one recorded for this student, and records it.
@@ -248,60 +198,5 @@ fn score_change(journal: &Journal, judgement: &Judgement) -> Option<Finding> {
     }
     let before = before.filter(|&before| before != now)?;
     let [before, now] = [before, now].map(|score| plain::points(score, judgement.max_score));
-    Some(Finding::on_work(judgement, Severity::Change, format!("score changed from {before} to {now}")))
-}
-
-#[derive(Default)]
-struct Counts {
-    judged: AtomicUsize,
-    reused: AtomicUsize,
-}
-
-impl Counts {
-    fn finding(&self) -> Finding {
-        let [judged, reused] = [&self.judged, &self.reused].map(|count| count.load(Ordering::Relaxed));
-        let message = format!("judged {}, and reused {reused} from earlier runs", counted(judged, "case"));
-        Finding::general(Severity::Note, message)
-    }
-}
-
-/// The part of the journal that is about one submission, under one problem's conditions.
-struct Page<'a> {
-    journal: &'a Journal,
-    key: Hash,
-    cases: &'a [Hash],
-    counts: &'a Counts,
-}
-
-impl Page<'_> {
-    fn key_of(&self, case: usize) -> Hash {
-        blake3::keyed_hash(self.key.as_bytes(), self.cases[case].as_bytes())
-    }
-}
-
-impl Record for Page<'_> {
-    fn build(&self) -> Option<BuildNote> {
-        self.journal.get(self.key)
-    }
-
-    fn note_build(&self, note: &BuildNote) {
-        let put = if note.compile_error.is_some() { Journal::put_failed } else { Journal::put };
-        put(self.journal, self.key, note);
-    }
-
-    fn case(&self, index: usize) -> Option<CaseResult> {
-        let (result, credit): (CaseResult, Option<Credit>) = self.journal.get(self.key_of(index))?;
-        self.counts.reused.fetch_add(1, Ordering::Relaxed);
-        Some(CaseResult { credit, ..result })
-    }
-
-    fn note_case(&self, index: usize, result: &CaseResult) {
-        self.counts.judged.fetch_add(1, Ordering::Relaxed);
-        let put = if result.verdict.is_failure() { Journal::put_failed } else { Journal::put };
-        put(self.journal, self.key_of(index), &(result, result.credit));
-    }
-
-    fn has_failed(&self) -> bool {
-        self.journal.has_failed()
-    }
+    Some(judgement.finding(Severity::Change, format!("score changed from {before} to {now}")))
 }

@@ -8,7 +8,10 @@ mod grading;
 pub mod intake;
 mod journal;
 mod mirror;
+mod page;
+mod rejudge;
 mod sources;
 
 pub use folder::GradingFolder;
-pub use grading::{Grading, Rejudge, matching};
+pub use grading::{Grading, matching};
+pub use rejudge::Rejudge;

@@ -1,17 +1,16 @@
 //! `judge doctor`: what works on this machine, and how to fix what does not.
 
-use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use anstyle::AnsiColor;
 
 use super::options::SandboxChoice;
-use super::session::DEFAULT_TASKS;
+use super::session::{max_tasks, secrets_of};
 use super::{Status, console};
 use crate::model::{Result, text};
 use crate::problem::Overrides;
 use crate::program::{Builder, Checkup, Health};
-use crate::sandbox::{Sandbox, Secrets, Tier};
+use crate::sandbox::{Sandbox, Tier};
 
 /// Check the sandbox and each language's toolchain, and say how to fix what is missing
 #[derive(clap::Args)]
@@ -36,14 +35,11 @@ pub fn run(args: Args) -> Result<Status> {
     // The languages are worth checking even if the tier that was named fails.
     let mut tiers = [args.sandbox.tiers(), &[Tier::Off]].concat();
     tiers.dedup();
-    let sandbox = Sandbox::start(&tiers, setup.sandbox.processes.map_or(DEFAULT_TASKS, NonZeroU16::get).into())?;
+    let sandbox = Sandbox::start(&tiers, max_tasks([&setup]))?;
     let sandbox_fails = sandbox.tier() == Tier::Off && args.sandbox != SandboxChoice::Off;
     console::print(&sandbox_section(&sandbox, sandbox_fails))?;
 
-    let mut secrets = Secrets::default();
-    secrets.hide(&project.root);
-    secrets.forbid(&project.cases_folder());
-    let builder = Builder::new(&sandbox, secrets, project.config.cache_size);
+    let builder = Builder::new(&sandbox, secrets_of(&project), project.config.cache_size);
     let checkups = builder.examine(&setup)?;
     console::print(&format!("\nLanguages\n{}", checkups.iter().map(language_row).collect::<String>()))?;
     console::print(&cache_section(&builder))?;

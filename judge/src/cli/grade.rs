@@ -113,19 +113,16 @@ pub fn run(args: Args) -> Result<Status> {
     .run(&progress)?;
     drop((progress, spinner));
 
-    let mut results = Results {
+    let results = Results {
         findings: graded.findings,
         shard: graded.shard,
         ..session.results(Command::Grade, graded.judgements)
     };
-    delivery.compare(&mut results);
-    publisher.publish(&mut results)?;
     let is_incomplete = results.incomplete;
-    let status = delivery.deliver(results)?;
+    let status = delivery.publish(results, &publisher)?;
     if !is_incomplete {
         graded.journal.confirm()?;
     }
-    publisher.say_what_next(is_incomplete);
     Ok(status)
 }
 

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::publishing::Publisher;
 use super::{Status, console};
 use crate::model::{Error, Result, Results};
 use crate::report::baseline::{self, MaxSlowdown};
@@ -74,25 +75,38 @@ impl Outputs {
 }
 
 impl Delivery<'_> {
-    pub fn compare(&self, results: &mut Results) {
+    pub fn deliver(&self, results: Results) -> Result<Status> {
+        self.show(&self.compared(results))
+    }
+
+    /// Fills a class's grading folder too, and ends by saying what to do next.
+    pub fn publish(&self, results: Results, publisher: &Publisher) -> Result<Status> {
+        let mut results = self.compared(results);
+        publisher.publish(&mut results)?;
+        let status = self.show(&results)?;
+        publisher.say_what_next(&results);
+        Ok(status)
+    }
+
+    fn compared(&self, mut results: Results) -> Results {
         if let Some(old) = &self.baseline {
-            results.baseline = Some(baseline::compare(old, results, self.outputs.max_slowdown));
+            results.baseline = Some(baseline::compare(old, &results, self.outputs.max_slowdown));
         }
+        results
     }
 
     /// Shows the results and writes every report, even after one has failed.
-    pub fn deliver(&self, mut results: Results) -> Result<Status> {
-        self.compare(&mut results);
-        let written = self.outputs.reports.iter().map(|target| write(target, &results)).fold(Ok(()), Result::and);
+    fn show(&self, results: &Results) -> Result<Status> {
+        let written = self.outputs.reports.iter().map(|target| write(target, results)).fold(Ok(()), Result::and);
 
         // Text for people keeps out of the way of a report on standard output.
         let is_stdout_taken = self.outputs.reports.iter().any(|target| target.file.is_none());
         let stream = if is_stdout_taken { console::Stream::Aside } else { console::Stream::Main };
-        stream.print(&terminal::render(&results, self.outputs.verbosity()))?;
+        stream.print(&terminal::render(results, self.outputs.verbosity()))?;
         if actions::is_running() {
-            stream.print_trusted(&actions::annotations(&results))?;
+            stream.print_trusted(&actions::annotations(results))?;
         }
-        written.map(|()| Status::of(&results))
+        written.map(|()| Status::of(results))
     }
 }
 

@@ -59,8 +59,8 @@ impl Publisher {
         self.folder.publish(results, self.gradebook.as_ref().map(|(gradebook, copy)| (gradebook, copy.as_path())))
     }
 
-    pub fn say_what_next(&self, is_incomplete: bool) {
-        console::note(if is_incomplete {
+    pub fn say_what_next(&self, results: &Results) {
+        console::note(if results.incomplete {
             "no grades were written; the same `judge grade` command carries on".to_owned()
         } else {
             self.folder.guide()

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::Status;
 use super::outputs::Outputs;
 use super::publishing::Publishing;
+use super::{Status, console};
 use crate::model::{Command, Error, Result};
 use crate::report::{json, merge};
 
@@ -33,7 +33,11 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     args.outputs.spare(&args.results)?;
     let parts = args.results.iter().map(|path| Ok((path.as_path(), json::read(path)?)));
-    let mut results = merge::merge(parts.collect::<Result<_>>()?)?;
+    let parts: Vec<_> = parts.collect::<Result<_>>()?;
+    for (path, _) in parts.iter().filter(|(_, part)| part.incomplete && parts.len() > 1) {
+        console::warn(format!("{} is from an interrupted run; judge that part again", path.display()));
+    }
+    let results = merge::merge(parts)?;
     let publisher = match &args.out {
         Some(out) if results.command == Command::Grade => Some(args.publishing.prepare(out)?),
         Some(_) => return Err(Error::Input("--out is for the results of `judge grade`; use --report FILE".into())),
@@ -43,10 +47,8 @@ pub fn run(args: Args) -> Result<Status> {
         None => None,
     };
     let delivery = args.outputs.prepare()?;
-    delivery.compare(&mut results);
-    publisher.iter().try_for_each(|publisher| publisher.publish(&mut results))?;
-    let is_incomplete = results.incomplete;
-    let status = delivery.deliver(results)?;
-    publisher.iter().for_each(|publisher| publisher.say_what_next(is_incomplete));
-    Ok(status)
+    match publisher {
+        Some(publisher) => delivery.publish(results, &publisher),
+        None => delivery.deliver(results),
+    }
 }

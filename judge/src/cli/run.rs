@@ -9,7 +9,7 @@ use super::outputs::Outputs;
 use super::session::Session;
 use crate::engine::{Engine, Job, Referee, Stop, take_share};
 use crate::model::{Command, Context, Judgement, Pattern, Result, Results, Share, Verdict};
-use crate::problem::{Problem, Project, Selection, Source};
+use crate::problem::{Problem, Project, Selection, Source, files};
 
 /// Judge one program: a source file, a folder, an executable, a command, or the reference solver
 #[derive(clap::Args)]
@@ -76,9 +76,7 @@ pub fn run(args: Args) -> Result<Status> {
 
 impl Args {
     fn open_problems(&self, project: &Project) -> Result<Vec<Problem>> {
-        if let Some(path) = &self.submission {
-            path.metadata().map_err(|cause| format!("{cause}; check the path")).in_file(path)?;
-        }
+        self.submission.as_deref().map_or(Ok(()), files::require)?;
         match (&self.submission, &self.command[..]) {
             _ if !self.problems.is_empty() => project.open(&self.problems),
             (Some(path), _) => project.open(&[project.problem_for(&[path])?]),

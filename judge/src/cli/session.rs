@@ -7,12 +7,12 @@ use super::console;
 use super::options::{Options, SandboxChoice};
 use crate::engine::{Engine, Observer, Referee};
 use crate::model::{Command, Judgement, RESULTS_FORMAT, Result, Results, millis};
-use crate::problem::{Problem, Project};
+use crate::problem::{Problem, Project, Setup};
 use crate::program::{Builder, Languages};
 use crate::sandbox::{Sandbox, Secrets, Tier, interrupt};
 
 /// Room for a JVM's or a compiler's threads.
-pub const DEFAULT_TASKS: u16 = 128;
+const DEFAULT_TASKS: u16 = 128;
 const WARNINGS_SHOWN: usize = 5;
 
 pub struct Session<'a> {
@@ -33,8 +33,8 @@ impl<'a> Session<'a> {
                 console::warn(format!("and {more} more like these"));
             }
         }
-        let tasks = problems.iter().filter_map(|problem| problem.setup.sandbox.processes).max();
-        let sandbox = Sandbox::start(options.sandbox.tiers(), tasks.map_or(DEFAULT_TASKS, u16::from).into())?;
+        let sandbox =
+            Sandbox::start(options.sandbox.tiers(), max_tasks(problems.iter().map(|problem| &problem.setup)))?;
         if options.sandbox == SandboxChoice::Auto && sandbox.tier() == Tier::Off {
             console::warn("no sandbox works here, so programs can do all that you can; `judge doctor` says why");
         }
@@ -43,9 +43,7 @@ impl<'a> Session<'a> {
 
     /// An engine whose programs can read neither the problems nor the `private` paths.
     pub fn engine<'p>(&self, private: impl IntoIterator<Item = &'p Path>) -> Result<Engine<'_>> {
-        let mut secrets = Secrets::default();
-        secrets.hide(&self.project.root);
-        secrets.forbid(&self.project.cases_folder());
+        let mut secrets = secrets_of(self.project);
         self.problems.iter().flat_map(Problem::secret_paths).for_each(|path| secrets.forbid(path));
         private.into_iter().for_each(|path| secrets.forbid(path));
         let builder = Builder::new(&self.sandbox, secrets, self.project.config.cache_size);
@@ -77,4 +75,17 @@ impl<'a> Session<'a> {
             ..Results::default()
         }
     }
+}
+
+/// One sandbox serves every problem, so the most generous of them counts.
+pub fn max_tasks<'a>(setups: impl IntoIterator<Item = &'a Setup>) -> u64 {
+    setups.into_iter().filter_map(|setup| setup.sandbox.processes).max().map_or(DEFAULT_TASKS, u16::from).into()
+}
+
+/// What no program may read, whatever the problem.
+pub fn secrets_of(project: &Project) -> Secrets {
+    let mut secrets = Secrets::default();
+    secrets.hide(&project.root);
+    secrets.forbid(&project.cases_folder());
+    secrets
 }

@@ -11,8 +11,7 @@ use super::outputs::Outputs;
 use super::session::Session;
 use crate::engine::{Engine, Job};
 use crate::model::{
-    CaseResult, Command, Context, Detail, Error, Finding, Judgement, Pattern, Result, Results, Seconds, Severity,
-    Verdict,
+    CaseResult, Command, Detail, Error, Finding, Judgement, Pattern, Result, Results, Seconds, Severity, Verdict,
 };
 use crate::problem::{self, Case, Problem, Project, Source, files};
 use crate::report::destination;
@@ -86,7 +85,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let delivery = args.outputs.prepare()?;
     let saved = args.save.as_deref().map(files_to_save).transpose()?;
-    args.submission.metadata().map_err(|cause| format!("{cause}; check the path")).in_file(&args.submission)?;
+    files::require(&args.submission)?;
     let project = args.options.project()?;
     let problems = [args.open_problem(&project)?];
     let from = args.from.as_deref().map(|name| case_called(name, &problems[0])).transpose()?;
@@ -187,11 +186,7 @@ fn case_called(name: &str, problem: &Problem) -> Result<Case> {
     let loose =
         || Some(Case { name: files::name_of(name.as_ref()), input: real.clone()?, points: 100.0, ..Case::default() });
     problem.cases.iter().find(is_it).or(only_match).cloned().or_else(loose).ok_or_else(|| {
-        let examples: Vec<_> = problem.cases.iter().take(3).map(|case| case.name.as_str()).collect();
-        Error::Input(format!(
-            "`{name}` is not one case of {}, nor a file; names are like: {}",
-            problem.name,
-            examples.join(", ")
-        ))
+        let examples = Case::example_names(&problem.cases);
+        Error::Input(format!("`{name}` is not one case of {}, nor a file; names are like: {examples}", problem.name))
     })
 }

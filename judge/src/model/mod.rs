@@ -4,7 +4,9 @@ mod class;
 mod compare_mode;
 mod comparison;
 mod counterexample;
+mod detail;
 mod error;
+mod finding;
 mod limits;
 mod pattern;
 mod protocol;
@@ -16,9 +18,16 @@ pub use class::{Absence, Place, Shard, Share, Student};
 pub use compare_mode::{CompareMode, IcpcFlags};
 pub use comparison::{Change, ChangeKind, Comparison, Sample};
 pub use counterexample::{Counterexample, Shrinking};
+pub use detail::{Detail, DiffLine, Difference, Side};
 pub use error::{Context, Error, Result};
+pub use finding::{Finding, Severity};
 pub use limits::{ByteSize, Limits, Seconds};
 pub use pattern::Pattern;
 pub use protocol::Protocol;
 pub use results::*;
 pub use verdict::Verdict;
+
+/// Keeps a field that says nothing out of the results file.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

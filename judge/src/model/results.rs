@@ -7,14 +7,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, Counterexample, Limits, Shard, Student, Verdict};
+use super::{
+    Absence, Comparison, Counterexample, Detail, Finding, Limits, Severity, Shard, Student, Verdict, is_default,
+};
 
 /// Raised only when an older judge would misread a newer file.
 pub const RESULTS_FORMAT: u32 = 1;
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 /// Everything that one run of the judge found.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -68,45 +66,6 @@ pub enum Command {
     Verify,
     Grade,
     Stress,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Finding {
-    /// Empty if it is about no one problem.
-    pub problem: String,
-    /// The id of the student that it is about, if any.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub student: String,
-    pub severity: Severity,
-    pub message: String,
-}
-
-impl Finding {
-    /// One that is about no particular problem or student.
-    pub fn general(severity: Severity, message: String) -> Self {
-        Self::on_problem("", severity, message)
-    }
-
-    pub fn on_problem(problem: &str, severity: Severity, message: String) -> Self {
-        Self { problem: problem.to_owned(), student: String::new(), severity, message }
-    }
-
-    pub fn on_work(judgement: &Judgement, severity: Severity, message: String) -> Self {
-        Self { student: judgement.submission.clone(), ..Self::on_problem(&judgement.problem, severity, message) }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Note,
-    /// A file that was written, or a score that is not what it was.
-    Change,
-    Warning,
-    /// It fails the check.
-    Error,
 }
 
 /// Whether a labelled solution did what its label promises.
@@ -187,6 +146,24 @@ impl Judgement {
     /// Why it failed.
     pub fn reason(&self) -> &str {
         self.deciding_case().filter(|_| self.message.is_empty()).map_or(&self.message, |case| &case.message)
+    }
+
+    /// For a student, why nothing was judged.
+    pub fn absence(&self) -> Option<Absence> {
+        self.student.as_ref()?.absence
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.student.as_ref().is_some_and(|student| student.late)
+    }
+
+    /// How many cases were accepted.
+    pub fn passed(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count()
+    }
+
+    pub fn finding(&self, severity: Severity, message: String) -> Finding {
+        Finding { problem: self.problem.clone(), student: self.submission.clone(), severity, message }
     }
 
     pub fn verdict_counts(&self) -> BTreeMap<Verdict, usize> {
@@ -278,55 +255,4 @@ pub struct CaseResult {
     /// Excerpts that explain the verdict. Only a submission's first failures keep them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
-}
-
-/// Bounded excerpts, with control characters and invalid bytes already spelled out.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default)]
-pub struct Detail {
-    /// The start of the input.
-    #[serde(skip_serializing_if = "is_default")]
-    pub input: String,
-    #[serde(skip_serializing_if = "is_default")]
-    pub difference: Option<Difference>,
-    /// The start of the output, where there is no difference to show.
-    #[serde(skip_serializing_if = "is_default")]
-    pub output: String,
-    /// The start and end of a conversation with an interactor: `<` marks what was read, `>` what was written.
-    #[serde(skip_serializing_if = "is_default")]
-    pub transcript: String,
-    /// The end of standard error.
-    #[serde(skip_serializing_if = "is_default")]
-    pub stderr: String,
-}
-
-/// Where the output first departs from the answer, and the lines around that place.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Difference {
-    /// The line of the output, from 1.
-    pub line: u64,
-    /// The column in that line, from 1.
-    pub column: u64,
-    pub diff: Vec<DiffLine>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct DiffLine {
-    pub side: Side,
-    /// Its number in the answer for an `expected` line, otherwise in the output.
-    pub line: u64,
-    pub text: String,
-}
-
-/// Which of the two texts holds a line.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    Both,
-    Expected,
-    Actual,
 }

@@ -72,6 +72,12 @@ fn excerpt_line(line: &[u8]) -> String {
     clipped(&line.replace("\t", "    "), LINE_WIDTH)
 }
 
+/// Spaces at the end of a line would otherwise go unseen.
+pub fn with_final_spaces_dotted(text: &str) -> String {
+    let kept = text.trim_end_matches(' ');
+    kept.to_owned() + &"·".repeat(text.len() - kept.len())
+}
+
 /// "1 case", "2 cases".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -51,6 +51,11 @@ impl Verdict {
         self.names().1
     }
 
+    /// The one letter that stands for a failure in a table of many cases.
+    pub fn initial(self) -> char {
+        self.full_name().chars().next().unwrap_or('?')
+    }
+
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Accepted | Self::Skipped)
     }

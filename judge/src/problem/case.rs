@@ -56,3 +56,10 @@ pub enum ScoreFile {
     /// The case scores nothing either way.
     Ignored,
 }
+
+impl Case {
+    /// The first few names, to show a user who mistyped one what they look like.
+    pub fn example_names<'a>(cases: impl IntoIterator<Item = &'a Self>) -> String {
+        cases.into_iter().take(3).map(|case| case.name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+}

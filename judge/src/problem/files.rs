@@ -22,6 +22,11 @@ pub fn is_debris(name: &OsStr) -> bool {
         || ["~", ".bak", ".orig", ".swp", ".tmp", ":zone.identifier"].iter().any(|ending| name.ends_with(ending))
 }
 
+/// UTF-16 with a BOM becomes UTF-8, a UTF-8 BOM is dropped, and any other bytes stay as they are.
+pub fn decoded(file: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
+}
+
 /// A configuration file's text, whether it was saved as UTF-8 or, with a BOM, as UTF-16.
 pub fn read_text(path: &Path) -> Result<String> {
     let file = File::open(path).in_file(shown(path))?;
@@ -75,6 +80,11 @@ pub fn shown(path: &Path) -> &Path {
         Ok(rest) => rest,
         Err(_) => path,
     }
+}
+
+/// Refuses a path that the user typed, if nothing is there.
+pub fn require(path: &Path) -> Result<()> {
+    path.metadata().map(drop).map_err(|cause| format!("{cause}; check the path")).in_file(path)
 }
 
 pub fn name_of(path: &Path) -> String {

@@ -8,6 +8,7 @@ pub mod files;
 mod group;
 mod icpc;
 mod language_config;
+mod layouts;
 pub mod matching;
 mod native;
 mod native_scoring;
@@ -25,9 +26,9 @@ use std::time::Duration;
 
 pub use case::{Case, CaseOptions, ScoreFile};
 pub use config::{Config, Overrides, Setup};
-pub use discover::answer_path_beside;
 pub use group::{Aggregate, Group, VerdictRule};
 pub use language_config::LanguageConfig;
+pub use layouts::answer_path_beside;
 pub use package::{Opener, TempFolder};
 pub use project::Project;
 pub use restrictions::Restrictions;

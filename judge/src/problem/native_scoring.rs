@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Aggregate, Group, Problem};
+use super::{Aggregate, Case, Group, Problem};
 use crate::model::Pattern;
 
 /// A subtask: some cases that are scored together.
@@ -78,7 +78,7 @@ pub fn apply(
 fn matching(problem: &Problem, patterns: &[Pattern], owner: &str) -> Result<Vec<usize>, String> {
     let names = || problem.cases.iter().map(|case| case.name.as_str());
     if let Some(unused) = patterns.iter().find(|pattern| !names().any(|name| pattern.matches(name))) {
-        let examples = names().take(3).collect::<Vec<_>>().join(", ");
+        let examples = Case::example_names(&problem.cases);
         return Err(format!("no case matches `{unused}` in {owner}; their names are like: {examples}"));
     }
     let is_wanted = |name: &str| patterns.iter().any(|pattern| pattern.matches(name));

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::files::{self, shown};
+use super::layouts::LAYOUTS;
 use super::package::{self, problem_name};
 use super::{Config, Opener, Overrides, Problem, discover, native};
 use crate::model::{Context, Error, Result};
@@ -62,10 +63,7 @@ impl Project {
     pub fn problem_names(&self) -> Result<Vec<String>> {
         let names: Vec<_> = self.problem_paths()?.iter().map(|path| problem_name(path)).collect();
         if names.is_empty() {
-            let advice = format!(
-                "no cases found; put them here, or name their folder with -p. Looked for {}",
-                discover::LAYOUTS
-            );
+            let advice = format!("no cases found; put them here, or name their folder with -p. Looked for {}", LAYOUTS);
             return Err(Error::in_file(shown(&self.cases_folder()), advice));
         }
         Ok(names)
@@ -95,10 +93,7 @@ impl Project {
     fn open_one(&self, address: &str) -> Result<Problem> {
         let problem = self.open_even_without_cases(Some(address))?;
         if problem.cases.is_empty() {
-            return Err(Error::in_file(
-                shown(&problem.folder),
-                format!("no cases found; looked for {}", discover::LAYOUTS),
-            ));
+            return Err(Error::in_file(shown(&problem.folder), format!("no cases found; looked for {LAYOUTS}")));
         }
         Ok(problem)
     }

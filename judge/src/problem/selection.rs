@@ -10,9 +10,10 @@ pub struct Selection<'a>(Vec<(&'a Pattern, bool)>);
 impl<'a> Selection<'a> {
     /// With no patterns, every case is wanted.
     pub fn new(patterns: &'a [Pattern], problems: &[Problem]) -> Result<Self> {
-        let names = || problems.iter().flat_map(|problem| &problem.cases).map(|case| case.name.as_str());
+        let cases = || problems.iter().flat_map(|problem| &problem.cases);
+        let names = || cases().map(|case| case.name.as_str());
         if let Some(unused) = patterns.iter().find(|pattern| !names().any(|name| pattern.matches(name))) {
-            let examples = names().take(3).collect::<Vec<_>>().join(", ");
+            let examples = Case::example_names(cases());
             return Err(Error::Input(format!("no case matches `{unused}`; their names are like: {examples}")));
         }
         Ok(Self(patterns.iter().map(|pattern| (pattern, names().any(|name| pattern.is_exactly(name)))).collect()))

@@ -11,7 +11,7 @@ use crate::model::{ByteSize, Error, Limits, Result};
 use crate::problem::{LanguageConfig, Setup};
 
 static BUILT_IN: LazyLock<BTreeMap<String, LanguageConfig>> =
-    LazyLock::new(|| toml::from_str(include_str!("languages.toml")).unwrap_or_default());
+    LazyLock::new(|| toml::from_str(include_str!("languages.toml")).expect("the table is a constant"));
 
 #[derive(Debug, Clone)]
 pub struct Language {

@@ -5,8 +5,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use super::language::{Language, regex};
 use crate::model::{ByteSize, Context, Error, Result};
 use crate::problem::files::{self, shown};
@@ -71,8 +69,7 @@ impl Sources {
         }
         for content in self.0.values_mut() {
             let mut decoded = Vec::new();
-            let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&content[..]);
-            if decoder.read_to_end(&mut decoded).is_ok() {
+            if files::decoded(&content[..]).read_to_end(&mut decoded).is_ok() {
                 *content = decoded;
             }
         }

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 
 use crate::model::{ByteSize, Context, Error, RESULTS_FORMAT, Result, Results};
+use crate::problem::files::decoded;
 
 const MOST_BYTES: ByteSize = ByteSize::mib(1024);
 
@@ -30,8 +30,7 @@ pub fn read(path: &Path) -> Result<Results> {
         return Err(too_large());
     }
     let mut text = Vec::new();
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
-    if decoded.take(MOST_BYTES.0 + 1).read_to_end(&mut text).in_file(path)? as u64 > MOST_BYTES.0 {
+    if decoded(file).take(MOST_BYTES.0 + 1).read_to_end(&mut text).in_file(path)? as u64 > MOST_BYTES.0 {
         return Err(too_large());
     }
 

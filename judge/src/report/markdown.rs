@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::plain;
 use crate::model::text::{clipped, counted, visible};
-use crate::model::{ByteSize, Counterexample, Judgement, Results, Seconds, Severity, Verdict};
+use crate::model::{ByteSize, Counterexample, Judgement, Results, Seconds, Severity};
 
 /// A GitHub comment holds 65,536 characters; a job summary, more.
 const MOST_BYTES: usize = 60_000;
@@ -28,7 +28,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         .findings
         .iter()
         .filter(|finding| finding.severity != Severity::Note)
-        .map(|finding| format!("- {:?}: {}\n", finding.severity, code(&plain::finding(finding))));
+        .map(|finding| format!("- {}: {}\n", finding.severity.word(), code(&plain::finding(finding))));
     add_within(&mut page, MOST_BYTES / 3, findings, "finding");
 
     page += "\n| Submission | Problem | Verdict | Score | Passed | Time | Memory |\n|---|---|---|--:|--:|--:|--:|\n";
@@ -69,7 +69,7 @@ fn heading(results: &Results) -> String {
 
 fn row(judgement: &Judgement) -> String {
     let cell = |text: &str| code(text).replace('|', "\\|");
-    let passed = judgement.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count();
+    let passed = judgement.passed();
     format!(
         "| {} | {} | {} {} | {} | {passed}/{} | {} | {} |\n",
         cell(&judgement.submission),

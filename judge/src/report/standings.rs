@@ -34,7 +34,7 @@ pub struct Mistake<'a> {
 
 /// The score, unless the judge failed, was interrupted or could not use the upload: those are no zeros.
 pub fn earned(judgement: &Judgement) -> Option<f64> {
-    let is_missing = judgement.student.as_ref().is_some_and(|student| student.absence == Some(Absence::Missing));
+    let is_missing = judgement.absence() == Some(Absence::Missing);
     let is_settled = !judgement.unfinished && !matches!(judgement.verdict, Verdict::JudgeError | Verdict::Skipped);
     (is_missing || is_settled).then_some(judgement.score)
 }
@@ -110,6 +110,6 @@ impl<'a> Row<'a> {
     }
 
     pub fn is_late(&self) -> bool {
-        self.judged().any(|judgement| judgement.student.as_ref().is_some_and(|student| student.late))
+        self.judged().any(Judgement::is_late)
     }
 }

@@ -167,6 +167,20 @@ fn missing_repeated_and_foreign_parts_are_refused() {
 }
 
 #[test]
+fn the_merge_names_a_part_that_was_interrupted() {
+    let project = seven_cases();
+    run_shard(&project, "1/2", "1.json", &["flawed.sh"]);
+    let mut second = run_shard(&project, "2/2", "2.json", &["flawed.sh"]).report;
+    second["incomplete"] = json!(true);
+    project.write("2.json", second.to_string());
+    let run = project.judge(&["report", "1.json", "2.json"]);
+    assert!(
+        run.exits(1).stderr.contains("2.json is from an interrupted run") && !run.stderr.contains("1.json"),
+        "{run}"
+    );
+}
+
+#[test]
 fn shards_are_counted_from_one() {
     for share in ["0/2", "3/2", "1/0", "2", "a/b"] {
         seven_cases().judge(&["run", "flawed.sh", "--shard", share]).is_refused(&["from 1 to N"]);

@@ -111,15 +111,15 @@ impl Gradebook {
                     grades.insert(entry, grade);
                     by_name += usize::from(matches!(found, Match::ByName(_)));
                 }
-                Err(reason) => warnings.push(finding(Severity::Warning, &row.student.id, reason)),
+                Err(reason) => warnings.push(Finding::on_student(&row.student.id, Severity::Warning, reason)),
             }
         }
         for (_, entry) in self.entries.iter().enumerate().filter(|(index, _)| !mentioned.contains(index)) {
             let message = format!("gradebook {} is not among the submissions, so its cell is unchanged", entry.label);
-            warnings.push(finding(Severity::Warning, "", message));
+            warnings.push(Finding::general(Severity::Warning, message));
         }
 
-        let notes = self.notes(standings, &grades, by_name).map(|note| finding(Severity::Note, "", note));
+        let notes = self.notes(standings, &grades, by_name).map(|note| Finding::general(Severity::Note, note));
         let findings = notes.chain(warnings).collect();
         let numbers = grades.iter().map(|(&entry, &grade)| (&self.entries[entry].slot, self.mark.write(grade)));
         (self.sheet.with(numbers), findings)
@@ -210,8 +210,4 @@ fn table(sheet: &Sheet, column: &str) -> Result<(u8, Record, Vec<Record>), Strin
 
 fn shown(cell: &str) -> String {
     clipped(cell.as_bytes(), 80)
-}
-
-fn finding(severity: Severity, student: &str, message: String) -> Finding {
-    Finding { problem: String::new(), student: student.into(), severity, message }
 }

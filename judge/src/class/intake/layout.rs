@@ -60,8 +60,8 @@ const PLATFORMS: [Platform; 5] = [
 ];
 
 static PATTERNS: LazyLock<[Vec<Regex>; 5]> = LazyLock::new(|| {
-    let compile = |pattern| Regex::new(&format!("(?s)^{pattern}$")).ok();
-    PLATFORMS.map(|platform| platform.patterns.iter().filter_map(compile).collect())
+    let compile = |pattern| Regex::new(&format!("(?s)^{pattern}$")).expect("the pattern is a constant");
+    PLATFORMS.map(|platform| platform.patterns.iter().map(compile).collect())
 });
 
 /// A folder's entries by name. Each has its items, with paths from there: a file's one item has an empty path.

@@ -17,17 +17,17 @@ use crate::program::Language;
 /// The stems by which a build knows the file to start from.
 const CALLED_MAIN: &str = "main __main__ index";
 
-fn pattern(text: &str) -> Option<Regex> {
-    RegexBuilder::new(text).unicode(false).build().ok()
+fn pattern(text: &str) -> Regex {
+    RegexBuilder::new(text).unicode(false).build().expect("the pattern is a constant")
 }
 
-static COMMENT: LazyLock<Option<Regex>> = LazyLock::new(|| pattern(r#"(?s)("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/"#));
-static START: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?s)("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/"#));
+static START: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?m)(?:^|\b(?:int|int32_t|signed|void|auto|fn|func|fun)\s+)main\s*\(|__name__\s*==|^\s*(?i:program)\s+\w+\s*[;(]"#,
     )
 });
-static IMPORT: LazyLock<Option<Regex>> =
+static IMPORT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?:import|from|include|require|mod)\b(?:\s*\([^)]*\)|.*)|(?i:\buses\b)[^;]*"));
 
 /// A source file or a header.
@@ -94,16 +94,18 @@ impl Code {
     fn facts(&self) -> &Facts {
         self.facts.get_or_init(|| {
             let text = encoding_rs::UTF_8.decode(&self.bytes).0;
-            let comment = COMMENT.as_ref().filter(|_| self.build != Build::Imports);
-            let code = comment.map_or(text.as_bytes().into(), |comment| comment.replace_all(text.as_bytes(), b"$1 "));
-            let imports = IMPORT.iter().flat_map(|import| import.find_iter(&code)).map(|found| found.as_bytes());
+            let code = match self.build {
+                Build::Imports => text.as_bytes().into(),
+                _ => COMMENT.replace_all(text.as_bytes(), b"$1 "),
+            };
+            let imports = IMPORT.find_iter(&code).map(|found| found.as_bytes());
             let lines: Vec<_> = if self.build == Build::Classes { vec![&code[..]] } else { imports.collect() };
             let mut mentions = HashSet::new();
             for line in lines {
                 let line = String::from_utf8_lossy(line);
                 mentions.extend(self.spelled(&line).split(|letter| !is_in_word(letter)).map(String::from));
             }
-            Facts { has_main: START.as_ref().is_some_and(|start| start.is_match(&code)), mentions }
+            Facts { has_main: START.is_match(&code), mentions }
         })
     }
 

@@ -6,7 +6,7 @@ use askama::Template;
 use regex::Regex;
 use similar::{Algorithm, DiffTag};
 
-use crate::model::text::clipped;
+use crate::model::text::{clipped, with_final_spaces_dotted};
 use crate::model::{DiffLine, Difference, Side};
 
 /// More than the judge keeps of a line. Comparing words is quadratic, and a results file can be edited.
@@ -63,9 +63,7 @@ impl Diff {
 
 impl Line {
     fn new(line: &DiffLine) -> Self {
-        let text = clipped(line.text.as_bytes(), MOST_CHARACTERS);
-        let kept = text.trim_end_matches(' ');
-        let text = kept.to_owned() + &"·".repeat(text.len() - kept.len());
+        let text = with_final_spaces_dotted(&clipped(line.text.as_bytes(), MOST_CHARACTERS));
         let pieces = PIECE.captures_iter(&text).map(|found| Piece {
             text: found[0].to_owned(),
             is_invisible: found.get(1).is_some(),

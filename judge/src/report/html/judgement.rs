@@ -5,7 +5,6 @@ use askama::Template;
 use super::chart::Chart;
 use super::failure::{Failure, is_withheld};
 use super::outcome;
-use super::status::passed;
 use crate::model::text::{counted, shell_words, visible, visible_lines};
 use crate::model::{ByteSize, CaseResult, Judgement, Seconds, Verdict};
 use crate::report::plain;

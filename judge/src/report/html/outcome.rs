@@ -4,16 +4,8 @@ use crate::model::{Absence, Judgement};
 use crate::report::plain;
 use crate::report::standings::earned;
 
-pub fn absence(judgement: &Judgement) -> Option<Absence> {
-    judgement.student.as_ref()?.absence
-}
-
-pub fn is_late(judgement: &Judgement) -> bool {
-    judgement.student.as_ref().is_some_and(|student| student.late)
-}
-
 pub fn name(judgement: &Judgement) -> &'static str {
-    match absence(judgement) {
+    match judgement.absence() {
         Some(Absence::Missing) => "Missing",
         Some(Absence::Unusable) => "Not Judged",
         None => judgement.verdict.full_name(),

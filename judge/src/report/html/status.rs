@@ -17,10 +17,6 @@ pub struct Status<'a> {
     pub verdicts: BTreeSet<Verdict>,
 }
 
-pub fn passed(judgement: &Judgement) -> usize {
-    judgement.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count()
-}
-
 /// Where and why it failed, short enough for a cell.
 fn remark(judgement: &Judgement) -> String {
     let remark = match judgement.deciding_case() {

@@ -51,6 +51,6 @@ fn sign(verdict: &Verdict) -> char {
     match verdict {
         Verdict::Accepted => '✓',
         Verdict::Skipped => '–',
-        failure => failure.full_name().chars().next().unwrap_or('?'),
+        failure => failure.initial(),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{BOLD, DIM, Page, Verbosity, YELLOW, findings, label, paint, write_summary};
 use crate::model::text::{counted, visible};
-use crate::model::{Absence, Finding, Judgement, Results, Severity, Verdict};
+use crate::model::{Absence, Judgement, Results, Severity, Verdict};
 use crate::report::plain::{self, points};
 use crate::report::standings::{Row, Standings, earned};
 
@@ -15,13 +15,11 @@ pub(super) fn write(page: &mut Page, results: &Results, verbosity: Verbosity) {
         write_hardest(page, &standings);
         write_mistakes(page, &standings, verbosity);
     }
-    let failed =
-        results.results.iter().filter(|judgement| judgement.verdict == Verdict::JudgeError).map(|judgement| Finding {
-            problem: judgement.problem.clone(),
-            student: judgement.submission.clone(),
-            severity: Severity::Error,
-            message: format!("not scored: {}", plain::failure(judgement)),
-        });
+    let failed = results
+        .results
+        .iter()
+        .filter(|judgement| judgement.verdict == Verdict::JudgeError)
+        .map(|judgement| judgement.finding(Severity::Error, format!("not scored: {}", plain::failure(judgement))));
     let all: Vec<_> = results.findings.iter().cloned().chain(failed).collect();
     findings::write_attributed(page, &all, verbosity);
     write_summary(page, results);
@@ -103,7 +101,7 @@ fn write_scoreboard(page: &mut Page, standings: &Standings) {
 }
 
 fn cell(judgement: &Judgement) -> String {
-    match judgement.student.as_ref().and_then(|student| student.absence) {
+    match judgement.absence() {
         Some(Absence::Missing) => paint(DIM, "missing"),
         Some(Absence::Unusable) => paint(YELLOW, "not judged"),
         None => {

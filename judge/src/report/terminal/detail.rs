@@ -1,7 +1,7 @@
 //! What explains one case: its input, the difference, standard error and how to run it again.
 
 use super::{BOLD, DIM, GREEN, Page, RED, Verbosity, label, paint};
-use crate::model::text::visible;
+use crate::model::text::{visible, with_final_spaces_dotted};
 use crate::model::{CaseResult, Difference, Judgement, Side};
 use crate::report::plain::rerun_command;
 
@@ -57,9 +57,4 @@ fn write_difference(page: &mut Page, difference: &Difference) {
         };
         page.indented(format!("{} {text}", paint(DIM, format!("│ {:>width$}", row.line))));
     }
-}
-
-fn with_final_spaces_dotted(text: &str) -> String {
-    let kept = text.trim_end_matches(' ');
-    kept.to_owned() + &"·".repeat(text.len() - kept.len())
 }

@@ -22,12 +22,13 @@ pub(super) fn write_attributed(page: &mut Page, findings: &[Finding], verbosity:
 
 fn write_lines(page: &mut Page, lines: Vec<(Severity, String)>, verbosity: Verbosity) {
     let kinds = [
-        (Severity::Note, paint(BOLD, "note:")),
-        (Severity::Change, paint(BOLD, "changed:")),
-        (Severity::Warning, paint(YELLOW.bold(), "warning:")),
-        (Severity::Error, paint(RED.bold(), "error:")),
+        (Severity::Note, BOLD),
+        (Severity::Change, BOLD),
+        (Severity::Warning, YELLOW.bold()),
+        (Severity::Error, RED.bold()),
     ];
-    for (severity, heading) in kinds {
+    for (severity, style) in kinds {
+        let heading = paint(style, format!("{}:", severity.word()));
         let of_kind: Vec<_> = lines.iter().filter(|(own, _)| *own == severity).collect();
         let most =
             if verbosity == Verbosity::Verbose || severity == Severity::Change { usize::MAX } else { MOST_LISTED };

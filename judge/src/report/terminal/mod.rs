@@ -184,7 +184,7 @@ fn verdict_line(judgement: &Judgement) -> String {
     }
     line += &format!(", score {}", score(judgement.score, judgement.max_score));
     if !judgement.cases.is_empty() {
-        let passed = judgement.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count();
+        let passed = judgement.passed();
         line += &format!(", {passed} of {} passed", counted(judgement.cases.len(), "case"));
     }
     line

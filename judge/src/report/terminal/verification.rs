@@ -116,7 +116,7 @@ fn cell(verdict: Verdict) -> char {
     match verdict {
         Verdict::Accepted => '.',
         Verdict::Skipped => '-',
-        failure => failure.full_name().chars().next().unwrap_or('?'),
+        failure => failure.initial(),
     }
 }
 

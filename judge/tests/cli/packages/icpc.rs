@@ -135,6 +135,16 @@ fn a_case_has_its_own_arguments_and_files() {
 }
 
 #[test]
+fn generated_inputs_never_get_a_hidden_cases_arguments() {
+    let project = package(MODERN, &[("sample/1", "1"), ("secret/1", "2")]);
+    project.write("echo/data/sample/1.yaml", "args: [public]\n").write("echo/data/secret/1.yaml", "args: [private]\n");
+    project.script("show", r#"echo "$1""#).script("generate", "echo 3").script("right", "cat");
+    let run =
+        project.judge_with_report("stress", &["show", "-p", "echo", "--generator", "generate", "--against", "right"]);
+    assert_eq!(run.gets("WA").result()["counterexample"]["actual"], "public");
+}
+
+#[test]
 fn input_validators_get_their_arguments_and_must_exit_with_42() {
     let project = package(MODERN, &[("secret/1", "7"), ("secret/2", "70")]);
     project.script("echo/input_validators/most/run", r#"read x; [ "$x" -le "$1" ] && exit 42; exit 0"#);

@@ -44,3 +44,14 @@ fn a_failing_checker_is_a_judge_error() {
     let run = stress(&project, &[]);
     assert!(run.exits(3).stderr.contains("confused"), "{run}");
 }
+
+#[test]
+fn a_reference_that_works_only_once_does_not_make_the_submission_flaky() {
+    let project = programs("echo wrong");
+    let marker = project.path("has-run");
+    solution(&project, "right", &format!("mkdir '{}' && {RIGHT}", marker.display()));
+    project.write("start.in", "2\n3 4\n");
+    // With no sandbox, so that one run can leave a mark for the next.
+    let run = stress_with_tools(&project, &["--from", "start.in", "--sandbox", "off"]);
+    assert_eq!(["input", "shrinking"].map(|field| found(run.gets("WA"), field)), ["2\n3 4", "finished"]);
+}

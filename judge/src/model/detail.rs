@@ -1,0 +1,56 @@
+//! The excerpts that show why a case failed.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+
+/// Bounded excerpts, with control characters and invalid bytes already spelled out.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Detail {
+    /// The start of the input.
+    #[serde(skip_serializing_if = "is_default")]
+    pub input: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub difference: Option<Difference>,
+    /// The start of the output, where there is no difference to show.
+    #[serde(skip_serializing_if = "is_default")]
+    pub output: String,
+    /// The start and end of a conversation with an interactor: `<` marks what was read, `>` what was written.
+    #[serde(skip_serializing_if = "is_default")]
+    pub transcript: String,
+    /// The end of standard error.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stderr: String,
+}
+
+/// Where the output first departs from the answer, and the lines around that place.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Difference {
+    /// The line of the output, from 1.
+    pub line: u64,
+    /// The column in that line, from 1.
+    pub column: u64,
+    pub diff: Vec<DiffLine>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct DiffLine {
+    pub side: Side,
+    /// Its number in the answer for an `expected` line, otherwise in the output.
+    pub line: u64,
+    pub text: String,
+}
+
+/// Which of the two texts holds a line.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Both,
+    Expected,
+    Actual,
+}
