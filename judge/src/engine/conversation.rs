@@ -11,17 +11,18 @@ use std::time::{Duration, Instant};
 
 use rustix::event::PollFlags;
 use rustix::fs::{OFlags, fcntl_setfl};
-use rustix::net::RecvFlags;
 
 use super::transcript::Transcript;
 use crate::model::{Context, Result};
-use crate::sandbox::{Outcome, Request, Running, Sandbox, Streams, interrupt};
+use crate::sandbox::{Outcome, Request, Running, Sandbox, Streams, interrupt, pulse};
 
 /// The relay holds this much for a program that is not reading, and then makes the writer wait.
 const MOST_HELD: usize = 1 << 20;
-/// After a crash, the interactor meets the end of its input only when it has read all that it was
-/// sent and then sat still for this long. So a wrong last line is WA, and does not race the crash.
-const GRACE: Duration = Duration::from_millis(150);
+/// After a crash, the interactor meets the end of its input only when it has read all that it was sent and then
+/// sat still for this many samples, or 150 ms. So a wrong last line is WA, and does not race the crash.
+/// Samples are counted, not time, because on a busy machine silence may only mean that nobody has looked.
+const STILL_SAMPLES: usize = 15;
+const LOOK_PERIOD: Duration = Duration::from_millis(20);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Side {
@@ -48,6 +49,22 @@ struct Speaker<'a> {
     to: Option<PipeWriter>,
 }
 
+/// How long the interactor has done nothing, with nothing left to read.
+struct Stillness {
+    pulses: UnixStream,
+    /// `None` until it is seen to have read everything. Earlier samples may be from before it did.
+    samples: Option<usize>,
+}
+
+impl Stillness {
+    fn has_lasted(&mut self, has_unread_words: bool) -> bool {
+        let pulses = pulse::receive(&self.pulses);
+        let count = |so_far| pulses.fold(so_far, |still, is_busy| if is_busy { 0 } else { still + 1 });
+        self.samples = (!has_unread_words).then(|| self.samples.map_or(0, count));
+        self.samples >= Some(STILL_SAMPLES)
+    }
+}
+
 /// `is_final` tells whether an interactor that has ended first leaves the submission nothing to do.
 pub fn hold(
     sandbox: &Sandbox,
@@ -55,14 +72,15 @@ pub fn hold(
     interactor: &Request,
     is_final: impl Fn(&Outcome) -> bool,
 ) -> Result<Talk> {
-    let (mut speakers, signs_of_work) = start(sandbox, [submission, interactor])?;
+    let (mut speakers, pulses) = start(sandbox, [submission, interactor])?;
     let (mut silent_since, mut interactor_delay) = (Instant::now(), Duration::ZERO);
     let mut transcript = Transcript::default();
     let mut first_to_end = None;
-    let mut grace_ends = None;
+    let mut stillness = Stillness { pulses, samples: None };
+    let mut next_look = None;
     let mut chunk = vec![0; 64 << 10];
     loop {
-        let has_ended = wait(&speakers, grace_ends)?;
+        let has_ended = wait(&speakers, next_look)?;
         for (speaker, has_ended) in speakers.iter_mut().zip(has_ended) {
             if let Some(running) = speaker.running.take_if(|_| has_ended) {
                 speaker.outcome = Some(running.finish()?);
@@ -77,16 +95,15 @@ pub fn hold(
         match (&submission.outcome, &interactor.outcome, first_to_end) {
             (_, Some(outcome), None) => {
                 first_to_end = Some(Side::Interactor);
-                grace_ends = None;
+                next_look = None;
                 submission.running.iter().filter(|_| is_final(outcome)).try_for_each(Running::stop)?;
             }
             (Some(outcome), None, None) if outcome.exit_code() == Some(0) => first_to_end = Some(Side::Submission),
-            (Some(_), None, None) if grace_ends.is_none_or(|end| Instant::now() >= end) => {
-                if has_worked(&signs_of_work) || submission.has_unread_words() || grace_ends.is_none() {
-                    grace_ends = Some(Instant::now() + GRACE);
-                } else {
-                    // Waiting out the grace was not the interactor's doing.
-                    (first_to_end, grace_ends, silent_since) = (Some(Side::Submission), None, Instant::now());
+            (Some(_), None, None) if next_look.is_none_or(|time| Instant::now() >= time) => {
+                next_look = Some(Instant::now() + LOOK_PERIOD);
+                if stillness.has_lasted(submission.has_unread_words()) {
+                    // This wait was not the interactor's doing.
+                    (first_to_end, next_look, silent_since) = (Some(Side::Submission), None, Instant::now());
                 }
             }
             _ => {}
@@ -104,7 +121,7 @@ pub fn hold(
     }
 }
 
-/// Also returns the socket on which the interactor's supervisor tells that it is busy.
+/// Also returns the socket on which the interactor's pulse arrives.
 fn start<'a>(sandbox: &'a Sandbox, requests: [&Request; 2]) -> Result<([Speaker<'a>; 2], UnixStream)> {
     let partners = UnixStream::pair().cannot("make a socket")?;
     let launch = |side, request, partner: &UnixStream| {
@@ -118,11 +135,6 @@ fn start<'a>(sandbox: &'a Sandbox, requests: [&Request; 2]) -> Result<([Speaker<
     let mut submission = launch(Side::Submission, requests[0], &partners.0)?;
     std::mem::swap(&mut submission.to, &mut interactor.to);
     Ok(([submission, interactor], partners.0))
-}
-
-/// Whether the interactor was seen to be busy since this was last asked.
-fn has_worked(signs: &UnixStream) -> bool {
-    rustix::net::recv(signs, &mut [0; 4096], RecvFlags::DONTWAIT).is_ok_and(|(count, _)| count > 0)
 }
 
 /// Waits until there is something to do, and says which of the programs have ended.

@@ -11,6 +11,7 @@ mod channel;
 mod data;
 pub mod interrupt;
 mod pool;
+pub mod pulse;
 mod request;
 pub mod supervisor;
 mod work_dir;

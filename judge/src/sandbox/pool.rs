@@ -32,7 +32,7 @@ pub struct Sandbox {
 pub enum Streams<'a> {
     /// Reads this data, and has its output captured.
     Input(&'a Data),
-    /// Talks to another program. While `partner` is written to, waiting does not count as idling.
+    /// Talks to another program. While the [`pulse`](super::pulse) on `partner` says that it is busy, waiting is not idling.
     Conversation { stdin: BorrowedFd<'a>, stdout: BorrowedFd<'a>, partner: BorrowedFd<'a> },
 }
 

@@ -43,6 +43,22 @@ fn a_slow_interactor_still_rejects_what_was_said_before_a_crash() {
 }
 
 #[test]
+fn the_wait_after_a_crash_starts_when_the_interactor_has_read_the_last_line() {
+    let project = interactive("icpc", "", 4);
+    // Each case reads at another moment, and uses too little CPU time to be seen at work.
+    let source = r#"int main(int count, char **words) {
+        int n;
+        fscanf(fopen(words[1], "r"), "%d", &n);
+        usleep(300000 + n * 40000);
+        read(0, words[1], 4);
+        usleep(80000);
+        return 43;
+    }"#;
+    project.compile_c("cases/demo/talk", source);
+    all_get(&project.run_sh(&["-j", "4"], "echo bad; exit 1"), "WA");
+}
+
+#[test]
 fn a_crash_that_leaves_the_interactor_without_a_reply_is_re_every_time() {
     let project = interactive("icpc", DOUBLING, 8);
     for tier in tiers() {

@@ -10,14 +10,13 @@ use std::os::fd::OwnedFd;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::net::{RecvFlags, SendFlags};
 
 use super::capture::{Capture, PIPE_BYTES};
 use super::launch::Child;
 use super::scratch::Scratch;
 use super::tree::{self, Process, Reaper};
 use crate::sandbox::channel::Channel;
-use crate::sandbox::{Ending, Exceeded, Outcome, Quota, Request};
+use crate::sandbox::{Ending, Exceeded, Outcome, Quota, Request, pulse};
 
 const SAMPLE_PERIOD: Duration = Duration::from_millis(10);
 /// After a small read the pipes are left alone this long. Waking for every flushed line would
@@ -174,11 +173,8 @@ impl<'a> Watch<'a> {
     /// Tells the other side's supervisor if this side is busy, and says whether either is.
     fn conversation_is_busy(&self, is_busy: bool) -> bool {
         let Some(partner) = &self.partner else { return false };
-        if is_busy {
-            _ = rustix::net::send(partner, b"!", SendFlags::DONTWAIT | SendFlags::NOSIGNAL);
-        }
-        let heard = rustix::net::recv(partner, &mut [0; 64], RecvFlags::DONTWAIT).is_ok_and(|(count, _)| count > 0);
-        is_busy || heard
+        pulse::send(partner, is_busy);
+        pulse::receive(partner).any(|was_busy| was_busy) || is_busy
     }
 
     fn resident_bytes(&mut self, processes: &[Process]) -> u64 {
