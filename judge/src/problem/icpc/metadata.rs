@@ -197,9 +197,9 @@ fn domjudge_time_limit(folder: &Path) -> Result<Option<Seconds>> {
     let (ini, plain) = (folder.join("domjudge-problem.ini"), folder.join(".timelimit"));
     let mut limit = None;
     let text = if ini.is_file() { files::read_text(&ini)? } else { String::new() };
-    for (key, value) in text.lines().filter_map(|line| line.split_once('=')) {
+    for (key, value) in text.split(['\r', '\n']).filter_map(|line| line.split_once('=')) {
         let value = value.split(';').next().unwrap_or_default().trim().trim_matches(['\'', '"']);
-        match key.trim() {
+        match key.trim().to_lowercase().as_str() {
             "timelimit" => limit = Some(value.parse().in_file(shown(&ini))?),
             key if key.starts_with("special_") && !value.is_empty() => {
                 let cause = format!(

@@ -69,6 +69,15 @@ fn files_are_read_however_they_were_saved() {
 }
 
 #[test]
+fn domjudges_time_limit_is_found_in_any_letter_case_and_after_any_line_end() {
+    for ini in ["TimeLimit = 1.5\n", "short-name = A\rtimelimit = 1.5\rcolor = red\r"] {
+        let project = package("", ONE_CASE);
+        project.write("echo/domjudge-problem.ini", ini);
+        assert_eq!(run(&project, "cat").gets("AC").result()["limits"]["time_ms"], 1500.0, "{ini:?}");
+    }
+}
+
+#[test]
 fn without_a_time_limit_one_is_inferred() {
     let project = package(&format!("{MODERN}limits:\n  time_resolution: 7\n"), ONE_CASE);
     std::fs::remove_file(project.path("echo/.timelimit")).unwrap();
