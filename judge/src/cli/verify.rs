@@ -12,8 +12,9 @@ use crate::verify::{self, Verification};
 
 /// Check a problem's inputs, answers, labelled solutions and time limit
 #[derive(clap::Args)]
+#[command(override_usage = "judge verify [-p PROBLEM]... [OPTIONS]")]
 #[command(after_help = "Examples:
-  judge verify                       every problem of this project
+  judge verify                       every problem of this project, or the package that you are in
   judge verify -p package.zip        an ICPC or Polygon package
   judge verify --update-answers      after changing inputs or the reference solver")]
 pub struct Args {

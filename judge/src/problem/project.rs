@@ -13,6 +13,7 @@ pub struct Project {
     /// The folder of `judge.toml`, or the current one if there is none.
     pub root: PathBuf,
     pub config: Config,
+    here: PathBuf,
     overrides: Overrides,
     opener: Opener,
 }
@@ -22,12 +23,10 @@ impl Project {
     pub fn find(config_file: Option<&Path>, overrides: Overrides, opener: Opener) -> Result<Self> {
         let here = std::env::current_dir().cannot("tell the current folder")?;
         let nearest = || here.ancestors().map(|folder| folder.join("judge.toml")).find(|file| file.is_file());
-        Ok(match config_file.map(|file| here.join(file)).or_else(nearest) {
-            Some(file) => {
-                Self { config: Config::read(&file)?, root: file.parent().unwrap_or(&here).into(), overrides, opener }
-            }
-            None => Self { root: here, config: Config::default(), overrides, opener },
-        })
+        let file = config_file.map(|file| here.join(file)).or_else(nearest);
+        let config = file.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+        let root = file.as_deref().and_then(Path::parent).unwrap_or(&here).to_owned();
+        Ok(Self { root, config, here, overrides, opener })
     }
 
     pub fn cases_folder(&self) -> PathBuf {
@@ -63,16 +62,18 @@ impl Project {
     pub fn problem_names(&self) -> Result<Vec<String>> {
         let names: Vec<_> = self.problem_paths()?.iter().map(|path| problem_name(path)).collect();
         if names.is_empty() {
-            let advice = format!("no cases found; put them here, or name their folder with -p. Looked for {}", LAYOUTS);
+            let advice = format!("no cases found; put them here, or name their folder with -p. Looked for {LAYOUTS}");
             return Err(Error::in_file(shown(&self.cases_folder()), advice));
         }
         Ok(names)
     }
 
+    /// With no folder of cases, a setter who stands inside a problem means that one.
     fn problem_paths(&self) -> Result<Vec<PathBuf>> {
         let folder = self.cases_folder();
         if !folder.is_dir() {
-            return Ok(Vec::new());
+            let around = self.here.ancestors().find(|folder| self.config.cases.is_none() && package::is_marked(folder));
+            return Ok(around.map(PathBuf::from).into_iter().collect());
         }
         let is_one_problem = package::is_marked(&folder)
             || ["sample", "secret", "solutions"].iter().any(|own| folder.join(own).exists());

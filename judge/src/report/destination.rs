@@ -23,8 +23,11 @@ pub fn check(path: &Path) -> Result<()> {
         Ok(()) | Err(Errno::NOENT) if !is_stream(path) => draft_for(&real(path)).map(drop),
         access => access.map_err(io::Error::from),
     };
-    result.map_err(|error| {
-        Error::in_file(path, format!("cannot be written ({}); check that its folder exists and is yours", error.kind()))
+    result.map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => {
+            Error::in_file(path, "cannot be written, as its folder does not exist; make that first")
+        }
+        cause => Error::in_file(path, format!("cannot be written ({cause}); check that its folder is yours")),
     })
 }
 

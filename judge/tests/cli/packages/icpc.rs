@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 
 use super::{MODERN, package, run, score, verify};
-use crate::support::{need, saved_variants};
+use crate::support::{Run, need, saved_variants};
 
 const ONE_CASE: &[(&str, &str)] = &[("secret/1", "7")];
 
@@ -131,6 +131,16 @@ fn a_multi_pass_package_gets_the_passes_that_it_asks_for() {
         project.write("echo/problem.yaml", kind);
         run(&project, "read x; echo $((x + 1))").gets("JE");
     }
+}
+
+#[test]
+fn inside_a_package_it_is_the_problem() {
+    let project = package(MODERN, &[("secret/1", "7")]);
+    project.script("echo/submissions/accepted/copy", "cat").script("echo/submissions/try", "echo 8");
+    let inside = |folder, arguments| Run::of(project.command(arguments).current_dir(project.path(folder)));
+    inside("echo", &["verify"][..]).exits(0).prints("1 of 1 solution as labelled");
+    inside("echo/submissions", &["run", "try"]).exits(1).prints("on echo: Wrong Answer");
+    project.judge(&["verify", "echo"]).is_refused(&["-p PROBLEM"]);
 }
 
 #[test]
