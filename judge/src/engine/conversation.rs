@@ -37,6 +37,8 @@ pub struct Talk {
     pub transcript: String,
     /// The sum of the silences that the interactor broke, by speaking or by ending.
     pub interactor_delay: Duration,
+    /// The submission left so much unread that the interactor could say no more.
+    pub is_submission_deaf: bool,
 }
 
 /// One program, and the way from its output to the other's input.
@@ -47,6 +49,8 @@ struct Speaker<'a> {
     from: Option<PipeReader>,
     held: VecDeque<u8>,
     to: Option<PipeWriter>,
+    /// `held` was full when the other program went away.
+    was_kept_waiting: bool,
 }
 
 /// How long the interactor has done nothing, with nothing left to read.
@@ -109,13 +113,21 @@ pub fn hold(
             _ => {}
         }
         if let Some(first_to_end) = first_to_end {
+            let is_submission_deaf = interactor.was_kept_waiting;
             speakers.iter_mut().for_each(Speaker::pass_on_end);
             if let [Speaker { outcome: submission @ Some(_), .. }, Speaker { outcome: interactor @ Some(_), .. }] =
                 &mut speakers
                 && let Some((submission, interactor)) = submission.take().zip(interactor.take())
             {
                 let transcript = transcript.into_text();
-                return Ok(Talk { submission, interactor, first_to_end, transcript, interactor_delay });
+                return Ok(Talk {
+                    submission,
+                    interactor,
+                    first_to_end,
+                    transcript,
+                    interactor_delay,
+                    is_submission_deaf,
+                });
             }
         }
     }
@@ -129,7 +141,15 @@ fn start<'a>(sandbox: &'a Sandbox, requests: [&Request; 2]) -> Result<([Speaker<
         fcntl_setfl(&to, OFlags::NONBLOCK).and(fcntl_setfl(&from, OFlags::NONBLOCK)).cannot("make a pipe")?;
         let streams = Streams::Conversation { stdin: stdin.as_fd(), stdout: stdout.as_fd(), partner: partner.as_fd() };
         let running = Some(sandbox.launch(request, streams)?);
-        Result::Ok(Speaker { side, running, outcome: None, from: Some(from), held: VecDeque::new(), to: Some(to) })
+        Result::Ok(Speaker {
+            side,
+            running,
+            outcome: None,
+            from: Some(from),
+            held: VecDeque::new(),
+            to: Some(to),
+            was_kept_waiting: false,
+        })
     };
     let mut interactor = launch(Side::Interactor, requests[1], &partners.1)?;
     let mut submission = launch(Side::Submission, requests[0], &partners.0)?;
@@ -174,7 +194,10 @@ impl Speaker<'_> {
             match self.to.as_mut().map(|pipe| pipe.write(self.held.as_slices().0)) {
                 Some(Ok(count)) => drop(self.held.drain(..count)),
                 Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => {}
-                _ => self.held.clear(),
+                _ => {
+                    self.was_kept_waiting |= self.held.len() >= MOST_HELD;
+                    self.held.clear();
+                }
             }
         }
         has_spoken

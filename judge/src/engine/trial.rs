@@ -239,7 +239,11 @@ impl Trial<'_> {
             _ if earns_nothing(&said) && talk.first_to_end == Side::Interactor => said,
             Some(mut failure) => {
                 if talk.submission.exceeded == Some(Exceeded::Idle) {
-                    failure.message += "; flush the output after each line, before reading the reply";
+                    failure.message += if talk.is_submission_deaf {
+                        "; it did not read the replies, so the interactor could not go on"
+                    } else {
+                        "; flush the output after each line, before reading the reply"
+                    };
                 }
                 failure
             }
@@ -252,7 +256,7 @@ impl Trial<'_> {
             outcome: talk.submission,
             ruling,
             transcript: talk.transcript,
-            interactor_delay: talk.interactor_delay,
+            interactor_delay: if talk.is_submission_deaf { Duration::ZERO } else { talk.interactor_delay },
         })
     }
 }

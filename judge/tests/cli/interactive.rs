@@ -117,6 +117,15 @@ fn an_interactor_that_thinks_or_sleeps_costs_the_submission_nothing() {
 }
 
 #[test]
+fn a_submission_that_talks_and_never_listens_is_tle_at_its_first_run() {
+    let project = interactive("icpc", "head -c 3000000 /dev/zero; cat >/dev/null; exit 43", 1);
+    project.write("judge.toml", "checker_time_limit = '2s'\ntime_limit = '200ms'");
+    let script = format!("echo run >> '{}'; exec head -c 3000000 /dev/zero", project.path("runs").display());
+    project.run_sh(&["--sandbox", "off"], &script).gets("TLE").prints("did not read the replies").omits("flush");
+    assert_eq!(project.read("runs"), "run\n");
+}
+
+#[test]
 fn an_interactor_that_hangs_is_je() {
     for hang in ["sleep 20", "while :; do :; done"] {
         let project = interactive("icpc", hang, 1);
