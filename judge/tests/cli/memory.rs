@@ -3,6 +3,8 @@
 use crate::support::{Project, Run, tiers};
 
 const MIB: f64 = 1024.0;
+/// A small program shows the supervisor's size. That is mostly code, so it grows with a debug build.
+pub const FLOOR_MIB: f64 = if cfg!(debug_assertions) { 28.0 } else { 8.0 };
 
 #[test]
 fn a_gibibyte_from_unchecked_malloc_is_mle_with_the_figure() {
@@ -31,7 +33,22 @@ fn each_case_reports_its_own_peak() {
     project.compile_c("touch", r#"int main() { int n; scanf("%d", &n); memset(malloc(n << 20), 1, n << 20); }"#);
     let run = project.run(&["./touch", "-j", "1", "--time-limit", "20"]);
     assert!((48.0 * MIB..60.0 * MIB).contains(&run.gets("AC").figure("memory_kib")), "{run}");
-    assert!(run.cases()[1]["memory_kib"].as_f64().unwrap() < 16.0 * MIB, "{run}");
+    assert!(run.cases()[1]["memory_kib"].as_f64().unwrap() < FLOOR_MIB * MIB, "{run}");
+}
+
+#[test]
+fn a_limit_below_the_supervisors_size_fails_only_a_program_that_breaks_it() {
+    let project = Project::with_case("", "");
+    project.compile_c("empty", "int main() {}");
+    project.compile_c("holder", "int main() { memset(malloc(3 << 20), 1, 3 << 20); sleep(50); }");
+    project.compile_c("spike", "int main() { memset(malloc(40 << 20), 1, 40 << 20); }");
+    for tier in tiers() {
+        let run = |program| project.run(&[program, "--memory-limit", "3", "--time-limit", "20", "--sandbox", tier]);
+        let empty = run("./empty");
+        assert!(empty.gets("AC").figure("memory_kib") <= 3.0 * MIB, "{empty}");
+        run("./holder").gets("MLE");
+        run("./spike").gets("MLE");
+    }
 }
 
 #[test]
@@ -69,7 +86,7 @@ fn the_judges_own_memory_is_not_charged_to_the_program() {
     let mut command = project.command(&["run", "./empty", "--report", "report.json"]);
     let run = Run::of(command.env("LD_PRELOAD", project.path("ballast.so"))).with_report(project.path("report.json"));
     assert!(run.stderr.contains("swollen"), "{run}");
-    assert!((1.0..16.0 * MIB).contains(&run.gets("AC").figure("memory_kib")), "{run}");
+    assert!((1.0..FLOOR_MIB * MIB).contains(&run.gets("AC").figure("memory_kib")), "{run}");
 }
 
 #[test]

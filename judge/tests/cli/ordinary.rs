@@ -121,8 +121,6 @@ fn peak_memory_includes_neither_the_supervisors_nor_the_last_cases() {
     for setting in Setting::all() {
         let run = setting.run(&project, &["./touch", "-j", "1"]);
         let mib = |case: usize| run.gets("AC").cases()[case]["memory_kib"].as_f64().unwrap() / 1024.0;
-        // No figure is below the supervisor's own size, which unoptimised code more than doubles.
-        let floor = if cfg!(debug_assertions) { 24.0 } else { 8.0 };
-        assert!((31.0..36.0).contains(&mib(0)) && mib(1) < floor, "{run}");
+        assert!((31.0..36.0).contains(&mib(0)) && mib(1) < crate::memory::FLOOR_MIB, "{run}");
     }
 }

@@ -103,15 +103,24 @@ impl Process {
     /// Resident memory with each shared page split among its users. Slower to read.
     pub fn proportional_bytes(&self) -> u64 {
         match fs::read_to_string(format!("/proc/{}/smaps_rollup", self.live_thread)) {
-            Ok(rollup) => {
-                let kib =
-                    rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.split_whitespace().next()?.parse().ok());
-                kib.unwrap_or(0u64) * 1024
-            }
+            Ok(rollup) => bytes_after("Pss:", &rollup),
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => self.resident_bytes,
             Err(_) => 0,
         }
     }
+}
+
+/// The most that a child's `ru_maxrss` can owe to the supervisor, whose memory it shared until `execve`.
+pub fn inherited_peak_bytes() -> u64 {
+    // The kernel counts pages in batches for each core, so two readings differ a little.
+    const SLACK: u64 = 512 << 10;
+    bytes_after("VmHWM:", &fs::read_to_string("/proc/self/status").unwrap_or_default()) + SLACK
+}
+
+/// Reads a line such as `Pss: 12 kB`.
+fn bytes_after(label: &str, listing: &str) -> u64 {
+    let kib = listing.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok());
+    kib.unwrap_or(0u64) * 1024
 }
 
 /// The CPU time of all of a process's threads, past and present, to the nanosecond.

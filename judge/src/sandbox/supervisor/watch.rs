@@ -88,7 +88,7 @@ impl<'a> Watch<'a> {
         capture.drain()?;
 
         self.cpu = self.cpu.max(reaper.cpu);
-        self.peak_memory = self.peak_memory.max(reaper.peak_resident_bytes);
+        self.peak_memory = self.peak_memory.max(self.chargeable(reaper.peak_resident_bytes));
         let exceeded = exceeded
             .or(capture.is_over_limit().then_some(Exceeded::Output))
             .or((ending == Ending::Signalled(libc::SIGXFSZ)).then_some(Exceeded::Files))
@@ -193,6 +193,12 @@ impl<'a> Watch<'a> {
         // between `vfork` and `execve`; so a figure stands only if two samples in a row reach it.
         let shared: u64 = processes.iter().map(Process::proportional_bytes).sum();
         shared.min(std::mem::replace(&mut self.last_shared_memory, shared)).max(largest)
+    }
+
+    /// A peak that may be the supervisor's own does not show that the program broke its quota.
+    fn chargeable(&self, kernel_peak: u64) -> u64 {
+        let is_inherited = kernel_peak > self.quota.memory_bytes && kernel_peak <= tree::inherited_peak_bytes();
+        if is_inherited { self.quota.memory_bytes } else { kernel_peak }
     }
 
     fn file_bytes(&self, processes: &[Process]) -> u64 {
