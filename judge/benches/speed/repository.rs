@@ -2,7 +2,8 @@
 //!
 //! Each problem has ten cases and a C solution that includes a header of the library. Both runs start with an empty
 //! cache, as on a new runner. For slowdowns, the baseline is made on the idle machine. The program is Python, with five
-//! cases of about 30 ms.
+//! short cases. The work that doubles its time is worked out from the best of eight runs. The baseline is
+//! simply the last of them, however noisy it was.
 
 use crate::crowd::Crowd;
 use crate::measure::{Row, sized, time};
@@ -48,7 +49,8 @@ pub fn slowdown_rows() -> Vec<Row> {
     (0..5).for_each(|case| workshop.write_case(case, format!("{case}\n"), "done\n"));
     let write =
         |steps: usize| workshop.write("a.py", format!("for step in range({steps}):\n    step * step\nprint('done')\n"));
-    let cpu_ms = || {
+    let make_baseline = |steps: usize| {
+        write(steps);
         let first_run = ["--baseline", "absent.json", "--if-no-baseline", "pass", "--max-slowdown", "30%"];
         workshop.run_judge(&[&["run", "a.py", "--report", "base.json"], &first_run[..]].concat(), Verdict::Accepted);
         let report: serde_json::Value =
@@ -57,11 +59,10 @@ pub fn slowdown_rows() -> Vec<Row> {
         cases.iter().map(|case| case["cpu_ms"].as_f64().unwrap()).sum::<f64>()
     };
     const STEPS: usize = 300_000;
-    write(0);
-    let start_ms = cpu_ms();
-    write(STEPS);
+    let least = |(a, b): (f64, f64), (c, d): (f64, f64)| (a.min(c), b.min(d));
+    let (start_ms, whole_ms) = (0..8).map(|_| (make_baseline(0), make_baseline(STEPS))).reduce(least).unwrap();
     // The interpreter's start does not grow, so doubling the time takes more than twice the steps.
-    let doubled = (STEPS as f64 * (2.0 + start_ms / (cpu_ms() - start_ms))) as usize;
+    let doubled = (STEPS as f64 * (2.0 + start_ms / (whole_ms - start_ms))) as usize;
 
     let _crowd = Crowd::of_size(&workshop, std::thread::available_parallelism().unwrap().get());
     let alarms = |runs: usize| {

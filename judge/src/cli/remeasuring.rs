@@ -1,4 +1,4 @@
-//! Measures again what seems to have slowed down, before that fails a run.
+//! Measures again what seems to have slowed down, before that fails a run or is put down to the machine.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,17 +14,18 @@ const MOST_REPEATS: usize = 16;
 const MOST_REPEATS_IF_LONG: usize = 4;
 /// Results that may become a baseline get this many in any case, since a slow baseline would hide a slowdown.
 const REPEATS_FOR_BASELINE: usize = 2;
+/// A slower pace excuses a slower time only after this many, since the few samples of one run can all be unlucky.
+const REPEATS_FOR_EXCUSE: usize = 3;
 /// Over more time than this, noise evens out within one run.
 const SHORT_MS: f64 = 2000.0;
 
 /// `judgements` are those of `jobs`. Each case keeps its best time, and the machine its best pace.
 pub fn settle_slowdowns(delivery: &Delivery, engine: &Engine, jobs: &[Job], judgements: &mut Vec<Judgement>) {
     for repeat in 0..if delivery.limits_slowdowns() { MOST_REPEATS } else { 0 } {
-        let results = Results { results: std::mem::take(judgements), ..Results::default() };
-        let changes = delivery.compare(&results).map(|comparison| comparison.changes).unwrap_or_default();
-        *judgements = results.results;
-        let too_slow = changes.iter().filter(|change| change.kind == ChangeKind::TooSlow);
-        let too_slow: HashSet<_> = too_slow.map(|change| (change.submission.clone(), change.problem.clone())).collect();
+        let mut too_slow = find_too_slow(delivery, judgements);
+        if repeat < REPEATS_FOR_EXCUSE {
+            too_slow.extend(find_too_slow_without_pace(delivery, judgements));
+        }
         if too_slow.is_empty() && repeat >= REPEATS_FOR_BASELINE {
             return;
         }
@@ -40,12 +41,30 @@ pub fn settle_slowdowns(delivery: &Delivery, engine: &Engine, jobs: &[Job], judg
     }
 }
 
+/// The names of each submission and its problem.
+fn find_too_slow(delivery: &Delivery, judgements: &mut Vec<Judgement>) -> HashSet<(String, String)> {
+    let results = Results { results: std::mem::take(judgements), ..Results::default() };
+    let changes = delivery.compare(&results).map(|comparison| comparison.changes).unwrap_or_default();
+    *judgements = results.results;
+    let too_slow = changes.into_iter().filter(|change| change.kind == ChangeKind::TooSlow);
+    too_slow.map(|change| (change.submission, change.problem)).collect()
+}
+
+fn find_too_slow_without_pace(delivery: &Delivery, judgements: &mut Vec<Judgement>) -> HashSet<(String, String)> {
+    let paces: Vec<_> = judgements.iter_mut().map(|judgement| judgement.pace_ms.take()).collect();
+    let too_slow = find_too_slow(delivery, judgements);
+    judgements.iter_mut().zip(paces).for_each(|(judgement, pace_ms)| judgement.pace_ms = pace_ms);
+    too_slow
+}
+
 fn keep_best_times(engine: &Engine, job: &Job, judgement: &mut Judgement) {
     let accepted = judgement.cases.iter_mut().filter(|case| case.verdict == Verdict::Accepted);
     let mut accepted: HashMap<_, _> = accepted.map(|case| (case.name.clone(), case)).collect();
     let only = Some(job.prepared.problem.cases.iter().map(|case| accepted.contains_key(&case.name)).collect());
     let silent = Progress::new(true);
     let meter = PaceMeter::new(&silent, true);
+    // Or one slow start of an interpreter would be charged to every repeat.
+    engine.sandbox.end_idle_fork_servers();
     let mut again = engine.judge(&[Job { only, ..job.clone() }], &meter);
     meter.mark(&mut again);
     judgement.pace_ms = again.iter().filter_map(|again| again.pace_ms).chain(judgement.pace_ms).reduce(f64::min);

@@ -173,6 +173,11 @@ impl Sandbox {
         Ok(Running { sandbox: self, supervisor, is_traced, spill })
     }
 
+    /// Later runs are forked from new servers, and so are charged a new start.
+    pub fn end_idle_fork_servers(&self) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).retain(|supervisor| supervisor.server_key.is_none());
+    }
+
     /// The one that has the right fork server, or else one that has none, or else the longest idle of too many.
     fn take_idle(&self, key: &Option<ServerKey>) -> Option<Supervisor> {
         let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,7 +1,9 @@
 //! `--changed`, a first run, and measuring again.
 
+use std::collections::HashSet;
+
 use super::{repository, rows};
-use crate::support::{Project, Run};
+use crate::support::{IS_FORKED, Project, Run, need};
 
 /// The results become the next baseline.
 fn changed(project: &Project, flags: &[&str]) -> Run {
@@ -98,6 +100,38 @@ fn a_slowdown_fails_only_if_it_lasts() {
     assert!(run("2", &bounded).exits(0).figure("cpu_ms") < 100.0);
     run("99", &bounded).exits(1).prints("Slowdowns past the limit");
     assert_eq!(project.read("marks").len(), 17);
+}
+
+#[test]
+fn one_slow_pace_does_not_excuse_a_slowdown() {
+    let project = Project::with_case("", "");
+    let source = r#"int main(int count, char **words) {
+        fputc('x', fopen(words[1], "a"));
+        while (clock() < CLOCKS_PER_SEC / 10) {}
+    }"#;
+    let marks = project.compile_c("program", source).path("marks").display().to_string();
+    let run = |flags: &[&str]| project.run(&[&["--sandbox", "off"], flags, &["--", "./program", &marks]].concat());
+    // Against this baseline, the machine seems to have slowed down as much as the program.
+    let mut baseline = run(&[]).report;
+    let before = &mut baseline["results"][0];
+    before["cases"][0]["cpu_ms"] = 55.into();
+    before["pace_ms"] = (before["pace_ms"].as_f64().unwrap() / 1.8).into();
+    project.write("base.json", baseline.to_string()).write("marks", "");
+    run(&["--baseline", "base.json", "--max-slowdown", "30%"]);
+    assert!(project.read("marks").len() >= 4);
+}
+
+#[test]
+fn each_measurement_starts_its_own_interpreter() {
+    if !need("python3") {
+        return;
+    }
+    let project = Project::with_case("", "");
+    let parents = project.path("parents");
+    project.write("a.py", format!("import os\nassert {IS_FORKED}\nprint(os.getppid(), file=open({parents:?}, 'a'))"));
+    let first_run = ["--baseline", "absent.json", "--if-no-baseline", "pass", "--max-slowdown", "30%"];
+    project.run(&[&["a.py", "--sandbox", "off"], &first_run[..]].concat()).gets("AC");
+    assert_eq!(project.read("parents").lines().collect::<HashSet<_>>().len(), 3);
 }
 
 #[test]
