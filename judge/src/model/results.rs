@@ -9,8 +9,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Absence, Adjustment, Comparison, Counterexample, Detail, Finding, Hardening, LateRule, Limits, MemoryError,
-    Penalty, Severity, Shard, SourceLine, SourceText, Student, Verdict, Visibility, is_default,
+    Absence, Adjustment, Comparison, Counterexample, Detail, Finding, Hardening, Hold, LateRule, Limits, MemoryError,
+    Penalty, Severity, Shard, SourceLine, SourceText, Student, Tampering, Verdict, Visibility, is_default,
 };
 
 /// Raised only when an older judge would misread a newer file.
@@ -174,6 +174,9 @@ pub struct Grade {
     pub max_score: f64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub penalties: Vec<Penalty>,
+    /// Present while the score waits for the teacher. No gradebook gets it until then.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub held: Option<Hold>,
     /// What the teacher decided.
     #[serde(default, skip_serializing_if = "is_default")]
     pub adjustment: Adjustment,
@@ -401,6 +404,9 @@ pub struct CaseResult {
     /// Looked for only if `[penalties]` has `memory_errors`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub memory_error: Option<Box<MemoryError>>,
+    /// What the run of this unit test showed of tampering.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tampering: Option<Box<Tampering>>,
     /// Excerpts that explain the verdict. Only a submission's first failures keep them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,

@@ -17,7 +17,7 @@ use crate::problem::{Language, Languages, Problem, Source, files};
 
 /// The version of the judge's own rules. Raise it with any change that could give the same inputs another build or
 /// verdict: all that was cached or recorded under the old number is then made again.
-pub const RULES: u32 = 3;
+pub const RULES: u32 = 4;
 
 /// A program before any machine is involved. Its encoding holds no path outside the program.
 #[derive(Serialize)]

@@ -16,10 +16,11 @@ pub struct Row<'a> {
     pub judgements: Vec<Option<&'a Judgement>>,
 }
 
-/// The score. There is none, rather than a zero, if the judge failed, was interrupted or could not use the upload.
+/// The score. There is none, rather than a zero, if it is held, or the judge failed, was interrupted or could not use
+/// the upload.
 pub fn earned(judgement: &Judgement) -> Option<f64> {
     let is_missing = judgement.absence() == Some(Absence::Missing);
-    let is_settled = !judgement.unfinished && !matches!(judgement.verdict, Verdict::JudgeError | Verdict::Skipped);
+    let is_settled = !judgement.unfinished && judgement.grade.held.is_none() && !matches!(judgement.verdict, Verdict::JudgeError | Verdict::Skipped);
     (is_missing || is_settled || judgement.grade.adjustment.set.is_some()).then_some(judgement.grade.score)
 }
 

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    BuildSummary, CaseResult, Conditions, Counterexample, Detail, Error, Grade, GroupResult, Judgement, Result,
+    BuildSummary, CaseResult, Conditions, Counterexample, Detail, Error, Grade, GroupResult, Hold, Judgement, Result,
     Results, Student, Verdict, without_parameter,
 };
 
@@ -69,6 +69,7 @@ fn judgement(full: &Judgement) -> Judgement {
             raw_score: full.grade.raw_score,
             max_score: full.grade.max_score,
             penalties: full.grade.penalties.clone(),
+            held: full.grade.held.as_ref().map(|hold| Hold { cause: hold.cause, reason: String::new() }),
             adjustment: full.grade.adjustment.clone(),
             graded_verdict: full.grade.graded_verdict,
             groups: full.grade.groups.iter().map(group).collect(),
