@@ -20,7 +20,9 @@ pub struct Row<'a> {
 /// the upload.
 pub fn earned(judgement: &Judgement) -> Option<f64> {
     let is_missing = judgement.absence() == Some(Absence::Missing);
-    let is_settled = !judgement.unfinished && judgement.grade.held.is_none() && !matches!(judgement.verdict, Verdict::JudgeError | Verdict::Skipped);
+    let is_settled = !judgement.unfinished
+        && judgement.grade.held.is_none()
+        && !matches!(judgement.verdict, Verdict::JudgeError | Verdict::Skipped);
     (is_missing || is_settled || judgement.grade.adjustment.set.is_some()).then_some(judgement.grade.score)
 }
 

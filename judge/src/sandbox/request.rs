@@ -110,10 +110,11 @@ pub struct SavedStart {
     pub memory_bytes: u64,
 }
 
-/// A program starts a new stage by printing a NUL byte. The outcome's times are those of the last stage.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+/// A program starts a new stage by printing `mark`. The outcome's times are those of the last stage.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Stages {
-    /// Later NULs count for nothing, so that every run ends.
+    pub mark: String,
+    /// Later marks count for nothing, so that every run ends.
     pub most: usize,
     /// What the first stage may take beyond the quota, for starting up.
     pub start_up: Duration,
@@ -176,8 +177,8 @@ impl Request {
 
     /// The CPU time that all its stages may take together.
     pub fn most_cpu(&self) -> Duration {
-        let more = |stages: Stages| self.quota.cpu.mul_f64(stages.most as f64) + stages.start_up;
-        self.quota.cpu + self.stages.map_or(Duration::ZERO, more)
+        let more = |stages: &Stages| self.quota.cpu.mul_f64(stages.most as f64) + stages.start_up;
+        self.quota.cpu + self.stages.as_ref().map_or(Duration::ZERO, more)
     }
 
     /// The same run, with time for the delays of a tracer.

@@ -197,7 +197,8 @@ impl FrameworkRun<'_> {
         let work = || {
             let mut request = (self.start)(self.limits);
             let tests = plan.map_or(MOST_TESTS, |plan| plan.len().max(self.run.suite.cases.len()));
-            request.stages = Some(Stages { most: STAGES_PER_TEST * (tests + 1), start_up: START_UP });
+            request.stages =
+                Some(Stages { mark: "\0".into(), most: STAGES_PER_TEST * (tests + 1), start_up: START_UP });
             // The events hold values and messages, which are no output of the student's.
             request.quota.output_bytes = request.quota.output_bytes.max(Limits::default().output.0);
             if let Some(plan) = plan {

@@ -10,7 +10,7 @@ use rustix::fs::OFlags;
 use rustix::io::Errno;
 
 use crate::sandbox::request::Stderr;
-use crate::sandbox::{Data, Request};
+use crate::sandbox::{Data, Request, Stages};
 
 /// What a pipe holds by default. A writer that has filled one is waiting for us.
 pub const PIPE_BYTES: usize = 64 << 10;
@@ -32,7 +32,9 @@ pub struct Capture {
     stderr_head_bytes: usize,
     /// How many stages have been started after the first.
     pub stages_started: usize,
-    most_stages: usize,
+    stages: Option<Stages>,
+    /// The end of the output, in which a mark may have begun.
+    unsearched: Vec<u8>,
 }
 
 impl Capture {
@@ -57,7 +59,8 @@ impl Capture {
             stderr: Stderr::default(),
             stderr_head_bytes: if request.keeps_stderr { COMPARED_STDERR_BYTES } else { STDERR_END_BYTES },
             stages_started: 0,
-            most_stages: request.stages.map_or(0, |stages| stages.most),
+            stages: request.stages.clone(),
+            unsearched: Vec::new(),
         };
         let their_stderr = if request.merges_stderr { their_stdout.try_clone()? } else { their_stderr };
         Ok((capture, [their_stdout, their_stderr]))
@@ -105,8 +108,12 @@ impl Capture {
 
     fn keep_stdout(&mut self) -> io::Result<()> {
         self.stdout_bytes += self.chunk.len() as u64;
-        if self.stages_started < self.most_stages {
-            self.stages_started += memchr::memchr_iter(0, &self.chunk).count();
+        if let Some(Stages { mark, most, .. }) = &self.stages
+            && self.stages_started < *most
+        {
+            self.unsearched.extend(&self.chunk);
+            self.stages_started += memchr::memmem::find_iter(&self.unsearched, mark).count();
+            self.unsearched.drain(..(self.unsearched.len() + 1).saturating_sub(mark.len().max(1)));
         }
         if self.is_over_limit() && self.stdout_bytes > Data::MOST_IN_MEMORY as u64 {
             return Ok(());

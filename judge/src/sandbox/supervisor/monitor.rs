@@ -70,7 +70,7 @@ impl<'a> Monitor<'a> {
         typist: Option<Typist>,
     ) -> Self {
         let now = Instant::now();
-        let extra_time = request.stages.map_or(Duration::ZERO, |stages| stages.start_up);
+        let extra_time = request.stages.as_ref().map_or(Duration::ZERO, |stages| stages.start_up);
         Self {
             quota: request.quota,
             max_tasks,
