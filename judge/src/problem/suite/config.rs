@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
 use globset::GlobBuilder;
 use serde::Deserialize;
@@ -82,8 +81,7 @@ impl TestsTable {
                 supplied.add(folder, &name)?;
             }
         }
-        let (place, runner) = (self.place.clone(), self.runner(framework)?);
-        Ok(Suite { place, runner, files: Arc::new(supplied), prerequisites: Vec::new() })
+        Ok(Suite::new(self.place.clone(), self.runner(framework)?, supplied))
     }
 
     fn runner(&self, framework: Framework) -> Result<Runner> {

@@ -72,6 +72,12 @@ pub struct Step {
     pub pytest_arguments: Option<Vec<String>>,
 }
 
+impl Suite {
+    pub fn new(place: String, runner: Runner, files: SuppliedFiles) -> Self {
+        Self { place, runner, files: Arc::new(files), prerequisites: Vec::new() }
+    }
+}
+
 impl Runner {
     pub fn framework(&self) -> Option<&Framework> {
         match self {
