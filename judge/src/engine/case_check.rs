@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use super::manifest::{CaseManifest, Content, ProblemManifest};
-use crate::model::{Context, Error, Prompts, Result};
+use crate::model::{Context, Error, Result};
 use crate::problem::Case;
 use crate::problem::files::shown;
 use crate::sandbox::Data;
@@ -14,7 +14,7 @@ use crate::sandbox::Data;
 const MOST_TYPED_LINES: usize = 100_000;
 
 pub fn check(case: &Case, problem: &ProblemManifest) -> Result<()> {
-    let is_typed = case.options.prompts.unwrap_or(problem.rules.prompts) == Prompts::Ignore;
+    let is_typed = case.options.prompts.unwrap_or(problem.rules.prompts).needs_typing();
     if !is_typed && !case.options.compare.unwrap_or(problem.rules.comparer.mode).is_search() {
         return Ok(());
     }

@@ -81,6 +81,15 @@ pub enum Prompts {
     #[default]
     Compare,
     Ignore,
+    /// Only the unfinished line before a read is a prompt.
+    Inline,
+}
+
+impl Prompts {
+    /// Whether the input is typed a line at a time, so that prompts can be told from results.
+    pub fn needs_typing(self) -> bool {
+        self != Self::Compare
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, serde::Deserialize)]
