@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anstyle::AnsiColor;
 
 use super::options::SandboxChoice;
-use super::session::{max_tasks, secrets_of};
+use super::session::secrets_of;
 use super::{Status, console};
 use crate::engine::Engine;
 use crate::model::{Result, text};
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<Status> {
     // The languages are worth checking even if the tier that was named fails.
     let mut tiers = [args.sandbox.tiers(), &[Tier::Off]].concat();
     tiers.dedup();
-    let sandbox = Sandbox::start(&tiers, max_tasks([&setup]))?;
+    let sandbox = Sandbox::start(&tiers)?;
     let sandbox_fails = sandbox.tier() == Tier::Off && args.sandbox != SandboxChoice::Off;
     console::print(&sandbox_section(&sandbox, sandbox_fails))?;
 

@@ -7,13 +7,11 @@ use super::console;
 use super::options::{Options, SandboxChoice};
 use crate::engine::{Engine, Observer, PreparedProblem};
 use crate::generate;
-use crate::model::{Command, Judgement, RESULTS_FORMAT, Result, Results, millis};
-use crate::problem::{Problem, Project, Setup};
+use crate::model::{Command, Error, Judgement, RESULTS_FORMAT, Result, Results, millis};
+use crate::problem::{Problem, Project};
 use crate::program::Builder;
 use crate::sandbox::{Sandbox, Secrets, Tier, interrupt};
 
-/// Room for a JVM's or a compiler's threads.
-const DEFAULT_TASKS: u16 = 128;
 const WARNINGS_SHOWN: usize = 5;
 
 pub struct Session<'a> {
@@ -34,13 +32,22 @@ impl<'a> Session<'a> {
                 console::warn(format!("and {more} more like these"));
             }
         }
-        let sandbox =
-            Sandbox::start(options.sandbox.tiers(), max_tasks(problems.iter().map(|problem| &problem.setup)))?;
-        if options.sandbox == SandboxChoice::Auto && sandbox.tier() == Tier::Off {
+        let sandbox = Sandbox::start(options.sandbox.tiers())?;
+        let secret_paths = problems.iter().flat_map(Problem::secret_paths).map(PathBuf::from).collect();
+        let session = Self { sandbox, options, project, secret_paths, started };
+        if session.lacks_sandbox() {
             console::warn("no sandbox works here, so programs can do all that you can; `judge doctor` says why");
         }
-        let secret_paths = problems.iter().flat_map(Problem::secret_paths).map(PathBuf::from).collect();
-        Ok(Self { sandbox, options, project, secret_paths, started })
+        Ok(session)
+    }
+
+    /// Call this before running anything that gives a student a grade.
+    pub fn require_sandbox(&self) -> Result<()> {
+        if self.lacks_sandbox() { Err(no_sandbox()) } else { Ok(()) }
+    }
+
+    fn lacks_sandbox(&self) -> bool {
+        self.sandbox.tier() == Tier::Off && self.options.sandbox != SandboxChoice::Off
     }
 
     /// An engine whose programs can read neither the problems nor the `private` paths.
@@ -102,9 +109,10 @@ pub fn prepare<'a>(
     problems.iter().map(|problem| prepare_one(engine, problem, observer)).collect()
 }
 
-/// One sandbox serves every problem, so the most generous of them counts.
-pub fn max_tasks<'a>(setups: impl IntoIterator<Item = &'a Setup>) -> u64 {
-    setups.into_iter().filter_map(|setup| setup.sandbox.processes).max().map_or(DEFAULT_TASKS, u16::from).into()
+/// With no sandbox a program can read the answers, and write its own result.
+pub fn no_sandbox() -> Error {
+    let advice = "`judge doctor` says how to get one, and `--sandbox off` grades without";
+    Error::Judge(format!("no grade is given for a program that runs with no sandbox; {advice}"))
 }
 
 /// What no program may read, whatever the problem.

@@ -11,7 +11,7 @@ use super::memo::Memo;
 use super::toolchain::{self, Fault, SYSTEM_PATH, ToolFinder, Toolchains};
 use crate::identity::Digest;
 use crate::problem::{Language, Languages, Setup};
-use crate::sandbox::{Access, Sandbox, Secrets, Tier, USER_NAME};
+use crate::sandbox::{Access, DEFAULT_TASKS, Sandbox, Secrets, Tier, USER_NAME};
 
 const DEFAULT_VARIABLES: [(&str, &str); 4] = [
     ("LANG", "C.UTF-8"),
@@ -27,7 +27,7 @@ const OWN_VARIABLES: [&str; 5] = ["TMPDIR", "PWD", "OLDPWD", "SHLVL", "_"];
 #[derive(Clone, Serialize)]
 pub struct Environment {
     tier: Tier,
-    max_tasks: u64,
+    pub max_tasks: u64,
     defaults: BTreeMap<String, String>,
     /// They come first on `PATH`.
     tool_folders: Vec<String>,
@@ -127,7 +127,6 @@ impl Environment {
 /// Works out environments on this machine.
 pub struct Environments {
     tier: Tier,
-    max_tasks: u64,
     pub trees: Arc<GrantedTrees>,
     toolchains: Toolchains,
     of_languages: Memo<Result<Arc<Environment>, Fault>>,
@@ -137,7 +136,6 @@ impl Environments {
     pub fn new(sandbox: &Sandbox, secrets: Secrets) -> Self {
         Self {
             tier: sandbox.tier(),
-            max_tasks: sandbox.max_tasks(),
             trees: Arc::new(GrantedTrees::new(secrets)),
             toolchains: Toolchains::default(),
             of_languages: Memo::default(),
@@ -164,7 +162,7 @@ impl Environments {
         let paths = setup.sandbox.read.iter().map(|path| (TreeKind::Declared, path.clone())).collect();
         Environment {
             tier: self.tier,
-            max_tasks: self.max_tasks,
+            max_tasks: setup.sandbox.processes.map_or(DEFAULT_TASKS, |tasks| u16::from(tasks).into()),
             defaults,
             tool_folders: Vec::new(),
             overrides: setup.sandbox.env.iter().filter_map(resolve).collect(),
@@ -193,7 +191,9 @@ impl Environments {
             environment.version = version(&environment, language, &finder)?;
             Ok(Arc::new(environment))
         };
-        self.of_languages.get((language, &setup.sandbox), work_out)
+        // The key holds all that the finder goes by, so that no problem gets what another's settings found.
+        let locating: Vec<_> = languages.0.iter().map(|language| &language.row.locate).collect();
+        self.of_languages.get((language, &setup.sandbox, locating, setup.compile_limits.time), work_out)
     }
 }
 

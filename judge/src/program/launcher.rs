@@ -18,6 +18,7 @@ pub(super) struct Launcher {
     pub typed: Vec<String>,
     env: Vec<(String, String)>,
     access: Access,
+    max_tasks: u64,
     /// What is copied from the build into the working folder.
     files: Vec<(PathBuf, Data)>,
     /// The folder of the build.
@@ -35,7 +36,8 @@ pub(super) struct Launcher {
 impl Launcher {
     /// `own` are the program's files.
     pub fn new(argv: Vec<String>, environment: &Environment, own: &[PathBuf]) -> Self {
-        Self { argv, env: environment.variables(), access: environment.access(own), ..Self::default() }
+        let (env, access) = (environment.variables(), environment.access(own));
+        Self { argv, env, access, max_tasks: environment.max_tasks, ..Self::default() }
     }
 
     pub fn of_command(command: &CommandLine, environment: &Environment) -> Self {
@@ -78,6 +80,7 @@ impl Launcher {
         let fill = |word: &String| fill_limits(word, limits, language);
         let env = self.env.iter().map(|(name, value)| (name.clone(), fill(value))).collect();
         let mut request = Request::new(self.argv.iter().map(fill).collect(), env, self.access.clone(), limits.into());
+        request.max_tasks = self.max_tasks;
         request.files = if self.starts_in_copy {
             self.copy_of_folder(self.argv.first().map(String::as_str).into_iter(), limits, language)
         } else {

@@ -120,7 +120,7 @@ impl ToolFinder<'_> {
             }
             Ok(printed.to_str_lossy().into_owned())
         };
-        self.answers.get(&words, run)
+        self.answers.get((&words, self.query_time), run)
     }
 }
 

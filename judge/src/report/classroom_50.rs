@@ -6,12 +6,16 @@ use std::time::SystemTime;
 use serde_json::{Value, json};
 
 use super::StudentView;
+use super::standings::earned;
 use crate::model::text::visible;
 use crate::model::{Judgement, Verdict};
 
 pub fn write(view: &StudentView, out: &mut dyn Write) -> io::Result<()> {
     let judgements = &view.results().results;
     // The format cannot say that there is no score.
+    if judgements.iter().any(|judgement| judgement.grade.held.is_some() && earned(judgement).is_none()) {
+        return Err(io::Error::other("the score is held for the teacher, so there is none for Classroom 50"));
+    }
     if view.results().incomplete || judgements.iter().any(|judgement| judgement.verdict == Verdict::JudgeError) {
         return Err(io::Error::other("the judging did not finish, so there is no score for Classroom 50; judge again"));
     }

@@ -47,6 +47,9 @@ fn overview(judgement: &Judgement) -> String {
         Verdict::JudgeError => {
             format!("{problem}: the judge failed. This is not your fault; please tell your instructor.")
         }
+        _ if judgement.grade.held.is_some() && earned(judgement).is_none() => {
+            format!("{problem}: there is no score until your instructor has looked at this work.")
+        }
         Verdict::CompileError if judgement.deciding_case().is_none() => {
             format!("{problem}: Compile Error\n{}", plain::build_failure(judgement))
         }
@@ -101,7 +104,7 @@ fn tests_of(judgement: &Judgement, is_scored: bool) -> Vec<Value> {
         )
     });
     // Gradescope withholds the total only while a test is still to be shown, so this one is there to be waited for.
-    let total = withheld.map(|until| {
+    let total = withheld.filter(|_| earned(judgement).is_some()).map(|until| {
         let grade = &judgement.grade;
         let output = plain::score(grade.score, grade.max_score) + &summary::changes_in_paragraphs(judgement);
         let mut total = test("(score)", judgement.verdict, output, true, None);

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::machine_fault::MachineFault::{self, DiskFull, KilledFromOutside, LowLimit, OutOfProcesses};
-use super::request::{Ending, Exceeded, Outcome, Quota, Tier};
+use super::request::{Ending, Exceeded, Outcome, Quota, Request, Tier};
 use super::ulimit::{HardLimits, OPEN_FILES, Ulimit};
 
 /// The signals by which users, service managers and the kernel end a process.
@@ -34,8 +34,6 @@ pub struct Machine {
     limits: HardLimits,
     /// The lower of `ulimit -u` and the container's limit.
     task_limit: u64,
-    /// The most processes and threads that a program is promised.
-    max_tasks: u64,
     temp_dir: PathBuf,
 }
 
@@ -46,15 +44,16 @@ pub struct Suspects {
 }
 
 impl Machine {
-    pub fn new(temp_dir: &Path, max_tasks: u64) -> Self {
+    pub fn new(temp_dir: &Path) -> Self {
         let limits = HardLimits::read();
         let of_container = std::fs::read_to_string("/sys/fs/cgroup/pids.max").unwrap_or_default();
         let task_limit = limits.get(Ulimit::Processes).min(of_container.trim().parse().unwrap_or(u64::MAX));
-        Self { limits, task_limit, max_tasks, temp_dir: temp_dir.to_owned() }
+        Self { limits, task_limit, temp_dir: temp_dir.to_owned() }
     }
 
     /// Sets the fault of `outcome` if that is plain already, and otherwise returns those that need a second run.
-    pub fn examine(&self, tier: Tier, quota: Quota, outcome: &mut Outcome) -> Suspects {
+    pub fn examine(&self, tier: Tier, request: &Request, outcome: &mut Outcome) -> Suspects {
+        let quota = request.quota;
         outcome.machine_fault = self.evident_fault(quota, outcome).map(LowLimit);
         let is_over_other_quota = !matches!(outcome.exceeded, None | Some(Exceeded::Cpu | Exceeded::Idle));
         if outcome.machine_fault.is_some() || is_over_other_quota || self.used_up_cpu(outcome) {
@@ -64,7 +63,7 @@ impl Machine {
         let says_any = |messages: &[&str]| crashed && messages.iter().any(|message| says(outcome, message));
         let is_below = |limit, needed| self.limits.get(limit) < needed;
         let file_room = if crashed { quota.output_bytes } else { quota.output_bytes.min(LITTLE_ROOM) };
-        let task_room = self.max_tasks + if crashed { tasks_on_machine().unwrap_or(0) } else { 0 };
+        let task_room = request.max_tasks + if crashed { tasks_on_machine().unwrap_or(0) } else { 0 };
 
         let mut faults: Vec<_> = [
             (Ulimit::Stack, if crashed { quota.stack_bytes } else { 0 }),

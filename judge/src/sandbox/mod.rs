@@ -26,5 +26,7 @@ pub use diagnosis::Suspects;
 pub use heartbeat::Heartbeat;
 pub use machine_fault::MachineFault;
 pub use pool::{Running, Sandbox, Streams};
-pub use request::{Ending, Exceeded, ForkServer, Keep, Outcome, Quota, Reads, Request, Stages, Tier, Typing};
+pub use request::{
+    DEFAULT_TASKS, Ending, Exceeded, ForkServer, Keep, Outcome, Quota, Reads, Request, Stages, Tier, Typing,
+};
 pub use work_dir::WorkDir;

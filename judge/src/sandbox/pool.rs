@@ -23,7 +23,6 @@ use crate::model::{Context, Error, Limits, Result};
 
 pub struct Sandbox {
     tier: Tier,
-    max_tasks: u64,
     machine: Machine,
     refused: Vec<(Tier, String)>,
     /// This many idle supervisors keep their fork servers before one is taken for another program.
@@ -50,15 +49,15 @@ pub enum Streams<'a> {
 
 impl Sandbox {
     /// Starts in the first of `tiers` in which a whole trial run works.
-    pub fn start(tiers: &[Tier], max_tasks: u64) -> Result<Self> {
+    pub fn start(tiers: &[Tier]) -> Result<Self> {
         let temp = std::env::temp_dir();
         let work_dir = WorkDir::create()
             .map_err(MachineFault::explain)
             .cannot(format_args!("make a work folder in {} (set TMPDIR to use another)", temp.display()))?;
-        let machine = Machine::new(&temp, max_tasks);
+        let machine = Machine::new(&temp);
         let servers_kept = std::thread::available_parallelism().map_or(1, usize::from);
         let (refused, idle) = (Vec::new(), Mutex::default());
-        let mut sandbox = Self { tier: Tier::Off, max_tasks, machine, refused, servers_kept, idle, work_dir };
+        let mut sandbox = Self { tier: Tier::Off, machine, refused, servers_kept, idle, work_dir };
         for &tier in tiers {
             sandbox.tier = tier;
             match sandbox.try_a_run() {
@@ -88,10 +87,6 @@ impl Sandbox {
 
     pub fn tier(&self) -> Tier {
         self.tier
-    }
-
-    pub fn max_tasks(&self) -> u64 {
-        self.max_tasks
     }
 
     /// The stronger tiers that were tried first, and why each failed.
@@ -139,7 +134,7 @@ impl Sandbox {
 
     /// Sets the machine fault of `outcome` if that is plain, and returns those that only a traced run can confirm.
     pub fn examine(&self, request: &Request, outcome: &mut Outcome) -> Suspects {
-        self.machine.examine(self.tier, request.quota, outcome)
+        self.machine.examine(self.tier, request, outcome)
     }
 
     /// Starts a program without waiting for it. Leasing never blocks, so it cannot deadlock:
@@ -188,7 +183,7 @@ impl Sandbox {
 
     fn new_supervisor(&self, suspects: &Suspects) -> Result<Supervisor> {
         let (folder, suspects) = (self.work_dir.fresh_path(), suspects.faults.clone());
-        let config = SupervisorConfig { tier: self.tier, folder, max_tasks: self.max_tasks, suspects };
+        let config = SupervisorConfig { tier: self.tier, folder, suspects };
         let supervisor = Supervisor::spawn(&config).map_err(MachineFault::explain).cannot("start a supervisor")?;
         supervisor.reply::<()>()?;
         Ok(supervisor)

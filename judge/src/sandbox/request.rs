@@ -11,6 +11,8 @@ use crate::model::{Limits, Seconds};
 
 /// The margin tells a program that is just over the time limit from one that never ends.
 const CPU_MARGIN: f64 = 1.2;
+/// Room for a JVM's or a compiler's threads.
+pub const DEFAULT_TASKS: u64 = 128;
 
 /// How strongly a program is isolated, strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -36,8 +38,6 @@ pub(super) struct SupervisorConfig {
     pub tier: Tier,
     /// A folder that is this supervisor's alone.
     pub folder: PathBuf,
-    /// The most processes and threads that a program may have at once.
-    pub max_tasks: u64,
     /// If there are any, programs are traced to see whether they meet one of these faults.
     pub suspects: Vec<MachineFault>,
 }
@@ -64,6 +64,8 @@ pub struct Request {
     pub env: Vec<(String, String)>,
     pub access: Access,
     pub quota: Quota,
+    /// The most processes and threads that the program may have at once.
+    pub max_tasks: u64,
     /// Files and folders to copy into the scratch folder first, by their names there.
     pub files: Vec<(PathBuf, Data)>,
     pub keep: Vec<Keep>,
@@ -99,6 +101,7 @@ pub(super) struct ServerKey {
     env: Vec<(String, String)>,
     access: Access,
     quota: Quota,
+    max_tasks: u64,
     is_typed: bool,
     is_folder_read_only: bool,
 }
@@ -146,6 +149,7 @@ impl Request {
             env,
             access,
             quota,
+            max_tasks: DEFAULT_TASKS,
             files: Vec::new(),
             keep: Vec::new(),
             typing: None,
@@ -166,6 +170,7 @@ impl Request {
             env: self.env.clone(),
             access: self.access.clone(),
             quota: self.quota,
+            max_tasks: self.max_tasks,
             is_typed: self.typing.is_some(),
             is_folder_read_only: self.is_folder_read_only,
         })

@@ -49,14 +49,16 @@ impl Identity {
         Ok(Self::Guest(guest))
     }
 
-    /// The `RLIMIT_NPROC` to set. It counts a whole user, so it is exact only where the program
-    /// has a user, or a user namespace, to itself; elsewhere it is a backstop to sampling.
-    pub fn kernel_task_limit(self, tier: Tier, max_tasks: u64) -> Option<u64> {
+    /// What to add to a program's own tasks for `RLIMIT_NPROC`. That counts a whole user, so it is exact only where
+    /// the program has a user, or a user namespace, to itself; elsewhere it is a backstop to sampling.
+    pub fn other_tasks(self, tier: Tier) -> Option<u64> {
         match (self, tier) {
             (Self::Unchanged, _) => None,
-            (Self::Guest(_), _) => Some(max_tasks),
-            (Self::Unprivileged, Tier::Namespaces) if counts_tasks_per_namespace() => Some(max_tasks + 1),
-            (Self::Unprivileged, _) => Some(tasks_on_machine()? + 4096 + max_tasks),
+            (Self::Guest(_), _) => Some(0),
+            (Self::Unprivileged, Tier::Namespaces) if counts_tasks_per_namespace() => {
+                Some(fs::read_dir("/proc/self/task").ok()?.count() as u64)
+            }
+            (Self::Unprivileged, _) => Some(tasks_on_machine()? + 4096),
         }
     }
 

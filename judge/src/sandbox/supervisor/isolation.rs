@@ -25,10 +25,10 @@ pub struct Isolation {
     tier: Tier,
     folder: PathBuf,
     pub identity: Identity,
-    pub max_tasks: u64,
     /// The faults to look for by tracing. There are none for an ordinary run.
     pub suspects: Vec<MachineFault>,
-    kernel_task_limit: Option<u64>,
+    /// The tasks that count towards a program's `RLIMIT_NPROC` besides its own. `None` if it gets no such limit.
+    other_tasks: Option<u64>,
     hard_limits: HardLimits,
     program_filter: Option<seccomp::Filter>,
     /// Shared with the broker.
@@ -81,9 +81,8 @@ impl Isolation {
             tier,
             folder: config.folder.clone(),
             identity,
-            max_tasks: config.max_tasks,
             suspects: config.suspects.clone(),
-            kernel_task_limit: identity.kernel_task_limit(tier, config.max_tasks),
+            other_tasks: identity.other_tasks(tier),
             hard_limits: HardLimits::read(),
             program_filter: (is_traced && tier != Tier::Off).then(seccomp::deny_ptrace),
             is_work_read_only,
@@ -115,7 +114,7 @@ impl Isolation {
             temp,
             ruleset: rules.ruleset.as_ref(),
             identity: self.identity,
-            task_limit: self.kernel_task_limit,
+            task_limit: self.other_tasks.map(|others| others + request.max_tasks),
             hard_limits: self.hard_limits,
             is_traced: !self.suspects.is_empty(),
             filter: self.program_filter.as_ref(),

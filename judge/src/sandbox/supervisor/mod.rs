@@ -103,9 +103,9 @@ fn run(
     let given_stdout = descriptors.next();
     let partner = descriptors.next().map(|socket| Partner { socket, most_wait: partner_wait });
 
-    let (max_tasks, identity) = (isolation.max_tasks, isolation.identity);
+    let identity = isolation.identity;
     let is_traced = !isolation.suspects.is_empty();
-    let tracer = is_traced.then(|| Tracer::new(&isolation.suspects, request.quota.memory_bytes, max_tasks));
+    let tracer = is_traced.then(|| Tracer::new(&isolation.suspects, request.quota.memory_bytes, request.max_tasks));
     let tracer = tracer.transpose().map_err(MachineFault::explain).cannot("trace the program")?;
     let confinement = isolation.confine(request, scratch)?;
     fork_server.prepare(request, &confinement, scratch);
@@ -120,7 +120,7 @@ fn run(
     };
     let (capture, [stdout, stderr]) =
         Capture::new(request, spill, terminal).map_err(MachineFault::explain).cannot("make a pipe")?;
-    let monitor = Monitor::new(request, scratch, placed, max_tasks, partner, typist);
+    let monitor = Monitor::new(request, scratch, placed, partner, typist);
     let streams = [stdin, given_stdout.unwrap_or(stdout), stderr];
     let (child, saved_start) = match fork_server.fork(request, scratch, &streams) {
         Some((child, saved_start)) => {

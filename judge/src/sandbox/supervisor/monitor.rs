@@ -65,7 +65,6 @@ impl<'a> Monitor<'a> {
         request: &Request,
         scratch: &'a Scratch,
         placed_bytes: u64,
-        max_tasks: u64,
         partner: Option<Partner>,
         typist: Option<Typist>,
     ) -> Self {
@@ -73,7 +72,7 @@ impl<'a> Monitor<'a> {
         let extra_time = request.stages.as_ref().map_or(Duration::ZERO, |stages| stages.start_up);
         Self {
             quota: request.quota,
-            max_tasks,
+            max_tasks: request.max_tasks,
             scratch,
             placed_bytes,
             files_are_memory: request.keep.is_empty(),
