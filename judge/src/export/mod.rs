@@ -60,6 +60,7 @@ pub fn refuse_unfit(problem: &Problem) -> Result<()> {
                 || problem.cases.iter().any(|case| !case.options.checker_arguments.is_empty()),
             "a validator or checker that depends on the group".into(),
         ),
+        (checking.prompts == Prompts::Inline, "prompts = \"inline\"".into()),
         (checking.prompts == Prompts::Ignore, "prompts = \"ignore\"".into()),
         (
             is_compared && validator_flags(problem, &mut Bundle::default()).is_none(),

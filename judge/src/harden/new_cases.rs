@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::examiner::{Examiner, Input};
 use super::packing::pack;
 use super::survivors::Passing;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, SECRET_FOLDER};
 use crate::problem::files::{self, name_of};
 use crate::problem::{Origin, Problem};
 use crate::sandbox::Data;
@@ -20,7 +20,7 @@ pub fn folder_for_cases(problem: &Problem) -> Result<PathBuf> {
         Some(_) if problem.is_package() && problem.scoring.is_scored => {
             "a new case would change its scoring; add the inputs to its groups by hand"
         }
-        Some(folder) => return Ok(folder.join("secret")),
+        Some(folder) => return Ok(folder.join(SECRET_FOLDER)),
         None => "its format lists its cases; add the inputs there by hand",
     };
     Err(Error::Input(format!("cannot add cases to {}, as {cause}", problem.name)))

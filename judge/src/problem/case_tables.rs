@@ -82,32 +82,19 @@ pub fn take_limits_of_tests(cases: &mut Vec<Case>) -> Vec<(String, CaseOptions)>
     cases.extract_if(.., is_only_limits).map(|case| (case.name, Arc::unwrap_or_clone(case.options))).collect()
 }
 
-/// Refuses what the problem's way of checking cannot do, and returns warnings.
-pub fn check(cases: &[Case], rules: &CheckRules) -> Result<Vec<String>> {
-    let mut warnings = Vec::new();
+/// Refuses what the problem's way of checking cannot do.
+pub fn check(cases: &[Case], rules: &CheckRules) -> Result<()> {
     for case in cases {
         let options = &*case.options;
         let needs_one_output = options.exit_code.is_some()
-            || options.prompts == Some(Prompts::Ignore)
+            || options.prompts.is_some_and(Prompts::needs_typing)
             || !(options.stderr.is_empty() && options.expected_files.is_empty());
         if needs_one_output && !rules.has_one_output() {
             let keys = "`stderr`, `exit_code`, `expect_files` or `prompts`";
             return Err(fault(options, &format!("an interactive or multi-pass case cannot have {keys}; remove them")));
         }
-        let mode = options.compare.unwrap_or(rules.compare);
-        let has_empty_answer = || match &options.outputs {
-            Some(all) => all.iter().any(|text| text.trim().is_empty()),
-            None => case.answer.metadata().is_ok_and(|found| found.len() == 0),
-        };
-        if mode.is_search() && rules.checker.is_none() && has_empty_answer() {
-            warnings.push(format!(
-                "case {} accepts any output, because `{mode}` finds its empty answer in all; to require that \
-                 nothing is printed, give it compare = \"lines\"",
-                case.name
-            ));
-        }
     }
-    Ok(warnings)
+    Ok(())
 }
 
 fn fault(options: &CaseOptions, cause: &str) -> Error {

@@ -13,12 +13,15 @@ use super::config_file::ConfigFile;
 use super::generation::{GenerateConfig, GenerateTable};
 use super::group_config::GroupConfig;
 use super::inherit::inherit;
+use super::misplaced_keys::{self, home};
 use super::penalties::{Deadline, Timezone};
 use super::solution_config::{SolutionConfig, SolutionTable};
 use super::submission_config::{SubmissionConfig, SubmissionRules};
 use super::suite::{FrameworkConfig, TestsConfig, TestsTable};
 use super::{LanguageConfig, Penalties, Policy, Source};
-use crate::model::{ByteSize, CompareMode, LateRule, Limits, Pattern, Prompts, Protocol, Result, Seconds, Visibility};
+use crate::model::{
+    ByteSize, CompareMode, Error, LateRule, Limits, Pattern, Prompts, Protocol, Result, Seconds, Visibility,
+};
 
 /// The settings of a project (`judge.toml`) or of one problem (`problem.toml`).
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -35,7 +38,7 @@ pub struct Config {
     pub compare: Option<CompareMode>,
     /// Capital and small letters count as the same, in any compare mode.
     pub ignore_case: Option<bool>,
-    /// With `ignore`, what a program prints to ask for input is not compared.
+    /// With `ignore` or `inline`, what a program prints to ask for input is not compared.
     pub prompts: Option<Prompts>,
     /// What students hand in, and how it is built and run.
     submission: SubmissionConfig,
@@ -70,7 +73,8 @@ pub struct Config {
     solutions: BTreeMap<String, Spanned<SolutionConfig>>,
     #[serde(skip)]
     pub solution_tables: Vec<SolutionTable>,
-    /// The cases of which students see only the verdict. By default, those in a `secret` folder at any depth.
+    /// The cases of which students see only the verdict. They add to those in a `secret` folder at any depth, and to
+    /// the project's. An empty list shows every case.
     pub hidden: Option<Vec<Pattern>>,
     /// The solution that is taken to be right.
     pub reference: Option<Source>,
@@ -129,6 +133,12 @@ pub struct Config {
     pub languages: BTreeMap<String, LanguageConfig>,
     /// Changes to the built-in test frameworks, and new ones.
     pub frameworks: BTreeMap<String, FrameworkConfig>,
+    /// The keys that the file itself has, and those of its `[penalties]`, like `penalties.late`.
+    #[serde(skip)]
+    pub written_keys: Vec<String>,
+    /// About keys of the file that stand under the wrong table.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 /// What programs may reach beyond the default.
@@ -180,7 +190,7 @@ impl Config {
     /// Reads the file at the absolute `path`, and makes the paths in it absolute too.
     pub fn read(path: &Path) -> Result<Self> {
         let file = ConfigFile::read(path)?;
-        let mut config: Self = file.parse()?;
+        let mut config = Self::parse(&file)?;
         let folder = file.folder();
         config.submission_rules = config.submission.rules(&file)?;
         for (name, table) in std::mem::take(&mut config.case) {
@@ -208,6 +218,29 @@ impl Config {
         Ok(config)
     }
 
+    fn parse(file: &ConfigFile) -> Result<Self> {
+        let homes = [
+            home::<Self>(""),
+            home::<Penalties>("[penalties]"),
+            home::<SandboxConfig>("[sandbox]"),
+            home::<SubmissionConfig>("[submission]"),
+            home::<TestsConfig>("[tests]"),
+            home::<CaseConfig>("[case.NAME]"),
+            home::<GroupConfig>("[groups.NAME]"),
+            home::<GenerateConfig>("[[generate]]"),
+            home::<LanguageConfig>("[languages.NAME]"),
+        ];
+        let written: toml::Table = file.parse()?;
+        let misplaced = misplaced_keys::in_open_tables(&written, &homes);
+        let warnings: Vec<_> = misplaced.iter().map(|remark| format!("{}: {remark}", file.name())).collect();
+        let config: Self = file.parse_with(|key| misplaced_keys::advice(key, &homes)).map_err(|error| {
+            Error::Input(warnings.iter().fold(error.to_string(), |message, warning| message + "\n" + warning))
+        })?;
+        let penalties = written.get("penalties").and_then(toml::Value::as_table).into_iter().flat_map(|it| it.keys());
+        let written_keys = written.keys().cloned().chain(penalties.map(|key| format!("penalties.{key}"))).collect();
+        Ok(Self { written_keys, warnings, ..config })
+    }
+
     /// These settings, for opening the problem with this name.
     pub fn for_problem(&self, name: &str) -> Self {
         Self { nested_name: name.contains('/').then(|| name.to_owned()), ..self.clone() }
@@ -216,7 +249,12 @@ impl Config {
     /// These settings, with those of `lower` wherever these are silent.
     pub fn over(mut self, lower: &Self) -> Self {
         let lower = &lower.without_rivals_of(&self);
-        inherit!(self, lower: time_limit, memory_limit, output_limit, compare, raw, hidden);
+        inherit!(self, lower: time_limit, memory_limit, output_limit, compare, raw);
+        match (&mut self.hidden, &lower.hidden) {
+            (Some(own), Some(inherited)) if !own.is_empty() => own.extend_from_slice(inherited),
+            (own @ None, inherited) => own.clone_from(inherited),
+            _ => {}
+        }
         inherit!(self, lower: reference, generator, validator, compile_time_limit, compile_memory_limit);
         inherit!(self, lower: checker, interactor, protocol, passes, checker_time_limit);
         inherit!(self, lower: input_file, output_file, include, points, groups, ignore_case, prompts);

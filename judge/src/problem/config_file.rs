@@ -25,10 +25,16 @@ impl ConfigFile {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        self.parse_with(|_| None)
+    }
+
+    /// `home_of` says where a key belongs that is unknown in its place.
+    pub fn parse_with<T: DeserializeOwned>(&self, home_of: impl Fn(&str) -> Option<String>) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             // Serde writes: unknown field `key`, expected one of `a`, `b`
             let mut quoted = error.message().split('`').skip(1).step_by(2);
             let cause = match quoted.next().filter(|_| error.message().starts_with("unknown field")) {
+                Some(key) if let Some(advice) = home_of(key) => format!("unknown key `{key}` in this place; {advice}"),
                 Some(key) => {
                     let likeness = |known: &&str| (strsim::jaro_winkler(&key.to_lowercase(), known) * 1e6) as u32;
                     let nearest = quoted.max_by_key(likeness).unwrap_or("?");
@@ -38,6 +44,10 @@ impl ConfigFile {
             };
             Error::Input(format!("{}: {cause}", self.place_at(error.span().map_or(0, |span| span.start))))
         })
+    }
+
+    pub fn name(&self) -> impl Display {
+        files::shown(&self.path).display()
     }
 
     pub fn folder(&self) -> &Path {
@@ -55,6 +65,6 @@ impl ConfigFile {
 
     fn place_at(&self, offset: usize) -> String {
         let line = self.newlines.partition_point(|&newline| newline < offset) + 1;
-        format!("{}:{line}", files::shown(&self.path).display())
+        format!("{}:{line}", self.name())
     }
 }

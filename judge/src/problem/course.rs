@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::files::{name_of, shown};
-use super::{Case, Config, Location, Origin, Problem, discover, hiding};
+use super::{Case, Config, Location, Origin, Problem, discover};
 use crate::model::{Error, Result, text};
 
 /// Far more than a course has.
@@ -24,9 +24,7 @@ pub fn problem(folder: &Path, file: &Path, mut cases: Vec<Case>, project: &Confi
         case.name = if count == 1 { name } else { format!("{name} ({count})") };
         (case.input, case.answer) = (file.to_owned(), file.to_owned());
     }
-    let always_hidden: Vec<_> = cases.iter().map(|case| case.hidden).collect();
-    let mut warnings = Vec::from_iter(hiding::apply(project.hidden.as_deref(), folder, &mut cases));
-    cases.iter_mut().zip(always_hidden).for_each(|(case, is_hidden)| case.hidden |= is_hidden);
+    let mut warnings = Vec::new();
     if discover::cases_in(folder, &|_, _| false).is_ok_and(|found| found.cases.iter().any(|case| case.has_answer)) {
         warnings.push(format!(
             "the tests are those of {}; to use the input and answer files instead, put an empty problem.toml in {}",

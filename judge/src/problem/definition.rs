@@ -23,6 +23,8 @@ pub struct Problem {
     pub running: RunRules,
     pub checking: CheckRules,
     pub cases: Vec<Case>,
+    /// What to say if its recipe has cases that are not written yet.
+    pub missing_cases: Option<String>,
     /// Present if it is a student's kit: how many more cases the teacher has.
     pub withheld_cases: Option<usize>,
     pub suite: Option<Suite>,
@@ -37,6 +39,15 @@ pub struct Problem {
     pub warnings: Vec<String>,
     /// A message for each of its own `hidden` patterns that fits none of its cases.
     pub unmatched_hidden: Vec<String>,
+    pub unused_keys: Vec<UnusedKey>,
+}
+
+/// A key of `judge.toml` that does nothing for one problem.
+#[derive(Debug, Clone)]
+pub struct UnusedKey {
+    pub key: String,
+    /// For a package, the name of its format. Otherwise, where the key belongs.
+    pub cause: &'static str,
 }
 
 /// Where a problem's files are.
@@ -79,8 +90,11 @@ impl Problem {
         self.scoring.is_scored = false;
     }
 
-    /// Fails if a wanted case lacks its answer, which would otherwise pass anything or nothing.
+    /// Fails if a case of the recipe is not written, or a wanted case lacks its answer. A score would be wrong.
     pub fn require_answers(&self, is_wanted: impl Fn(&Case) -> bool) -> Result<()> {
+        if let Some(message) = &self.missing_cases {
+            return Err(Error::Input(message.clone()));
+        }
         const UPDATE: &str = "run `judge verify --update-answers`";
         let wanted = || self.cases.iter().filter(|case| is_wanted(case));
         for case in wanted() {
@@ -185,7 +199,11 @@ impl Problem {
                 let CheckRules { compare, ignore_case, prompts, .. } = self.checking;
                 // A package sets the mode for each case. A table sets it as an exception.
                 let of_package = self.cases.first().and_then(|case| case.options.compare).filter(|_| self.is_package());
-                let ignored = [(ignore_case, ", ignoring case"), (prompts == Prompts::Ignore, ", ignoring prompts")];
+                let ignored = [
+                    (ignore_case, ", ignoring case"),
+                    (prompts == Prompts::Ignore, ", ignoring prompts"),
+                    (prompts == Prompts::Inline, ", ignoring inline prompts"),
+                ];
                 let ignored = ignored.iter().filter(|(is_on, _)| *is_on);
                 ignored.fold(of_package.unwrap_or(compare).to_string(), |text, (_, what)| text + what)
             }

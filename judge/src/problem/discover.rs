@@ -1,6 +1,6 @@
 //! Finds cases in a folder, by pairing each input with its answer in any of the usual layouts.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -20,6 +20,32 @@ pub struct Discovered {
 }
 
 impl Discovered {
+    /// An answer that is kept as the others are has lost its input, and scores without its case would be wrong.
+    /// Any other, like `a.out` or a build's `out/`, is more likely a program's.
+    pub fn refuse_lost_inputs(&self) -> Result<()> {
+        fn shape(path: &Path) -> String {
+            let plain = path.to_string_lossy().to_lowercase();
+            plain.replace(|it: char| it.is_ascii_digit(), "")
+        }
+        let mut lone = self.lone_answers.values().flatten().filter(|answer| !answer.ends_with("a.out")).peekable();
+        if lone.peek().is_none() {
+            return Ok(());
+        }
+        let answers = || self.cases.iter().filter(|case| case.has_answer).map(|case| &case.answer);
+        let shapes: HashSet<_> = answers().map(|path| shape(path)).collect();
+        let endings: HashSet<_> = answers().map(|path| (path.parent(), path.extension())).collect();
+        let names: HashSet<_> = answers().map(|path| shape(files::name_of(path).as_ref())).collect();
+        let is_lost = |path: &&PathBuf| {
+            let is_output_of_a_run = ["out.txt", "output.txt"].iter().any(|name| path.ends_with(name));
+            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("ans")) && !self.cases.is_empty()
+                || shapes.contains(&shape(path))
+                || names.contains(&shape(files::name_of(path).as_ref()))
+                || endings.contains(&(path.parent(), path.extension())) && !is_output_of_a_run
+        };
+        let advice = "this answer has no input file; add that, or remove the answer, or list its case in `exclude`";
+        lone.find(is_lost).map_or(Ok(()), |answer| Err(Error::in_file(shown(answer), advice)))
+    }
+
     pub fn warnings(&self) -> Vec<String> {
         let answers = self.lone_answers.values().flatten().filter(|answer| !answer.ends_with("a.out"));
         answers.map(|answer| format!("{} has no input file, so it is not a case", shown(answer).display())).collect()

@@ -13,6 +13,7 @@ use crate::model::{ByteSize, Context, Error, Result};
 
 const MOST_TEXT: ByteSize = ByteSize::mib(8);
 const MOST_DEPTH: usize = 32;
+const HEADER_EXTENSIONS: [&str; 10] = ["h", "h++", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
 
 /// What editors, file managers and archivers leave behind.
 pub fn is_debris(name: &OsStr) -> bool {
@@ -37,6 +38,15 @@ pub fn read_text(path: &Path) -> Result<String> {
         return Err(Error::in_file(shown(path), format!("larger than {MOST_TEXT}, the most for a configuration file")));
     }
     Ok(text)
+}
+
+/// The first `count` bytes of a file, [`decoded`]. What is no file, or cannot be read, has none.
+pub fn start_of(path: &Path, count: u64) -> Vec<u8> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        _ = File::open(path).and_then(|file| decoded(file).take(count).read_to_end(&mut start));
+    }
+    start
 }
 
 /// A folder's entries in natural order, without debris. A folder that does not exist has none.
@@ -92,7 +102,7 @@ pub fn name_of(path: &Path) -> String {
 }
 
 pub fn is_header(path: &Path) -> bool {
-    path.extension().is_some_and(|end| end == "h" || end == "hpp")
+    path.extension().is_some_and(|own| HEADER_EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
 /// Notes that lie among programs.

@@ -129,13 +129,9 @@ impl Generation {
         Ok(Self { cases, ..Self::default() })
     }
 
-    pub fn warning(&self, problem: &str) -> Option<String> {
-        let missing = self.cases.iter().filter(|case| !case.input_path.exists()).count();
-        (missing > 0).then(|| {
-            format!(
-                "{problem} is judged without {} of its recipe; `judge generate` writes them",
-                counted(missing, "case")
-            )
-        })
+    /// What to say if some of its cases have not been written.
+    pub fn missing(&self, problem: &str) -> Option<String> {
+        let count = self.cases.iter().filter(|case| !case.input_path.exists()).count();
+        (count > 0).then(|| format!("{problem} lacks {} of its recipe; run `judge generate`", counted(count, "case")))
     }
 }

@@ -3,21 +3,18 @@
 use std::path::Path;
 
 use super::Case;
-use crate::model::{Pattern, SECRET_FOLDER, is_in_secret_folder};
+use crate::model::{Pattern, is_in_secret_folder};
 
-/// Hides the cases of the problem in `folder` that fit `patterns`, or by default those in a `secret` folder.
-/// Returns a warning if the patterns leave a `secret` folder open, which is seldom meant.
-pub fn apply(patterns: Option<&[Pattern]>, folder: &Path, cases: &mut [Case]) -> Option<String> {
-    let default = [Pattern::plain(SECRET_FOLDER)];
-    let patterns = patterns.unwrap_or(&default);
-    for case in &mut *cases {
-        case.hidden = patterns.iter().any(|pattern| fits(pattern, folder, case));
+/// Hides the cases of the problem in `folder` that fit `patterns` or lie in a `secret` folder. An empty list hides none.
+pub fn apply(patterns: Option<&[Pattern]>, folder: &Path, cases: &mut [Case]) {
+    if patterns.is_some_and(<[Pattern]>::is_empty) {
+        return;
     }
-    if patterns.is_empty() {
-        return None;
+    for case in cases.iter_mut().filter(|case| !case.hidden) {
+        if is_secret(folder, case) || patterns.into_iter().flatten().any(|pattern| pattern.matches(&case.name)) {
+            (case.hidden, case.is_shown_on_failure) = (true, false);
+        }
     }
-    let open = cases.iter().find(|case| !case.hidden && is_secret(folder, case))?;
-    Some(format!("students will see case {}, because `hidden` does not list \"{SECRET_FOLDER}\"", open.name))
 }
 
 /// `folder` is that of the case's problem.

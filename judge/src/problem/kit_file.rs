@@ -243,7 +243,7 @@ impl Tests {
         let mut supplied = SuppliedFiles::default();
         self.files.iter().try_for_each(|name| supplied.add(&folder.join(TESTS), name))?;
         let place = shown(&folder.join(FILE)).display().to_string();
-        Ok(Suite { place, runner, files: Arc::new(supplied), prerequisites: self.prerequisites })
+        Ok(Suite { prerequisites: self.prerequisites, ..Suite::new(place, runner, supplied) })
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::foreign::{Extent, Foreign};
 use super::package::{self, problem_name};
 use super::{Config, cargo_compete, discover, files};
 use crate::model::Result;
@@ -44,6 +45,9 @@ impl Listing<'_> {
             } else if path.is_dir() && self.is_collection(&path, depth) {
                 members.append(&mut self.members(&path, depth + 1)?);
             } else if path.is_dir() || cargo_compete::is_suite(&path) || (package::is_zip(&path) && !is_unpacked()) {
+                members.push(path);
+            } else if Foreign::at(&path).is_some_and(|foreign| foreign.extent == Extent::File) {
+                // It is refused by name, and costs the others nothing.
                 members.push(path);
             }
         }

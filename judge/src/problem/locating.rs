@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::foreign::Foreign;
 use super::listing::{Listed, name_below};
 use super::package::{self, problem_name};
 use super::{cargo_compete, files};
@@ -67,7 +68,7 @@ pub fn some_names(listed: &[Listed]) -> String {
 }
 
 fn may_be_problem(path: &Path) -> bool {
-    path.is_dir() || package::is_zip(path) || cargo_compete::is_suite(path)
+    path.is_dir() || package::is_zip(path) || cargo_compete::is_suite(path) || Foreign::at(path).is_some()
 }
 
 fn at_path(address: String, path: &Path, top: &Path) -> Option<Located> {

@@ -12,8 +12,8 @@ pub struct Marking {
     /// The file to name in errors.
     pub blamed: PathBuf,
     pub hidden: Option<Vec<Pattern>>,
-    /// Whether `hidden` is the problem's own, and not the project's.
-    pub is_hidden_own: bool,
+    /// The part of `hidden` that is the problem's own, and not the project's.
+    pub own_hidden: Vec<Pattern>,
     pub points: BTreeMap<String, f64>,
     pub groups: BTreeMap<String, GroupConfig>,
     /// The `[case.NAME]` tables that give tests limits of their own.

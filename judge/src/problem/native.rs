@@ -7,9 +7,10 @@ use super::authoring::group_flag;
 use super::build_rules::headers_beside;
 use super::files::{self, shown};
 use super::marking::Marking;
+use super::source_text::SourceText;
 use super::{
     Authoring, BuildRules, CheckRules, Checker, Config, Generation, Include, Location, Origin, Problem, RunRules,
-    Source, Validator, case_tables, discover, hiding, native_scoring, solution,
+    Source, Validator, case_tables, discover, hiding, native_scoring, solution, unused_keys,
 };
 use crate::model::{CompareMode, Context, Error, Pattern, Prompts, Protocol, Result};
 
@@ -17,7 +18,7 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     let own_file = folder.join("problem.toml");
     let own = if own_file.exists() { Config::read(&own_file)? } else { Config::default() };
     let blamed = if own_file.exists() { shown(&own_file) } else { Path::new("judge.toml") };
-    let (cases_folder, is_hidden_own) = (own.cases.clone(), own.hidden.is_some());
+    let (cases_folder, own_hidden) = (own.cases.clone(), own.hidden.clone().unwrap_or_default());
     let config = own.over(project);
     let suite = config.tests_table.as_ref().map(|table| table.suite(folder, &config.frameworks)).transpose()?;
     let supplied: Vec<_> =
@@ -25,27 +26,30 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     let mut found = case_tables::cases_in(cases_folder.as_deref().unwrap_or(folder), &config.case_tables, &supplied)?;
     let name = project.nested_name.clone().unwrap_or_else(|| files::name_of(folder));
     let is_excluded = |case: &str| {
-        config.exclude.iter().any(|pattern| pattern.matches(case))
-            || project
-                .exclude
-                .iter()
-                .any(|pattern| !pattern.matches(&name) && pattern.matches(&format!("{name}/{case}")))
-            || (project.cases.as_deref() == Some(folder) || folder.with_file_name("judge.toml").exists())
-                && project.exclude.iter().any(|pattern| pattern.matches(case))
+        config.exclude.iter().any(|pattern| pattern.matches(case)) || is_excluded_by(project, folder, case)
     };
     if !config.exclude.is_empty() || !project.exclude.is_empty() {
         found.cases.retain(|case| !is_excluded(&case.name));
         found.lone_answers.retain(|case, _| !is_excluded(case));
     }
+    if !project.is_generating && config.generate_tables.is_empty() {
+        found.refuse_lost_inputs()?;
+    }
+    if !own_file.exists() && config.checker.is_none() && config.interactor.is_none() {
+        let around_cases = found.cases.iter().take(1).flat_map(|case| case.input.ancestors().skip(1));
+        around_cases.take_while(|above| above.starts_with(folder)).try_for_each(refuse_unused_checker)?;
+    }
     let marking = Marking {
         blamed: blamed.to_owned(),
         hidden: config.hidden.clone(),
-        is_hidden_own,
+        own_hidden,
         points: config.points.clone().unwrap_or_default(),
         groups: config.groups.clone().unwrap_or_default(),
         test_limits: if suite.is_some() { case_tables::take_limits_of_tests(&mut found.cases) } else { Vec::new() },
     };
     let mut problem = Problem { suite, ..assemble(name, folder, &config, found, blamed)? };
+    problem.warnings.splice(..0, config.warnings.iter().cloned());
+    unused_keys::note(&mut problem, &config, project, &blamed.to_string_lossy());
     let root = problem.location.cases.insert(cases_folder.unwrap_or_else(|| folder.to_owned()));
     problem.authoring.generation =
         Generation::of_tables(&config.generate_tables, &problem.name, config.generator.as_ref(), root)?;
@@ -53,13 +57,37 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     if project.is_generating || (problem.cases.is_empty() && !config.generate_tables.is_empty()) {
         return Ok(problem);
     }
-    problem.warnings.extend(problem.authoring.generation.warning(&problem.name));
+    problem.missing_cases = problem.authoring.generation.missing(&problem.name);
     if problem.suite.is_some() {
+        // Not every command lists the tests.
+        hiding::apply(marking.hidden.as_deref(), folder, &mut problem.cases);
         problem.pending_marking = Some(marking);
     } else {
         mark(&mut problem, &marking)?;
     }
     Ok(problem)
+}
+
+/// Whether the project's `exclude` fits what has this name within the problem in `folder`.
+pub fn is_excluded_by(project: &Config, folder: &Path, inner: &str) -> bool {
+    let name = || project.nested_name.clone().unwrap_or_else(|| files::name_of(folder));
+    let is_only_problem = || project.cases.as_deref() == Some(folder) || folder.with_file_name("judge.toml").exists();
+    project.exclude.iter().any(|pattern| {
+        !pattern.matches(&name()) && pattern.matches(&format!("{}/{inner}", name()))
+            || pattern.matches(inner) && is_only_problem()
+    })
+}
+
+/// Some systems take a testlib checker for granted if it lies among the cases.
+fn refuse_unused_checker(folder: &Path) -> Result<()> {
+    let names = ["checker", "check", "chk", "spj", "interactor"];
+    let mut paths = names.iter().flat_map(|name| ["cpp", "cc"].map(|end| folder.join(name).with_extension(end)));
+    let Some(path) = paths.find(|path| path.is_file() && SourceText::of_files([path.clone()]).uses_testlib()) else {
+        return Ok(());
+    };
+    let advice = "no setting names this testlib program, so right outputs could fail; put a problem.toml beside it, \
+        with `checker` or `interactor` and protocol = \"testlib\", or an empty one to compare without it";
+    Err(Error::in_file(shown(&path), advice))
 }
 
 /// A problem with no cases, for generated inputs.
@@ -71,15 +99,16 @@ pub fn of_settings(folder: &Path, project: &Config) -> Result<Problem> {
 pub fn mark(problem: &mut Problem, marking: &Marking) -> Result<()> {
     let (folder, hidden) = (&problem.location.folder, marking.hidden.as_deref());
     let fits_none = |pattern: &&Pattern| !problem.cases.iter().any(|case| hiding::fits(pattern, folder, case));
-    let unmatched = hidden.into_iter().flatten().filter(|_| marking.is_hidden_own).filter(fits_none);
+    let unmatched = marking.own_hidden.iter().filter(fits_none);
     problem.unmatched_hidden =
         unmatched.map(|pattern| hiding::unmatched(&marking.blamed, pattern, &problem.cases)).collect();
-    let left_open = hiding::apply(hidden, folder, &mut problem.cases);
-    problem.warnings.extend(left_open.map(|warning| format!("{}: {warning}", problem.name)));
+    hiding::apply(hidden, folder, &mut problem.cases);
     native_scoring::apply(problem, &marking.points, &marking.groups).in_file(&marking.blamed)?;
     // Any other checker might take the flag for the name of a file.
     let asks = |checker: &Checker| {
-        checker.protocol == Protocol::Testlib && checker.source.mentions(&["checker.group(", "--group"])
+        let code = SourceText::of(&checker.source);
+        checker.protocol == Protocol::Testlib
+            && (code.has(r"\bchecker\s*\.\s*group\s*\(") || code.reads_flag("--group"))
     };
     if !marking.groups.is_empty() && problem.checking.checker.as_ref().is_some_and(asks) {
         for case in problem.cases.iter_mut().filter(|case| case.group > 0) {
@@ -95,7 +124,8 @@ fn validators(config: &Config, name: &str) -> Vec<Validator> {
     let of_groups = config.groups.iter().flatten().map(|(name, group)| (&group.validator, Some(group.patterns(name))));
     let validator = |(source, only): (&Option<Source>, _)| {
         let source = source.as_ref()?.for_problem(name);
-        let is_told = config.groups.is_some() && source.mentions(&["testlib", "--group"]);
+        let code = config.groups.as_ref().map(|_| SourceText::of(&source));
+        let is_told = code.is_some_and(|code| code.uses_testlib() || code.reads_flag("--group"));
         Some(Validator { only, groups: groups().filter(|_| is_told).collect(), ..Validator::native(source) })
     };
     [(&config.validator, None)].into_iter().chain(of_groups).filter_map(validator).collect()
@@ -167,8 +197,7 @@ fn assemble(
         warnings,
         ..Problem::default()
     };
-    let of_cases = case_tables::check(&problem.cases, &problem.checking)?;
-    problem.warnings.extend(of_cases.iter().map(|warning| format!("{name}: {warning}")));
+    case_tables::check(&problem.cases, &problem.checking)?;
     problem.share_points_equally();
     Ok(problem)
 }
@@ -201,7 +230,7 @@ fn check_combination(config: &Config) -> Result<(), &'static str> {
             "an interactive problem cannot have `input_file` or `output_file`",
         ),
         (
-            config.prompts == Some(Prompts::Ignore)
+            config.prompts.is_some_and(Prompts::needs_typing)
                 && (is_interactive || config.passes.is_some_and(|passes| passes > 1)),
             "prompts cannot be ignored in an interactive or multi-pass problem; set prompts = \"compare\"",
         ),

@@ -1,13 +1,15 @@
 //! Tells a problem's format, and opens it from a folder or a zip.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::files::{self, name_of, shown};
+use super::foreign::{Extent, Foreign};
 use super::{
-    Config, Origin, Problem, archive, cargo_compete, classroom, icpc, kit_file, library_checker, native, polygon, vpl,
+    Config, Origin, Problem, archive, cargo_compete, classroom, hiding, icpc, kit_file, library_checker, native,
+    polygon, unused_keys, vpl,
 };
 use crate::model::{Context, Error, Result};
 
@@ -19,16 +21,52 @@ pub type TempFolder = Box<dyn AsRef<Path> + Send + Sync>;
 
 type Importer = fn(&Path, &Config) -> Result<Problem>;
 
-/// The files that mark each format. The first format that fits a folder is used.
-const FORMATS: [(&[&str], Importer); 7] = [
-    (&[kit_file::FILE], kit_file::open),
-    (&["problem.toml"], native::open),
-    (&["problem.xml"], polygon::open),
-    (&["problem.yaml", "domjudge-problem.ini"], icpc::open),
-    (&classroom::FILES, classroom::open),
-    (&[vpl::FILE], vpl::open),
-    (&[library_checker::FILE], library_checker::open),
+struct Format {
+    name: &'static str,
+    /// The files that mark it.
+    files: &'static [&'static str],
+    open: Importer,
+    /// The keys of `judge.toml` that it reads, besides those that every format does.
+    keys: &'static [&'static str],
+}
+
+const OWN_FILES: [&str; 2] = ["problem.toml", kit_file::FILE];
+const ICPC: Format =
+    Format { name: "an ICPC package", files: &["problem.yaml", "domjudge-problem.ini"], open: icpc::open, keys: &[] };
+
+/// The first that fits a folder is used.
+static FORMATS: [Format; 7] = [
+    Format { name: "a native problem", files: &["problem.toml"], open: native::open, keys: &[] },
+    Format { name: "a kit", files: &[kit_file::FILE], open: kit_file::open, keys: &[] },
+    Format { name: "a Polygon package", files: &["problem.xml"], open: polygon::open, keys: &[] },
+    ICPC,
+    Format {
+        name: "a Classroom assignment",
+        files: &classroom::FILES,
+        open: classroom::open,
+        keys: &["hidden", "memory_limit", "output_limit", "tests"],
+    },
+    Format {
+        name: "a VPL activity",
+        files: &[vpl::FILE],
+        open: vpl::open,
+        keys: &["hidden", "include", "memory_limit", "submission"],
+    },
+    Format {
+        name: "a Library Checker problem",
+        files: &[library_checker::FILE],
+        open: library_checker::open,
+        keys: &[],
+    },
 ];
+
+/// It is a file, and marks no folder.
+const CARGO_COMPETE: Format = Format {
+    name: "a cargo-compete suite",
+    files: &[],
+    open: cargo_compete::open,
+    keys: &["hidden", "memory_limit", "output_limit", "reference", "time_limit"],
+};
 
 /// Opens problems, and keeps the zipped ones unpacked for as long as it lives.
 pub struct Opener {
@@ -44,8 +82,10 @@ impl Opener {
     pub fn open(&self, path: &Path, project: &Config) -> Result<Problem> {
         if path.is_dir() {
             return open_folder(path, project);
+        } else if let Some(foreign) = Foreign::at(path) {
+            return Err(foreign.refusal());
         } else if cargo_compete::is_suite(path) {
-            return Ok(with_project(cargo_compete::open(path, project)?, project));
+            return CARGO_COMPETE.import(path, project);
         }
         let folder = self.unpack(path)?;
         // The temporary folder's name would mean nothing to the user.
@@ -84,7 +124,7 @@ pub fn is_zip(path: &Path) -> bool {
 
 /// Whether a file in `folder` says that it is one problem.
 pub fn is_marked(folder: &Path) -> bool {
-    importer_of(folder).is_some()
+    format_of(folder).is_some() || Foreign::in_folder(folder, &[Extent::Folder]).is_some()
 }
 
 /// Whether `inner` is a problem that unpacking a zip has left in `wrapper`.
@@ -116,61 +156,111 @@ fn describes(folder: &Path, file: &str) -> bool {
     } else if file == library_checker::FILE {
         library_checker::is_problem(folder)
     } else {
-        folder.join(file).exists()
+        folder.join(file).exists() && Foreign::at(&folder.join(file)).is_none()
     }
 }
 
-fn importer_of(folder: &Path) -> Option<Importer> {
+fn format_of(folder: &Path) -> Option<&'static Format> {
     let has = |name: &str| folder.join(name).exists();
-    let by_file = FORMATS
-        .iter()
-        .find(|(files, _)| files.iter().any(|file| describes(folder, file)))
-        .map(|(_, importer)| *importer);
-    by_file.or_else(|| (has("data/secret") && has("submissions")).then_some(icpc::open))
+    let by_file = FORMATS.iter().find(|format| format.file_in(folder).is_some());
+    by_file.or_else(|| (has("data/secret") && has("submissions")).then_some(&ICPC))
 }
 
-/// A warning for each file that describes the problem in another format than the one it is opened in.
-fn unread_descriptions(folder: &Path) -> Vec<String> {
-    let mut found = FORMATS.iter().filter_map(|(files, _)| files.iter().find(|file| describes(folder, file)));
-    let Some(read) = found.next() else { return Vec::new() };
-    let warning = |file: &&str| {
-        format!(
-            "{} is not read, because {read} lies beside it: its limits, checking and scoring do not apply. \
-             Remove the one that is not meant",
-            shown(&folder.join(file)).display()
-        )
-    };
-    found.map(warning).collect()
-}
-
-/// Gives a package what its own format cannot say.
-fn with_project(mut problem: Problem, project: &Config) -> Problem {
-    if problem.is_package() && problem.withheld_cases.is_none() {
-        problem.policy = project.policy();
-        problem.building.libraries.extend_from_slice(&project.libraries);
+impl Format {
+    fn file_in(&self, folder: &Path) -> Option<&'static str> {
+        self.files.iter().copied().find(|file| describes(folder, file))
     }
-    problem
+
+    /// Also gives a package what its own format cannot say.
+    fn import(&self, path: &Path, project: &Config) -> Result<Problem> {
+        let mut problem = (self.open)(path, project)?;
+        if problem.is_package() && problem.withheld_cases.is_none() {
+            problem.policy = project.policy();
+            problem.building.libraries.extend_from_slice(&project.libraries);
+            problem.unused_keys = unused_keys::of_package(project, self.name, self.keys);
+            hiding::apply(project.hidden.as_deref(), path, &mut problem.cases);
+        }
+        Ok(problem)
+    }
+}
+
+/// A warning for each file that describes the problem in another format than the one it is opened in. Only the judge's
+/// own file shows which is meant, so two of other systems are refused.
+fn unread_descriptions(folder: &Path) -> Result<Vec<String>> {
+    let mut found = FORMATS.iter().filter_map(|format| format.file_in(folder));
+    let Some(read) = found.next() else { return Ok(Vec::new()) };
+    let foreign = Foreign::in_folder(folder, &[Extent::Folder]).map(|foreign| foreign.path);
+    let remark = |file: PathBuf| {
+        let name = shown(&file).display();
+        if OWN_FILES.contains(&read) {
+            return Ok(format!("{name} is not read, because {read} lies beside it"));
+        }
+        let cause = format!("it and {read} describe this problem in two formats; remove the one that is not meant");
+        Err(Error::Input(format!("{name}: {cause}")))
+    };
+    found.map(|file| folder.join(file)).chain(foreign).map(remark).collect()
+}
+
+/// What describes a problem at any depth in `folder`, the nearest first. Plain cases would be read without it.
+fn descriptions_below(folder: &Path, project: &Config) -> Vec<PathBuf> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let inner = entry.relative_path().to_string_lossy();
+        inner != "solutions" && !native::is_excluded_by(project, folder, &inner)
+    };
+    let is_description = |path: &PathBuf| {
+        let mut known = FORMATS.iter().flat_map(|format| format.files);
+        Foreign::at(path).is_some_and(|foreign| foreign.extent != Extent::Tests)
+            || known.any(|file| {
+                path.file_name() == Some(file.as_ref()) && path.parent().is_some_and(|it| describes(it, file))
+            })
+    };
+    // What cannot be read is reported when the cases are looked for.
+    let paths = files::walk(folder, true, is_wanted).flatten().map(walkdir::DirEntry::into_path);
+    let mut found: Vec<_> = paths.filter(is_description).collect();
+    found.sort_by_cached_key(|path| (path.components().count(), path.clone()));
+    found
+}
+
+/// A warning if cases of a native problem lie in a folder that has a `problem.toml` of its own.
+fn unread_inner_settings(problem: &Problem) -> Option<String> {
+    let top = problem.location.cases.as_ref().filter(|_| !problem.is_package())?;
+    let folders: BTreeSet<_> = problem.cases.iter().filter_map(|case| case.input.parent()).collect();
+    let inner = folders.iter().flat_map(|folder| folder.ancestors().take_while(|above| above.starts_with(top)));
+    let mut files = inner.filter(|folder| *folder != problem.location.folder).map(|it| it.join("problem.toml"));
+    let (file, own) = (files.find(|file| file.exists())?, problem.location.folder.join("problem.toml"));
+    let (file, own) = (shown(&file).display(), shown(&own).display());
+    Some(format!("{file} is not read, because its cases are part of another problem; its keys belong in {own}"))
 }
 
 fn open_folder(folder: &Path, project: &Config) -> Result<Problem> {
-    let mut inner = folder.to_owned();
+    let (mut inner, mut is_wrapped_alone) = (folder.to_owned(), true);
+    let mut of_tests = None;
     for _ in 0..=MOST_WRAPPERS {
-        if let Some(import) = importer_of(&inner) {
-            let mut problem = with_project(import(&inner, project)?, project);
-            problem.warnings.extend(unread_descriptions(&inner));
+        if let Some(format) = format_of(&inner) {
+            let unread = unread_descriptions(&inner)?;
+            let mut problem = format.import(&inner, project)?;
+            problem.warnings.extend(unread.into_iter().chain(unread_inner_settings(&problem)));
             return Ok(Problem { name: name_of(folder), ..problem });
+        } else if let Some(foreign) = Foreign::in_folder(&inner, &[Extent::Folder]) {
+            return Err(foreign.refusal());
+        } else if is_wrapped_alone && project.tests_table.is_none() {
+            of_tests = of_tests.or_else(|| Foreign::in_folder(&inner, &[Extent::Tests]));
         }
-        let folders: Vec<_> = files::entries(&inner)?.into_iter().filter(|path| path.is_dir()).collect();
-        match (&folders[..], folders.iter().find(|folder| is_marked(folder))) {
-            ([only], _) => inner = only.clone(),
-            // Opening this folder as plain cases would ignore the checkers and limits of the packages in it.
-            (_, Some(problem)) => {
-                let advice =
-                    format!("not one problem, but a folder that holds some; give -p one, like {}", name_of(problem));
-                return Err(Error::in_file(shown(&inner), advice));
-            }
-            _ => break,
-        }
+        let entries = files::entries(&inner)?;
+        is_wrapped_alone &= entries.len() == 1;
+        let [only] = &entries.into_iter().filter(|path| path.is_dir()).collect::<Vec<_>>()[..] else { break };
+        inner = only.clone();
+    }
+    let below = descriptions_below(folder, project);
+    if let Some(foreign) = below.iter().find_map(|path| Foreign::at(path)).or(of_tests) {
+        return Err(foreign.refusal());
+    }
+    // A workflow lies among the dot-files, which the walk leaves out.
+    let marked = || files::entries(&inner).ok()?.into_iter().find(|path| path.is_dir() && format_of(path).is_some());
+    if let Some(problem) = below.first().and_then(|file| file.parent()).map(PathBuf::from).or_else(marked) {
+        let example = problem.strip_prefix(folder).unwrap_or(&problem).display();
+        let advice = format!("not one problem, but a folder that holds some; give -p one, like {example}");
+        return Err(Error::in_file(shown(folder), advice));
     }
     native::open(folder, project)
 }

@@ -1,16 +1,17 @@
 //! The project around the current folder: its `judge.toml`, and the problems that `-p` can name.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::files::shown;
+use super::foreign::{Extent, Foreign};
 use super::layouts::LAYOUTS;
 use super::listing::{Listed, Listing};
 use super::locating::{self, Located};
 use super::package::{self, problem_name};
 use super::{Config, Languages, Opener, Overrides, Problem, Runner};
-use super::{cargo_compete, expected_names, hiding, library_checker, matching, native};
+use super::{cargo_compete, expected_names, hiding, library_checker, matching, native, unused_keys};
 use crate::model::{Context, Error, Pattern, Result};
 
 pub struct Project {
@@ -102,7 +103,44 @@ impl Project {
             Ok(problem) => Ok(Problem { name, ..problem }),
             Err(error) => Err(Unopened { name, address: located.address, path: located.path, error }),
         };
-        Ok(asked.into_iter().zip(names).map(open).collect())
+        let are_all = self.listed().unwrap_or_default().iter().all(|listed| paths.contains(&listed.path));
+        let mut opened: Vec<_> = asked.into_iter().zip(names).map(open).collect();
+        let warnings = self.warnings(&opened.iter().flatten().collect::<Vec<_>>(), are_all);
+        // Commands show the warnings of their problems.
+        if let Some(first) = opened.iter_mut().flatten().next() {
+            first.warnings.splice(..0, warnings);
+        }
+        Ok(opened)
+    }
+
+    /// About settings that do not reach `opened`, although they seem to be meant for them.
+    fn warnings(&self, opened: &[&Problem], are_all: bool) -> Vec<String> {
+        let file = self.config_file.as_deref().map_or(Path::new("judge.toml"), shown).display();
+        let of_keys = unused_keys::warnings(opened, are_all).into_iter().map(|remark| format!("{file}: {remark}"));
+        let mut warnings: Vec<_> = self.config.warnings.iter().cloned().chain(of_keys).collect();
+
+        let real = |path: &Path| path.canonicalize().ok();
+        let folders = || opened.iter().filter(|it| it.withheld_cases.is_none()).map(|it| &it.location.folder);
+        let is_read = |file: &PathBuf| {
+            [&self.config_file, &Self::nearest_config(&self.here)]
+                .into_iter()
+                .flatten()
+                .any(|own| real(own) == real(file))
+        };
+        let unread: BTreeSet<_> = folders().filter_map(|folder| Self::nearest_config(folder)).collect();
+        warnings.extend(unread.iter().filter(|file| !is_read(file)).map(|file| {
+            let advice = "name it with --config, or move a problem's keys to its problem.toml";
+            format!(
+                "{} is not read, since it is not the one nearest to the current folder; {advice}",
+                shown(file).display()
+            )
+        }));
+        let stray = self.root.join("problem.toml");
+        if stray.exists() && folders().any(|folder| folder.starts_with(self.root.join("cases"))) {
+            let advice = "it belongs in a problem's own folder, and keys for every problem in judge.toml";
+            warnings.push(format!("{} is not read; {advice}", shown(&stray).display()));
+        }
+        warnings
     }
 
     /// A message for each `hidden` pattern that fits no case: those of the `opened` problems, and those of
@@ -170,6 +208,9 @@ impl Project {
 
     fn require_listed(&self) -> Result<&[Listed]> {
         if self.listed()?.is_empty() {
+            if let Some(foreign) = Foreign::near(&self.here).filter(|_| self.config.cases.is_none()) {
+                return Err(foreign.refusal());
+            }
             let advice = format!("no cases found; put them here, or name their folder with -p. Looked for {LAYOUTS}");
             return Err(Error::in_file(shown(&self.cases_folder()), advice));
         }
@@ -180,11 +221,20 @@ impl Project {
     fn listed(&self) -> Result<&[Listed]> {
         let list = || {
             let top = &self.cases_folder();
-            if top.is_dir() {
-                return Listing { top, config: &self.config, is_foreign: self.foreign_root().is_some() }.problems();
+            let only = |path: &Path| Listed { name: problem_name(path), path: path.to_owned() };
+            if !top.is_dir() {
+                let around =
+                    self.here.ancestors().find(|folder| self.config.cases.is_none() && package::is_marked(folder));
+                return Ok(Vec::from_iter(around.map(only)));
             }
-            let around = self.here.ancestors().find(|folder| self.config.cases.is_none() && package::is_marked(folder));
-            Ok(Vec::from_iter(around.map(|path| Listed { name: problem_name(path), path: path.to_owned() })))
+            let listed = Listing { top, config: &self.config, is_foreign: self.foreign_root().is_some() }.problems()?;
+            // With no judge.toml, `cases` may as well be a folder of the problem that the current folder is.
+            let is_part = self.config_file.is_none()
+                && self.foreign_root().is_none()
+                && !listed.iter().any(|problem| package::is_marked(&problem.path))
+                && (Foreign::in_folder(&self.here, &[Extent::Folder]).is_some()
+                    || self.here.join("problem.toml").exists() && listed.iter().all(|problem| problem.path == *top));
+            Ok(if is_part { vec![only(&self.here)] } else { listed })
         };
         self.listed.get_or_init(list).as_deref().map_err(Error::clone)
     }
@@ -218,7 +268,11 @@ impl Project {
             Some([_, _, ..]) => {
                 Err(Error::Input(format!("-p {} fits several problems; name one", address.unwrap_or_default())))
             }
-            located => self.open_at(located.and_then(<[Located]>::first)),
+            located => {
+                let mut problem = self.open_at(located.and_then(<[Located]>::first))?;
+                problem.warnings.splice(..0, self.warnings(&[&problem], false));
+                Ok(problem)
+            }
         }
     }
 

@@ -84,13 +84,6 @@ impl Source {
             Self::Command { run, folder, .. } => run.iter().map(|word| folder.join(word)).collect(),
         }
     }
-
-    /// Whether one of its files holds one of these texts.
-    pub(super) fn mentions(&self, texts: &[&str]) -> bool {
-        let inner = |path: PathBuf| if path.is_dir() { files::entries(&path).unwrap_or_default() } else { vec![path] };
-        let own = self.paths().into_iter().flat_map(inner).filter(|path| path.is_file() && !files::is_header(path));
-        own.filter_map(|path| files::read_text(&path).ok()).any(|code| texts.iter().any(|text| code.contains(text)))
-    }
 }
 
 impl fmt::Display for Source {

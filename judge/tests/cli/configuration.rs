@@ -120,3 +120,78 @@ fn a_problems_own_way_of_checking_beats_an_inherited_one() {
         assert_eq!(run.gets(verdict).result()["compare"], way, "{own} over {inherited}");
     }
 }
+
+#[test]
+fn a_key_under_the_wrong_table_is_told_where_it_belongs() {
+    for (settings, home) in [
+        ("[penalties]\ndeadline = 2026-01-01", "the top of the file"),
+        ("[groups]\nhidden = ['a']", "the top of the file"),
+        ("late = '10%'", "under [penalties]"),
+        ("[submission]\nframework = 'pytest'", "under [tests]"),
+    ] {
+        Project::with_case("", "").problem(settings).run(&["--", "cat"]).is_refused(&[home]);
+    }
+}
+
+#[test]
+fn a_setting_with_no_effect_gets_a_warning_that_says_where_it_belongs() {
+    let own = "cases/demo/problem.toml";
+    for (file, settings, warning) in [
+        (own, "cache_size = '1MiB'", "`cache_size` has no effect here; it belongs in judge.toml"),
+        (own, "problems = ['a']", "`problems` has no effect here"),
+        (own, "passes = 1", "`passes` has no effect; it belongs beside a `checker`"),
+        (own, "checker = ['true']\nprotocol = 'testlib'\ncompare = 'exact'", "`compare` has no effect"),
+        (own, "[penalties.using]\nlate = '10%'", "`late` is no setting under [penalties.using]; it belongs under"),
+        ("judge.toml", "[languages.c.env]\ntime_limit = '1s'", "`time_limit` is no setting under [languages.c.env]"),
+        ("judge.toml", "protocol = 'icpc'", "judge.toml: `protocol` has no effect"),
+        ("judge.toml", "[tests]\nframework = 'pytest'", "judge.toml: `tests` has no effect"),
+        ("judge.toml", "[penalties]\nlate_max = 5", "it belongs beside `late`"),
+        ("cases/demo/judge.toml", "", "cases/demo/judge.toml is not read"),
+        ("problem.toml", "", "problem.toml is not read"),
+    ] {
+        let run = Project::with_case("", "").write(file, settings).run(&["--", "cat"]);
+        assert!(run.gets("AC").stderr.contains(warning), "{warning}: {run}");
+    }
+}
+
+#[test]
+fn a_key_of_the_project_may_serve_one_problem_but_a_package_names_those_that_it_ignores() {
+    let project = Project::with_case("", "");
+    project.write("judge.toml", "protocol = 'testlib'\nfast_paths = true").problem("[points]\n1 = 5");
+    project.write("cases/other/problem.toml", "checker = ['true']\n[case.hidden]\noutput = ''\n[points]\nhidden = 5");
+    for flags in [&["-p", "*"], &["-p", "demo"]] {
+        assert_eq!(project.run_sh(flags, "cat").exits(0).stderr, "");
+    }
+    project.write("p/problem.yaml", "").write("p/.timelimit", "1");
+    let run = project.write("p/data/secret/1.in", "").write("p/data/secret/1.ans", "").run_sh(&["-p", "p"], "cat");
+    assert!(run.gets("AC").stderr.contains("no effect on p, which is an ICPC package: `protocol`. "), "{run}");
+}
+
+#[test]
+fn a_problem_toml_in_the_current_folder_is_read_although_its_cases_are_in_cases() {
+    let project = Project::new();
+    project.write("problem.toml", "time_limit = 3").write("cases/1.in", "").write("cases/1.ans", "");
+    assert_eq!(settings(&project.run(&["--", "cat"])).0, 3000.0);
+}
+
+#[test]
+fn lists_of_hidden_cases_add_up_and_only_an_empty_one_shows_secret() {
+    let project = Project::new();
+    ["extra/1", "open/1", "private/1", "secret/1"].iter().for_each(|name| _ = project.case(name, "", ""));
+    let hidden = |run: Run| -> Vec<String> {
+        let cases = run.cases().iter().filter(|case| case["hidden"] == true);
+        cases.map(|case| case["name"].as_str().unwrap().into()).collect()
+    };
+    for (of_project, own, expected) in [
+        ("", "hidden = ['extra']", &["extra/1", "secret/1"][..]),
+        ("hidden = ['private']", "hidden = ['extra']", &["extra/1", "private/1", "secret/1"]),
+        ("hidden = []", "hidden = ['extra']", &["extra/1", "secret/1"]),
+        ("hidden = ['private']", "hidden = []", &[]),
+        ("hidden = []", "", &[]),
+    ] {
+        assert_eq!(hidden(project.write("judge.toml", of_project).problem(own).run_sh(&[], "cat")), expected);
+    }
+    project.write("judge.toml", "hidden = ['sample/1']").write("p/problem.yaml", "").write("p/.timelimit", "1");
+    project.write("p/data/sample/1.in", "").write("p/data/sample/1.ans", "");
+    assert_eq!(hidden(project.run_sh(&["-p", "p"], "cat")), ["sample/1"]);
+}

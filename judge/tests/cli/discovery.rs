@@ -113,3 +113,17 @@ fn the_first_failure_in_case_order_decides_at_any_parallelism() {
         project.run_sh(&["-j", jobs, "--fail-fast"], script).gets("WA");
     }
 }
+
+#[test]
+fn an_answer_that_lost_its_input_is_a_data_error_but_a_programs_output_is_not() {
+    for lost in ["2.ans", "large/2.out", "big.out"] {
+        let project = Project::new();
+        project.write("cases/1.in", "").write("cases/1.out", "").write(format!("cases/{lost}"), "");
+        project.run(&["--", "cat"]).is_refused(&[lost, "no input file"]);
+    }
+    let project = Project::with_case("", "");
+    ["a.out", "output.txt", "out/Main.class"]
+        .iter()
+        .for_each(|name| _ = project.write(format!("cases/demo/{name}"), ""));
+    project.run(&["--", "cat"]).gets("AC");
+}

@@ -30,6 +30,7 @@ fn a_recipe_is_written_by_group_and_check_tells_when_it_differs() {
     project.write("cases/demo/secret/fixed.ans", "1\n");
     project.judge(&["generate", "--check"]).exits(1).prints("differs: cases/demo/secret/fixed.ans");
     project.problem(project.read("cases/demo/problem.toml") + "\n[[generate]]\nseed = 999");
+    project.judge(&["run"]).is_refused(&["lacks 1 case of its recipe"]);
     project.judge(&["generate"]).is_refused(&["secret/random-999", "validator rejects"]);
     assert_eq!(project.read("cases/demo/secret/fixed.ans"), "1\n");
 }

@@ -114,3 +114,16 @@ fn the_sample_validator_is_strict_and_the_generator_reaches_the_maximum() {
     project.judge(&["generate"]).exits(0);
     assert!(project.read("cases/best-run/secret/random-1.in").starts_with("1000\n"));
 }
+
+#[test]
+fn neither_a_comment_nor_a_header_changes_what_is_run() {
+    let project = Project::new();
+    project.case("small/1", "", "").script("cases/demo/solutions/accepted/z.sh", "cat");
+    ["a.hh", "b.HPP", "c.inl"]
+        .iter()
+        .for_each(|name| _ = project.write(format!("cases/demo/solutions/accepted/{name}"), ""));
+    project.script("cases/demo/validate", "# Like testlib, without \"--group\".\n[ $# = 0 ]");
+    project.script("cases/demo/check", "# No checker.group() here.\n[ $# = 3 ]");
+    project.problem("validator = 'validate'\nchecker = 'check'\nprotocol = 'testlib'\n[groups.small]");
+    project.judge(&["verify"]).exits(0);
+}

@@ -42,11 +42,8 @@ pub fn read(problem: &mut Problem, metadata: &Metadata) -> Result<Vec<Folder>> {
     let mut walk = Walk { problem, metadata, folders: Vec::new(), visited: 0 };
     walk.folder(&root, "", None, &CaseSettings::default())?;
     if walk.folders.is_empty() {
-        let cause = format!(
-            "no cases found; an ICPC package keeps X.in and X.ans in data/sample/ and data/secret/, and {}. \
-             If it has a generators.yaml, `judge generate` writes them",
-            names::RULE
-        );
+        let cause = "no cases found; an ICPC package keeps X.in and X.ans in data/sample/ and data/secret/. \
+            If it has a generators.yaml, `judge generate` writes them";
         return Err(Error::in_file(shown(&root), cause));
     }
     Ok(walk.folders)
@@ -117,6 +114,10 @@ impl Walk<'_> {
             } else if ending == Some("in") {
                 members.insert((name_of(&path.with_extension("")), false), path);
             } else if is_data && !path.with_extension("in").exists() {
+                // A sample earns nothing, and may be there only for the statement.
+                if !folder.starts_with(self.problem.location.folder.join("data/sample")) {
+                    return Err(Error::in_file(shown(&path), "this answer has no input file; add that, or remove it"));
+                }
                 self.problem.warnings.push(format!("{} has no input, so it is not judged", shown(&path).display()));
             }
         }

@@ -53,8 +53,8 @@ pub fn read(problem: &mut Problem) -> Result<bool> {
 }
 
 /// A fault in the file is for `judge generate` to report.
-pub fn warning(problem: &Problem) -> Option<String> {
-    parse(problem).ok()??.0.warning(&files::name_of(&problem.location.folder))
+pub fn missing(problem: &Problem) -> Option<String> {
+    parse(problem).ok()??.0.missing(&files::name_of(&problem.location.folder))
 }
 
 fn parse(problem: &Problem) -> Result<Option<(Generation, Option<PathBuf>)>> {

@@ -59,7 +59,9 @@ pub struct Metadata {
     pub is_interactive: bool,
     /// The package says that it has its own output validator.
     pub needs_validator: bool,
-    /// That validator must give every accepted case a score.
+    /// It says `validation: default`.
+    pub declines_validator: bool,
+    /// Its own validator must give every accepted case a score.
     pub needs_scores: bool,
     pub is_lower_better: bool,
     pub validator_flags: Vec<String>,
@@ -112,7 +114,8 @@ fn read_kind(table: &mut Table, metadata: &mut Metadata, problem: &mut Problem) 
     for key in ["type", "validation"] {
         for word in table.words(key)?.unwrap_or_default() {
             match word.as_str() {
-                "pass-fail" | "default" => {}
+                "pass-fail" => {}
+                "default" => metadata.declines_validator = true,
                 "scoring" => metadata.is_scoring = true,
                 "custom" => metadata.needs_validator = true,
                 "score" => (metadata.is_scoring, metadata.needs_scores) = (true, true),

@@ -36,6 +36,7 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
         ..Problem::default()
     };
     let metadata = metadata::read(&mut problem)?;
+    names::refuse_loss(folder, &problem.building.ignored)?;
     problem.warnings.extend(names::warning(&problem.building.ignored));
     let python = languages::choose_python(&mut problem.setup);
     programs::refuse_static_validator(folder)?;
@@ -49,7 +50,7 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
         problem.share_points_equally();
         return Ok(problem);
     }
-    problem.warnings.extend(generators::warning(&problem));
+    problem.missing_cases = generators::missing(&problem);
 
     let mut folders = data::read(&mut problem, &metadata)?;
     let uses_graders = grading::is_used(&folders, &metadata);

@@ -1,9 +1,10 @@
-//! The format's rule for file names. A package is read as if it lacked every file that breaks the rule.
+//! The format's rule for file names. A package is read as if it lacked every file that breaks the rule, unless
+//! that would change a grade.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::model::Result;
+use crate::model::{Error, Result};
 use crate::problem::files::{self, name_of, shown};
 
 /// The folders whose files can change a verdict.
@@ -17,7 +18,7 @@ const JUDGED_FOLDERS: [&str; 8] = [
     "output_validators",
     "submissions",
 ];
-pub const RULE: &str = "a name in a package may hold only a-z, A-Z, 0-9, `_`, `.` and `-`, and not start with `-`";
+const RULE: &str = "a name in a package may hold only a-z, A-Z, 0-9, `_`, `.` and `-`, and not start with `-`";
 
 fn is_valid(path: &Path) -> bool {
     let name = name_of(path);
@@ -40,6 +41,31 @@ pub fn ignored_in(package: &Path) -> BTreeSet<PathBuf> {
         ignored.extend(entries.map(|entry| entry.into_path()).filter(|path| !is_valid(path)));
     }
     ignored
+}
+
+/// Fails if a case, an included file, or all of the output validator or the grader would be left out.
+pub fn refuse_loss(package: &Path, ignored: &BTreeSet<PathBuf>) -> Result<()> {
+    let is_lost = |path: &&PathBuf| {
+        let is_in = |folders: &[&str]| folders.iter().any(|folder| path.starts_with(package.join(folder)));
+        let is_alone = || {
+            path.parent().is_some_and(|above| entries(above).is_ok_and(|all| all.iter().all(|it| files::is_prose(it))))
+        };
+        let is_input = |path: &Path| path.extension().is_some_and(|end| end == "in");
+        let holds_input = || files::walk(path, true, |_| true).flatten().any(|entry| is_input(entry.path()));
+        let is_given = path.ancestors().any(|above| above.extension().is_some_and(|end| end == "files"));
+        is_in(&["data/sample", "data/secret"]) && (is_input(path) || is_given || holds_input())
+            || is_in(&["include"]) && !is_copy(path)
+            || is_in(&["graders", "output_validator", "output_validators"]) && !files::is_prose(path) && is_alone()
+    };
+    let refuse = |path: &PathBuf| Err(Error::in_file(shown(path), format!("{RULE}; rename it, or remove it")));
+    ignored.iter().find(is_lost).map_or(Ok(()), refuse)
+}
+
+/// Like `main copy.c` beside `main.c`.
+fn is_copy(path: &Path) -> bool {
+    let stem = |path: &Path| name_of(&path.with_extension(""));
+    let is_original = |other: &PathBuf| other.extension() == path.extension() && stem(path).starts_with(&stem(other));
+    path.parent().is_some_and(|folder| entries(folder).is_ok_and(|all| all.iter().any(is_original)))
 }
 
 pub fn warning(ignored: &BTreeSet<PathBuf>) -> Option<String> {

@@ -54,10 +54,11 @@ pub fn add_output_validator(problem: &mut Problem, metadata: &Metadata) -> Resul
         (problem.location.folder.join("output_validator"), problem.location.folder.join("output_validators"));
     let entries: Vec<_> = names::entries(&new)?.into_iter().filter(|path| !files::is_prose(path)).collect();
     if metadata.is_legacy && !metadata.needs_validator {
-        if !entries.is_empty() || !names::entries(&old)?.is_empty() {
-            let file = problem.location.folder.join("problem.yaml");
-            let file = shown(&file).display();
-            problem.warnings.push(format!("{file} lacks `validation: custom`, so the output validator is not used"));
+        let has_one = !entries.is_empty() || names::entries(&old)?.iter().any(|path| !files::is_prose(path));
+        if has_one && !metadata.declines_validator {
+            let advice = "the package has an output validator, but does not ask for it; add `validation: custom`, or \
+                `validation: default` to judge without it";
+            return Err(Error::in_file(shown(&problem.location.folder.join("problem.yaml")), advice));
         }
         return Ok(());
     }

@@ -40,7 +40,9 @@ pub fn read(problem: &mut Problem, metadata: &Metadata, uses_graders: bool, pyth
     let (mut solutions, mut all_names) = (Vec::new(), Vec::new());
     for folder in names::entries(&root)?.into_iter().filter(|path| path.is_dir()) {
         let label = name_of(&folder);
-        for path in names::entries(&folder)?.into_iter().filter(|path| !files::is_prose(path)) {
+        for path in
+            names::entries(&folder)?.into_iter().filter(|path| !files::is_prose(path) && !files::is_header(path))
+        {
             if programs::is_compiled(&path) {
                 problem
                     .authoring

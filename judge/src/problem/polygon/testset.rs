@@ -1,15 +1,14 @@
 //! The tests of a Polygon package, with their groups and points.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use roxmltree::Node;
 
 use super::xml::{Result, all, inside, text_of};
-use crate::problem::files::name_of;
-use crate::problem::{Aggregate, Case, CaseOptions, Checker, Group, Problem, ScoreFile, Source, native_scoring};
+use crate::problem::files::{is_header, name_of};
+use crate::problem::source_text::SourceText;
+use crate::problem::{Aggregate, Case, CaseOptions, Group, Problem, ScoreFile, native_scoring};
 
 fn points_of(node: Node) -> Result<Option<f64>> {
     let points = |text: &str| text.parse().ok().filter(|points| (0.0..=1e18).contains(points));
@@ -20,10 +19,12 @@ fn points_of(node: Node) -> Result<Option<f64>> {
 /// Whether the checker understands `--testset` and `--group`. One that does not would fail on them,
 /// as those do that are built with a `testlib.h` from before 2022.
 fn checker_takes_flags(problem: &Problem) -> bool {
-    let holds = |path: &Path, text: &str| std::fs::read(path).is_ok_and(|content| content.contains_str(text));
-    let Some(Checker { source: Source::Path(checker), .. }) = &problem.checking.checker else { return false };
-    let has_new_testlib = || problem.building.resources.iter().any(|path| holds(path, "checker.setGroup"));
-    holds(checker, "--group") || holds(checker, "--testset") || holds(checker, "testlib.h") && has_new_testlib()
+    let Some(checker) = &problem.checking.checker else { return false };
+    let headers = problem.building.resources.iter().filter(|path| is_header(path)).cloned();
+    let code = SourceText::of(&checker.source);
+    code.reads_flag("--group")
+        || code.reads_flag("--testset")
+        || code.uses_testlib() && SourceText::of_files(headers).has(r"\bchecker\.setGroup\b")
 }
 
 /// Fills in a pattern like `tests/%02d`.

@@ -25,7 +25,7 @@ fn a_run_script_that_stayed_on_the_server_is_refused_unless_it_is_the_default() 
     project.write("echo/domjudge-problem.ini", "special_compare='check'\nspecial_run='twice'\n");
     run(&project, "cat").is_refused(&["`special_run`"]);
     project
-        .write("echo/problem.yaml", "")
+        .write("echo/problem.yaml", "validation: default")
         .write("echo/domjudge-problem.ini", "special_compare=compare\nspecial_run=run\n");
     run(&project, "cat").gets("AC");
 }

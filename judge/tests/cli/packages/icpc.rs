@@ -129,7 +129,8 @@ fn an_output_validator_is_found_where_each_version_keeps_it() {
 fn a_legacy_output_validator_must_be_asked_for() {
     let project = package("", ONE_CASE);
     project.script("echo/output_validators/check/run", "exit 43");
-    assert!(run(&project, "cat").gets("AC").stderr.contains("lacks `validation: custom`"));
+    run(&project, "cat").is_refused(&["problem.yaml", "`validation: custom`"]);
+    run(project.write("echo/problem.yaml", "validation: default"), "cat").gets("AC");
 }
 
 #[test]

@@ -3,23 +3,23 @@
 use super::{MODERN, labels_met, package, run, verify};
 
 #[test]
-fn cases_and_groups_with_invalid_names_are_left_out_with_a_warning() {
+fn no_case_is_left_out_for_its_name() {
     for version in ["", MODERN] {
         for name in ["1 copy", "1(2)", "-1", "größe", "old group/1", "a/b+c/1"] {
             let project = package(version, &[("secret/_A-z.9", "7"), (&format!("secret/{name}"), "8")]);
-            let run = run(&project, "echo 7");
-            assert_eq!(run.gets("AC").column("name"), ["secret/_A-z.9"]);
-            assert!(
-                run.stderr.contains(&format!("ignored: echo/data/secret/{}", name.trim_end_matches("/1"))),
-                "{run}"
-            );
+            let path = format!("echo/data/secret/{}", name.trim_end_matches("/1"));
+            run(&project, "echo 7").is_refused(&[&path, "may hold only a-z"]);
         }
     }
 }
 
 #[test]
-fn a_package_whose_every_case_is_left_out_is_told_the_rule() {
-    run(&package("", &[("secret/case 1", "7")]), "cat").is_refused(&["no cases found", "may hold only a-z"]);
+fn a_note_is_left_out_but_the_only_validator_and_a_lone_answer_are_not() {
+    let project = package(MODERN, &[("secret/1", "7")]);
+    let noted = run(project.write("echo/data/secret/my notes.txt", ""), "cat");
+    assert!(noted.gets("AC").stderr.contains("ignored: echo/data/secret/my notes.txt"), "{noted}");
+    run(project.write("echo/data/secret/2.ans", ""), "cat").is_refused(&["2.ans", "no input"]);
+    run(project.script("echo/output_validator/my check", "exit 42"), "cat").is_refused(&["my check", "rename"]);
 }
 
 #[test]

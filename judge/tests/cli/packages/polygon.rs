@@ -222,11 +222,13 @@ fn a_checker_is_told_the_testset_and_the_group_only_if_it_understands_them() {
     let told = "--testset tests --group first,--testset tests --group first,--testset tests --group second";
     project.write("echo/files/check.c", checker("testlib.h")).write("echo/files/testlib.h", "// validator --group\n");
     assert_eq!(messages(), ",,");
-    project.write("echo/files/testlib.h", "// checker.setGroup\n");
+    project.write("echo/files/testlib.h", "#define TELL checker.setGroup\n");
     assert_eq!(messages(), told);
     project.write("echo/files/check.c", checker("stdlib.h"));
     assert_eq!(messages(), ",,");
-    project.write("echo/files/check.c", checker("stdlib.h") + "// --group\n");
+    project.write("echo/files/check.c", checker("stdlib.h") + "// \"--group\", as in testlib.h\n");
+    assert_eq!(messages(), ",,");
+    project.write("echo/files/check.c", checker("stdlib.h") + "char *flag = \"--group\";\n");
     assert_eq!(messages(), told);
 }
 

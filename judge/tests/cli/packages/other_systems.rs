@@ -1,0 +1,108 @@
+//! Another system's configuration is refused by name, and never taken for plain cases.
+
+use std::io::Write;
+
+use crate::support::{Project, Run, saved_variants};
+
+type Files = &'static [(&'static str, &'static str)];
+
+const CASE: Files = &[("1.in", "7"), ("1.out", "7")];
+const FPS: &str = "<?xml version=\"1.0\"?>\n<fps version=\"1.2\"><item/></fps>";
+const SYSTEMS: [(&str, Files); 16] = [
+    ("Hydro", &[("problem.yaml", "title: Sum\ntag: []"), ("testdata/2.in", ""), ("testdata/2.out", "")]),
+    ("Hydro", &[("config.yaml", "time: 1000ms")]),
+    ("Hydro", &[("testdata/config.yaml", "{type: default}"), ("additional_file/a.png", "")]),
+    ("FPS", &[("export.xml", FPS)]),
+    ("FPS", &[("problem.xml", FPS)]),
+    ("QDUOJ", &[("info", r#"{"spj": false, "test_cases": {"1": {"input_name": "1.in"}}}"#)]),
+    ("QDUOJ", &[("problem.json", r#"{"test_case_score": []}"#)]),
+    ("DMOJ", &[("init.yml", "archive: sum.zip\ntest_cases:\n- {in: 1.in, out: 1.out, points: 5}")]),
+    ("CMS task", &[("task.yaml", "name: sum\nn_input: 1")]),
+    ("CMS contest", &[("contest.yaml", "tasks: [sum]")]),
+    ("UOJ", &[("problem.conf", "n_tests 1\nuse_builtin_checker ncmp")]),
+    ("Luogu", &[("config.yml", "1.in:\n  score: 100")]),
+    ("LemonLime", &[("Final.CDF", r#"{"contestTitle": "Final", "tasks": []}"#)]),
+    ("OSTEP", &[("tests/7.run", "./wcat"), ("tests/7.rc", "0"), ("tests/7.out", "")]),
+    ("Gradescope", &[("run_autograder", "python3 run_tests.py")]),
+    ("testlib", &[("checker.cpp", "#include \"testlib.h\"")]),
+];
+
+fn lay_out(project: &Project, folder: &str, files: Files) {
+    for (name, text) in files.iter().chain(CASE) {
+        project.write(format!("{folder}/{name}"), text);
+    }
+}
+
+#[test]
+fn each_system_is_refused_by_name_wherever_it_lies() {
+    for (system, files) in SYSTEMS {
+        let project = Project::new();
+        lay_out(&project, "outer/inner/sum", files);
+        let mut zip = zip::ZipWriter::new(std::fs::File::create(project.path("sum.zip")).unwrap());
+        for (name, text) in files.iter().chain(CASE) {
+            zip.start_file(format!("1/{name}"), zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(text.as_bytes()).unwrap();
+        }
+        zip.finish().unwrap();
+        for address in ["outer/inner/sum", "outer", "sum.zip"] {
+            project.run_sh(&["-p", address], "cat").is_refused(&[system, "problem.toml"]);
+        }
+        if system != "testlib" {
+            let mut inside = project.command(&["run", "--", "cat"]);
+            Run::of(inside.current_dir(project.path("outer/inner/sum"))).is_refused(&[system]);
+        }
+    }
+}
+
+#[test]
+fn it_costs_that_problem_alone_until_it_has_a_problem_toml() {
+    let project = Project::with_case("7", "7");
+    let folder = |index: usize| format!("cases/other{index:02}");
+    SYSTEMS.iter().enumerate().for_each(|(index, (_, files))| lay_out(&project, &folder(index), files));
+    let verdicts = |run: &Run| -> Vec<String> {
+        run.report["results"].as_array().unwrap().iter().map(|row| row["verdict"].as_str().unwrap().into()).collect()
+    };
+    let run = project.write("cases/set.xml", FPS).run_sh(&["-p", "*"], "cat");
+    assert_eq!(verdicts(run.exits(2)), [&["AC"][..], &["JE"; SYSTEMS.len() + 1]].concat(), "{run}");
+
+    project.write("judge.toml", "exclude = ['set.xml']");
+    (0..SYSTEMS.len()).for_each(|index| _ = project.write(folder(index) + "/problem.toml", "exclude = ['tests']"));
+    assert_eq!(verdicts(project.run_sh(&["-p", "*"], "cat").exits(0)), ["AC"; SYSTEMS.len() + 1]);
+}
+
+#[test]
+fn it_is_recognised_however_it_was_saved_and_beside_a_folder_called_cases() {
+    let project = Project::new();
+    project.write("cases/1.in", "").write("cases/1.out", "");
+    for (_, bytes) in saved_variants("# Limits.\nmemory: 256m\n") {
+        project.write("config.yaml", bytes).run_sh(&[], "cat").is_refused(&["config.yaml", "Hydro"]);
+    }
+}
+
+#[test]
+fn a_file_that_only_has_such_a_name_changes_nothing() {
+    let project = Project::new();
+    let files: Files = &[
+        ("config.yaml", "type: homework\ntime: Monday\nserver:\n  memory: 512m"),
+        ("config.yml", "theme: dark"),
+        ("info", "The test_cases are small."),
+        ("1.run", "Took 3 s."),
+        ("task.yaml", "name: sum"),
+        ("init.yml", "seed: 1"),
+        ("problem.conf", "author = Sample"),
+        ("problem.json", "{}"),
+        ("notes.xml", "<fpsum/>"),
+        ("model/pom.xml", ""),
+        ("model/src/test/java/A.java", ""),
+    ];
+    lay_out(&project, "cases/demo", files);
+    assert_eq!(project.run_sh(&[], "cat").gets("AC").stderr, "");
+}
+
+#[test]
+fn two_formats_in_one_folder_or_a_problem_among_plain_cases_is_refused() {
+    let project = super::package("", &[("secret/1", "7")]);
+    super::run(project.write("echo/problem.xml", "<problem/>"), "cat").is_refused(&["problem.yaml", "two formats"]);
+    lay_out(&project, "all", &[("a/x/problem.toml", ""), ("b/notes.md", "")]);
+    project.run_sh(&["-p", "all"], "cat").is_refused(&["not one problem", "a/x"]);
+}
