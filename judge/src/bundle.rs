@@ -51,6 +51,10 @@ impl Bundle {
         self.files.keys().map(String::as_str)
     }
 
+    pub fn files(&self) -> impl Iterator<Item = (&str, &Data)> {
+        self.files.iter().map(|(name, content)| (name.as_str(), content))
+    }
+
     /// Fills a folder beside `folder`, and then renames it. That fails if `folder` holds anything.
     pub fn write_folder(&self, folder: &Path) -> io::Result<()> {
         let above = folder.parent().unwrap_or(folder);

@@ -8,7 +8,7 @@ use super::options::Options;
 use super::session::{self, Session};
 use crate::bundle::Bundle;
 use crate::engine::{Engine, Job, PreparedProblem};
-use crate::kit::{self, Extras, PrivateFiles};
+use crate::kit::{self, Extras};
 use crate::model::text::{counted, visible};
 use crate::model::{Context, Error, Result};
 use crate::problem::{Project, files};
@@ -27,6 +27,10 @@ pub struct Args {
     /// A zip to write, or a new folder
     #[arg(long, value_name = "PATH", default_value = "kit.zip")]
     out: PathBuf,
+
+    /// Let a file, or all in a folder, go into the kit although it holds data of a hidden case; repeatable
+    #[arg(long, value_name = "PATH")]
+    share: Vec<PathBuf>,
 
     /// Put this copy of the judge in it, so that students need not install one
     #[arg(long)]
@@ -47,6 +51,7 @@ pub fn run(args: Args) -> Result<Status> {
     } else if args.out.exists() && !args.out.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
         return Err(Error::in_file(&args.out, "already exists; remove it, or give --out a new folder or a zip"));
     }
+    args.share.iter().try_for_each(|path| files::require(path))?;
     let project = args.options.project()?;
     let mut problems = project.open(&args.problems)?;
     let session = Session::start(&args.options, &project, &problems)?;
@@ -56,11 +61,11 @@ pub fn run(args: Args) -> Result<Status> {
     problems.iter().try_for_each(|problem| problem.require_answers(|case| !case.hidden))?;
     let prepared_problems = session::prepare(&engine, &problems, &Progress::new(false))?;
 
-    // A library may hold the solutions of problems that were not asked for.
-    let others: Vec<_> = project.open_each(&[]).into_iter().flatten().flatten().collect();
-    let extras = Extras { has_judge: args.with_judge || args.workflow, has_workflow: args.workflow };
-    let mut bundle =
-        kit::bundle(&engine, &prepared_problems, &PrivateFiles::of(problems.iter().chain(&others)), extras)?;
+    let mut others: Vec<_> = project.open_each(&[]).into_iter().flatten().flatten().collect();
+    others.retain(|other| problems.iter().all(|own| own.location.folder != other.location.folder));
+    let extras =
+        Extras { shared: &args.share, has_judge: args.with_judge || args.workflow, has_workflow: args.workflow };
+    let mut bundle = kit::bundle(&engine, &prepared_problems, &others, extras)?;
     for prepared in prepared_problems.iter().filter(|prepared| prepared.problem.suite.is_some()) {
         let warning = try_out(&engine, &project, &bundle, prepared)?;
         bundle.warnings.extend(warning);

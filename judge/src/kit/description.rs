@@ -140,9 +140,8 @@ impl Describer<'_> {
             }
         }
         let mut shared = |path: &PathBuf| {
-            self.bundle
-                .warnings
-                .push(format!("{} is shared with students; check that it gives no answer away", shown(path).display()));
+            let advice = "is shared with students; check that it does not show how to solve the problem";
+            self.bundle.warnings.push(format!("{} {advice}", shown(path).display()));
             self.support.copy(self.bundle, path)
         };
         let libraries = rules.libraries.iter().map(&mut shared).collect::<Result<_>>()?;

@@ -2,34 +2,43 @@
 
 mod description;
 mod guide;
+mod inspection;
 mod private_files;
 mod statement;
 mod support;
 mod test_files;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub use self::private_files::PrivateFiles;
+use self::inspection::Inspection;
+use self::private_files::PrivateFiles;
 use crate::bundle::Bundle;
 use crate::engine::{Engine, PreparedProblem};
 use crate::model::{Context, Result};
-use crate::problem::{Problem, kit_file};
+use crate::problem::{HiddenData, Problem, kit_file};
 use crate::sandbox::Data;
 
 const JUDGE: &str = ".judge/judge";
 
 #[derive(Clone, Copy)]
-pub struct Extras {
+pub struct Extras<'a> {
+    /// Files and folders that go in even if they hold hidden data.
+    pub shared: &'a [PathBuf],
     pub has_judge: bool,
     pub has_workflow: bool,
 }
 
-pub fn bundle(engine: &Engine, problems: &[PreparedProblem], private: &PrivateFiles, extras: Extras) -> Result<Bundle> {
+/// `others` are the project's other problems, whose solutions and cases a library may hold.
+pub fn bundle(engine: &Engine, problems: &[PreparedProblem], others: &[Problem], extras: Extras) -> Result<Bundle> {
+    let all: Vec<_> = problems.iter().map(|prepared| prepared.problem).chain(others).collect();
+    let private = &PrivateFiles::of(all.iter().copied());
+    let inspection = Inspection { private, hidden: HiddenData::of(&all)?, shared: extras.shared };
     let (mut bundle, mut guide) = (Bundle::default(), guide::opening(extras.has_judge));
     for prepared in problems {
         let mut own = Bundle::default();
         let statements = statement::add(&mut own, prepared.problem, private)?;
         let kit = description::describe(&mut own, engine, prepared, private)?;
+        inspection.refuse_leaks(&own, &kit, prepared.problem)?;
         guide += &guide::section(prepared.problem, &kit, &folder_of(prepared.problem), &statements);
         own.add_text(kit_file::FILE, serde_json::to_string_pretty(&kit).cannot("describe the problem")? + "\n");
         own.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", prepared.problem.name));

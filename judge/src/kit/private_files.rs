@@ -58,11 +58,6 @@ impl PrivateFiles {
         self.solutions.contains(text)
     }
 
-    /// Whether a hidden case names this very file or folder.
-    pub fn is_named_by_hidden_case(&self, path: &Path) -> bool {
-        path.canonicalize().is_ok_and(|real| self.data.contains(&real))
-    }
-
     /// Whether `file`, which was found in `folder`, is private. What is said of the folder itself does not count, since
     /// something public names that too.
     pub fn is_private_in(&self, folder: &Path, file: &Path) -> bool {

@@ -45,10 +45,6 @@ impl<'a> Support<'a> {
         } else if plain(self.problem_folder).starts_with(plain(path)) {
             return refuse("the whole problem lies in it; name a folder that holds only what students may see");
         }
-        if self.private.is_named_by_hidden_case(path) {
-            let advice = "serves hidden cases too, and is in the kit; give those their own if it tells of them";
-            bundle.warnings.push(format!("{} {advice}", shown(path).display()));
-        }
         if !path.is_dir() {
             return bundle.copy(path, &place.display().to_string()).map(|()| place);
         }

@@ -255,3 +255,35 @@ fn the_script_judges_the_current_folder_as_grading_would() {
     run.exits(1).prints("on first: Accepted").prints("no program for this problem").omits("judge.toml");
     check(project.write("kit/first.py", ""), "kit", &["-p", "first"]).exits(1).prints("rerun: sh ");
 }
+
+#[test]
+fn a_file_that_holds_hidden_data_goes_in_only_if_it_is_shared() {
+    if !need("python3") {
+        return;
+    }
+    const TABLE: &str = "# {'3\\n17 42 5': 64}";
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut packed, TABLE.as_bytes()).unwrap();
+    let packed = packed.finish().unwrap();
+    for (settings, file, content) in [
+        ("checker = 'check.py'\nprotocol = 'testlib'", "check.py", TABLE.as_bytes()),
+        ("interactor = ['sh', 'talk.sh']\nprotocol = 'icpc'", "talk.sh", TABLE.as_bytes()),
+        ("include = ['given']", "given/table.gz", &packed),
+        ("libraries = ['lib']", "lib/value.txt", b"64"),
+        ("libraries = ['lib']", "lib/copy.py", b"print(1)"),
+        ("", "statement.md", b"For example:\r\n\r\n    3\r\n    17 42 5\r\n"),
+        (
+            "[case.a]\nfiles = ['d']\noutput = ''\n[case.'secret/a']\nfiles = ['d']\nargs = ['d/big.txt']\noutput = ''",
+            "d/big.txt",
+            b"for the hidden case",
+        ),
+    ] {
+        let (project, file) = (Project::new(), format!("cases/demo/{file}"));
+        project.case("sample/1", "1\n", "1\n").case("secret/1", "3\n17 42 5\n", "64\n").case("secret/2", "2\n", "1\n");
+        project.problem(settings).write(&file, content).write("cases/demo/solutions/accepted/a.py", "print(1)");
+        project.judge(&["kit", "--out", "kit"]).is_refused(&[&file, "--share"]);
+        assert!(!project.path("kit").exists());
+        project.judge(&["kit", "--share", &file]).exits(0);
+        project.write(&file, "# 1").judge(&["kit"]).exits(0);
+    }
+}
