@@ -10,10 +10,10 @@ use super::outputs::Outputs;
 use super::session::{self, Session};
 use crate::engine::{Engine, Job};
 use crate::model::{
-    CaseResult, Command, Counterexample, Detail, Error, Finding, Grade, Judgement, Pattern, Result, Results, Seconds,
-    Severity, Verdict,
+    CaseResult, Command, Context, Detail, Error, Finding, Grade, Judgement, Pattern, Result, Results, Seconds,
+    Severity, Verdict, is_in_secret_folder,
 };
-use crate::problem::{self, Case, Problem, Project, Source, files};
+use crate::problem::{self, Case, HiddenData, HiddenInputs, Problem, Project, Source, files};
 use crate::report::destination;
 use crate::stress::{self, Failure, Outcome, Plan, Start, StressHarness};
 
@@ -88,15 +88,20 @@ pub fn run(args: Args) -> Result<Status> {
     let project = args.options.project()?;
     let mut problems = [args.open_problem(&project)?];
     project.note_other_problems(&mut problems, Some(&args.submission));
-    let delivery = args.outputs.prepare()?.with_unmatched_hidden(project.unmatched_hidden(&problems))?;
-    let from = args.from.as_deref().map(|name| case_called(name, &problems[0])).transpose()?;
+    let delivery = args.outputs.prepare()?;
     let against = args.against.as_deref().map(Source::from_flag).transpose()?;
 
     let session = Session::start(&args.options, &project, &problems)?;
     let engine = session.engine(args.outputs.files().chain(saved.iter().flatten().map(PathBuf::as_path)))?;
+    // Until its tests are listed, a mistyped pattern in `hidden` cannot be told from one that is meant for them.
+    if problems[0].pending_marking.as_ref().is_some_and(|it| !it.own_hidden.is_empty()) && problems[0].runs_programs() {
+        session::ready_suites(&engine, &mut problems)?;
+    }
+    let delivery = delivery.with_unmatched_hidden(project.unmatched_hidden(&problems))?;
+    let from = args.from.as_deref().map(|name| case_called(name, &problems[0], &project)).transpose()?;
     let prepared_problems = session::prepare(&engine, &problems, &console::Progress::new(args.outputs.quiet))?;
     let job = Job::of_path(&args.submission, args.language.clone(), &prepared_problems[0]).gathered(&engine)?;
-    let harness = StressHarness::new(&engine, &prepared_problems[0], against, from.as_ref())?;
+    let harness = StressHarness::new(&engine, &prepared_problems[0], against, from.as_ref())?.for_staff();
     let (judgement, failure) = args.stress(&engine, &harness, &job, from.as_ref())?;
 
     let findings = match saved.zip(failure) {
@@ -143,8 +148,8 @@ impl Args {
                     (CaseResult { name, verdict: Verdict::Accepted, message, ..CaseResult::default() }, None)
                 }
                 Outcome::Found(found, failure) => {
-                    let hidden = from.is_some_and(|case| case.hidden);
-                    judgement.counterexample = Some(Box::new(Counterexample { hidden, ..found }));
+                    let hidden = found.hidden;
+                    judgement.counterexample = Some(Box::new(found));
                     // The counterexample holds the other excerpts, at greater length.
                     let detail = failure
                         .result
@@ -195,17 +200,31 @@ fn save(paths: &[PathBuf; 2], failure: &Failure, problem: &str) -> Result<Vec<Fi
     Ok(findings)
 }
 
-fn case_called(name: &str, problem: &Problem) -> Result<Case> {
+fn case_called(name: &str, problem: &Problem, project: &Project) -> Result<Case> {
     let real = Path::new(name).canonicalize().ok().filter(|path| path.is_file());
     let is_it = |case: &&Case| case.name == name || (real.is_some() && case.input.canonicalize().ok() == real);
     let pattern: Pattern = name.parse().map_err(Error::Input)?;
     let mut matching =
         problem.cases.iter().filter(|case| pattern.matches(&case.name) || case.name.ends_with(&format!("/{name}")));
     let only_match = matching.next().filter(|_| matching.next().is_none());
-    let loose =
-        || Some(Case { name: files::name_of(name.as_ref()), input: real.clone()?, points: 100.0, ..Case::default() });
-    problem.cases.iter().find(is_it).or(only_match).cloned().or_else(loose).ok_or_else(|| {
+    if let Some(case) = problem.cases.iter().find(is_it).or(only_match) {
+        return Ok(case.clone());
+    }
+    let Some(input) = real else {
         let examples = Case::example_names(&problem.cases);
-        Error::Input(format!("`{name}` is not one case of {}, nor a file; names are like: {examples}", problem.name))
-    })
+        let cause = format!("`{name}` is not one case of {}, nor a file; names are like: {examples}", problem.name);
+        return Err(Error::Input(cause));
+    };
+    let hidden = is_in_secret_folder(name) || comes_from_hidden_case(&input, problem, project)?;
+    Ok(Case { name: files::name_of(name.as_ref()), input, hidden, points: 100.0, ..Case::default() })
+}
+
+/// Whether `file` is a copy of a hidden case of any problem, or holds part of one.
+fn comes_from_hidden_case(file: &Path, problem: &Problem, project: &Project) -> Result<bool> {
+    let others: Vec<_> = project.open_each(&[]).into_iter().flatten().flatten().collect();
+    let all: Vec<_> = [problem].into_iter().chain(&others).collect();
+    let (start, data) = (files::start_of(file, HiddenInputs::START as u64), HiddenData::of(&all)?);
+    Ok(is_in_secret_folder(&files::shown(file).to_string_lossy())
+        || all.iter().any(|problem| HiddenInputs::of(problem).has(&start))
+        || data.case_in(&start[..], None).in_file(file)?.is_some())
 }

@@ -59,7 +59,7 @@ impl<'a> Examiner<'a> {
         }
         let reference =
             accepted.first().map(|(_, source)| (*source).clone()).filter(|_| problem.authoring.reference.is_none());
-        let harness = StressHarness::new(engine, prepared, reference, None)?;
+        let harness = StressHarness::new(engine, prepared, reference, None)?.for_staff();
         accepted.sort_by(|(a, _), (b, _)| a.cpu_ms.total_cmp(&b.cpu_ms));
         let accepted = accepted.into_iter().map(|(solution, _)| solution).collect();
         Ok(Self { harness, accepted, cases, disagreements: Mutex::default() })

@@ -15,7 +15,7 @@ pub struct Counterexample {
     /// What students read instead of `message`, where that may hold a checker's words for staff.
     #[serde(skip_serializing_if = "is_default")]
     pub student_message: Option<String>,
-    /// It was shrunk from a hidden case, so students may not see it.
+    /// It is the input of a hidden case, or was shrunk from one, so students may not see it.
     #[serde(skip_serializing_if = "is_default")]
     pub hidden: bool,
     /// The command line, if the input was given with arguments or files.

@@ -92,6 +92,11 @@ fn find_and_shrink(
         }
     };
     let reducer = Reducer { harness, submission, watcher, patience };
+    let starts_hidden = match start {
+        Start::Case(case) => case.hidden,
+        Start::Search(_) => harness.is_hidden(&failure.input),
+    };
     let reduced = reducer.reduce(failure)?;
-    Ok(Outcome::Found(reducer.describe(&reduced, origin), reduced.failure))
+    let hidden = starts_hidden || harness.is_hidden(&reduced.failure.input);
+    Ok(Outcome::Found(Counterexample { hidden, ..reducer.describe(&reduced, origin) }, reduced.failure))
 }

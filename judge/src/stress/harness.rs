@@ -3,7 +3,7 @@
 use crate::engine::{CaseManifest, CaseRun, CaseSettings, Engine, Job, PreparedProblem, Validators};
 use crate::identity::Digest;
 use crate::model::{CaseResult, Error, Limits, Result, Verdict};
-use crate::problem::{Case, Source};
+use crate::problem::{Case, HiddenInputs, Problem, Source};
 use crate::program::{Program, Role};
 use crate::sandbox::Data;
 
@@ -19,6 +19,9 @@ pub struct StressHarness<'a> {
     /// Lends its options to every input.
     pub case: Case,
     settings: CaseSettings,
+    hidden_inputs: HiddenInputs,
+    /// Otherwise students see what is found, so the input of a hidden case is never tried.
+    is_for_staff: bool,
 }
 
 /// What came of one input.
@@ -64,7 +67,8 @@ impl<'a> StressHarness<'a> {
             let is_narrowed = validators.iter().any(|it| it.only.is_some() && it.group_arguments(&case.name).is_some());
             has_subtasks.then(|| (!is_narrowed, case.input.metadata().map_or(0, |found| found.len())))
         };
-        let last_fit = problem.cases.iter().filter(fits).filter(is_showable).max_by_key(width);
+        let showable = problem.cases.iter().filter(fits).filter(is_showable);
+        let last_fit = showable.max_by_key(|case| (!has_secret_checker_arguments(case, problem), width(case)));
         let unfit = if problem.cases.iter().any(|case| fits(&case)) { None } else { problem.cases.last() };
         let case = like.or(last_fit).or(unfit).unwrap_or(&plain).clone();
         if let Some(obstacle) = obstacle(&case, prepared) {
@@ -88,13 +92,35 @@ impl<'a> StressHarness<'a> {
             reference: engine.build_trusted("reference solver", reference.build_spec())?,
             settings: CaseManifest::new(&case, &prepared.manifest).settings,
             case,
+            hidden_inputs: HiddenInputs::of(problem),
+            is_for_staff: false,
         })
+    }
+
+    pub fn for_staff(self) -> Self {
+        Self { is_for_staff: true, ..self }
+    }
+
+    /// Whether a run on `input` would tell students something of a hidden case.
+    pub fn is_hidden(&self, input: &Data) -> bool {
+        input.start(HiddenInputs::START).map_or(true, |start| self.hidden_inputs.has(&start))
+            || has_secret_checker_arguments(&self.case, self.prepared.problem)
     }
 
     /// Of all that it adds to a submission's own manifest.
     pub fn digest(&self) -> Digest {
-        let Self { generator, validators, reference, case, settings, engine: _, prepared: _ } = self;
-        Digest::of(&(generator, validators.digest(case), reference, settings))
+        let Self {
+            generator,
+            validators,
+            reference,
+            case,
+            settings,
+            hidden_inputs,
+            is_for_staff,
+            engine: _,
+            prepared: _,
+        } = self;
+        Digest::of(&(generator, validators.digest(case), reference, settings, hidden_inputs, is_for_staff))
     }
 
     pub fn has_validator(&self) -> bool {
@@ -116,6 +142,9 @@ impl<'a> StressHarness<'a> {
     }
 
     pub fn attempt(&self, submission: &Program, limits: Limits, input: Data) -> Result<Tried> {
+        if !self.is_for_staff && self.is_hidden(&input) {
+            return Ok(Tried::Passed);
+        }
         match self.answer_if_legal(&input)? {
             Ok(answer) => self.attempt_known(submission, limits, input, answer),
             Err(cause) => Ok(Tried::Unfit(cause)),
@@ -180,6 +209,14 @@ impl<'a> StressHarness<'a> {
             .ok()
             .map(|produced| produced.output)
     }
+}
+
+/// A checker or an interactor could repeat them. Those that other cases have too, or that name a group, tell nothing.
+fn has_secret_checker_arguments(case: &Case, problem: &Problem) -> bool {
+    let own = &case.options.checker_arguments;
+    case.hidden
+        && own.first().is_some_and(|first| first != "--group" && first != "--testset")
+        && !problem.cases.iter().any(|other| other.name != case.name && other.options.checker_arguments == *own)
 }
 
 /// Why generated inputs cannot be judged as `case` is.

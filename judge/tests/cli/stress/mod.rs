@@ -2,6 +2,7 @@
 
 mod blame;
 mod grading;
+mod hiding;
 mod reports;
 mod searching;
 mod shrinking;
