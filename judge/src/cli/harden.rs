@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::console::{self, Progress, Spinner};
-use super::options::{Options, SandboxChoice};
+use super::options::Options;
 use super::outputs::Outputs;
 use super::session::{self, Session};
 use crate::class::intake::{self, Class, Wishes, Work};
 use crate::engine::Job;
 use crate::harden::{self, Plan};
 use crate::model::text::counted;
-use crate::model::{ByteSize, Command, Context, Error, Result, Results, Seconds};
+use crate::model::{ByteSize, Command, Context, Result, Results, Seconds};
 use crate::problem::{Problem, Project, Source};
 use crate::report::plain;
-use crate::sandbox::{Tier, WorkDir};
+use crate::sandbox::WorkDir;
 use crate::submission::{Settings, Wanted};
 
 /// Find wrong programs that a problem's cases accept, and add the cases that reject them
@@ -71,10 +71,8 @@ pub fn run(args: Args) -> Result<Status> {
         args.against.as_deref().map(|path| read_class(path, &project, &problems, scratch.path())).transpose()?;
 
     let session = Session::start(&args.options, &project, &problems)?;
-    if class.is_some() && session.sandbox.tier() == Tier::Off && args.options.sandbox != SandboxChoice::Off {
-        return Err(Error::Judge(
-            "others' programs will not be run with no sandbox; see `judge doctor`, or give `--sandbox off`".into(),
-        ));
+    if class.is_some() {
+        session.require_sandbox()?;
     }
     let engine = session.engine(args.outputs.files().chain(args.against.as_deref()).chain([scratch.path()]))?;
     let prepared_problems = session::prepare(&engine, &problems, &Progress::new(args.outputs.quiet))?;
