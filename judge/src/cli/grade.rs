@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Status;
 use super::console::{self, Progress, Spinner};
-use super::options::{Options, SandboxChoice};
+use super::options::Options;
 use super::outputs::Outputs;
 use super::publishing::Publishing;
 use super::session::{self, Session};
@@ -13,7 +13,7 @@ use crate::class::{self, Adjustments, Decisions, Grading, Rejudge};
 use crate::model::{Command, Context, Error, LateRule, Result, Results, Share, Student};
 use crate::problem::{Problem, Project};
 use crate::report::{refuse_unmatched_hidden, terminal};
-use crate::sandbox::{Tier, WorkDir};
+use crate::sandbox::WorkDir;
 use crate::stress::Watcher;
 use crate::submission::{Settings, Wanted};
 
@@ -85,10 +85,7 @@ pub fn run(args: Args) -> Result<Status> {
     }
 
     let session = Session::start(&args.options, &project, &problems)?;
-    if session.sandbox.tier() == Tier::Off && args.options.sandbox != SandboxChoice::Off {
-        let advice = "`judge doctor` says how to get one, and `--sandbox off` grades without";
-        return Err(Error::Judge(format!("students' programs will not be run with no sandbox; {advice}")));
-    }
+    session.require_sandbox()?;
     let publisher = args.publishing.prepare(&args.out)?;
     let delivery = args.outputs.prepare()?;
     let private = [args.submissions.as_path(), &args.out, scratch.path()];

@@ -93,6 +93,11 @@ impl Outputs {
         files.iter().try_for_each(|file| self.reports.iter().try_for_each(|target| target.refuse_to_replace(file)))
     }
 
+    /// Whether a report gives a student a grade.
+    pub fn gives_grades(&self) -> bool {
+        self.reports.iter().any(|target| target.format.is_for_students())
+    }
+
     /// Whether the results may become a baseline.
     pub fn stores_results(&self) -> bool {
         self.reports.iter().any(|target| target.format.is_json())
@@ -115,7 +120,7 @@ impl Outputs {
 impl Delivery<'_> {
     /// Each of the messages is an error if students will read a report, and otherwise a warning.
     pub fn with_unmatched_hidden(self, unmatched_hidden: Vec<String>) -> Result<Self> {
-        if self.outputs.reports.iter().any(|target| target.format.is_for_students()) {
+        if self.outputs.gives_grades() {
             refuse_unmatched_hidden(&unmatched_hidden)?;
         }
         unmatched_hidden.iter().for_each(console::warn);

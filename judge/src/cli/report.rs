@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::outputs::Outputs;
 use super::publishing::{Publisher, Publishing};
-use super::{Status, console};
+use super::{Status, console, session};
 use crate::class::Decisions;
 use crate::model::{Command, Error, Result};
 use crate::report::{json, merge, refuse_unmatched_hidden};
@@ -39,6 +39,9 @@ pub fn run(args: Args) -> Result<Status> {
         console::warn(format!("{} is from an interrupted run; judge that part again", path.display()));
     }
     let mut results = merge::merge(parts)?;
+    if results.lacked_sandbox && args.outputs.gives_grades() {
+        return Err(session::no_sandbox());
+    }
     let publisher = match &args.out {
         Some(out) if results.command == Command::Grade => {
             refuse_unmatched_hidden(&results.unmatched_hidden)?;

@@ -14,6 +14,8 @@ pub struct Hold {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum HoldCause {
+    /// The output may have passed or failed by chance, as when it holds every answer.
+    Output,
     /// The code may have tampered with the tests.
     Tampering,
 }

@@ -9,8 +9,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Absence, Adjustment, Comparison, Counterexample, Detail, Finding, Hardening, Hold, LateRule, Limits, MemoryError,
-    Penalty, Severity, Shard, SourceLine, SourceText, Student, Tampering, Verdict, Visibility, is_default,
+    Absence, Adjustment, Comparison, Counterexample, Detail, Doubts, Finding, Hardening, Hold, LateRule, Limits,
+    MemoryError, Penalty, Severity, Shard, SourceLine, SourceText, Student, Tampering, Verdict, Visibility, is_default,
 };
 
 /// Raised only when an older judge would misread a newer file.
@@ -29,6 +29,9 @@ pub struct Results {
     pub command: Command,
     /// The sandbox tier in use: `namespaces`, `landlock` or `off`.
     pub sandbox: String,
+    /// No sandbox worked, and `--sandbox off` was not asked for. No grade is given from such results.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lacked_sandbox: bool,
     /// The run was interrupted, so cases marked SKIP may simply not have been reached.
     #[serde(default)]
     pub incomplete: bool,
@@ -395,6 +398,9 @@ pub struct CaseResult {
     /// Students may see this case's verdict, but nothing else of it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
+    /// A public unit test that could not be run apart from the hidden ones. Students see only its verdict.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub beside_hidden: bool,
     /// It passed, but so close to the time limit that it may fail on another day.
     #[serde(default, skip_serializing_if = "is_default")]
     pub near_limit: bool,
@@ -407,6 +413,10 @@ pub struct CaseResult {
     /// What the run of this unit test showed of tampering.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tampering: Option<Box<Tampering>>,
+    /// Only the journal keeps these.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(test, schemars(skip))]
+    pub doubts: Option<Box<Doubts>>,
     /// Excerpts that explain the verdict. Only a submission's first failures keep them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,

@@ -110,6 +110,7 @@ fn concatenate(parts: Vec<Part>) -> Results {
         all.hardenings.append(&mut part.hardenings);
         part.unmatched_hidden.retain(|message| !all.unmatched_hidden.contains(message));
         all.unmatched_hidden.append(&mut part.unmatched_hidden);
+        all.lacked_sandbox |= part.lacked_sandbox;
         all.incomplete |= part.incomplete;
         all.some_problems_only &= part.some_problems_only;
         all.some_cases_only |= part.some_cases_only;

@@ -134,12 +134,17 @@ fn case(full: &CaseResult) -> CaseResult {
         score: full.score,
         max_score: full.max_score,
         hidden: full.hidden,
+        beside_hidden: full.beside_hidden,
         hint: full.hint.clone(),
         ..CaseResult::default()
     };
     // A program can encode its input in its time and memory, and a checker that fails may quote the answer.
     if full.hidden || full.verdict == Verdict::JudgeError {
         return verdict_only;
+    }
+    if full.beside_hidden {
+        let message = "This test runs together with hidden tests, so only its verdict is shown.";
+        return CaseResult { message: if full.verdict.is_failure() { message } else { "" }.into(), ..verdict_only };
     }
     CaseResult {
         cpu_ms: full.cpu_ms,
