@@ -221,15 +221,13 @@ fn descriptions_below(folder: &Path, project: &Config) -> Vec<PathBuf> {
     found
 }
 
-/// A warning if cases of a native problem lie in a folder that has a `problem.toml` of its own.
-fn unread_inner_settings(problem: &Problem) -> Option<String> {
+/// A `problem.toml` in a folder of another problem's cases, which would get that problem's settings instead.
+fn inner_settings(problem: &Problem) -> Option<PathBuf> {
     let top = problem.location.cases.as_ref().filter(|_| !problem.is_package())?;
     let folders: BTreeSet<_> = problem.cases.iter().filter_map(|case| case.input.parent()).collect();
     let inner = folders.iter().flat_map(|folder| folder.ancestors().take_while(|above| above.starts_with(top)));
     let mut files = inner.filter(|folder| *folder != problem.location.folder).map(|it| it.join("problem.toml"));
-    let (file, own) = (files.find(|file| file.exists())?, problem.location.folder.join("problem.toml"));
-    let (file, own) = (shown(&file).display(), shown(&own).display());
-    Some(format!("{file} is not read, because its cases are part of another problem; its keys belong in {own}"))
+    files.find(|file| file.exists())
 }
 
 fn open_folder(folder: &Path, project: &Config) -> Result<Problem> {
@@ -239,7 +237,15 @@ fn open_folder(folder: &Path, project: &Config) -> Result<Problem> {
         if let Some(format) = format_of(&inner) {
             let unread = unread_descriptions(&inner)?;
             let mut problem = format.import(&inner, project)?;
-            problem.warnings.extend(unread.into_iter().chain(unread_inner_settings(&problem)));
+            if let Some(file) = inner_settings(&problem) {
+                let outer = shown(&inner).display();
+                let cause = format!(
+                    "it lies among the cases of the problem {outer}; remove one of the two problem.toml files, or \
+                     list this folder in `exclude`. Keys for several problems belong in judge.toml"
+                );
+                return Err(Error::in_file(shown(&file), cause));
+            }
+            problem.warnings.extend(unread);
             return Ok(Problem { name: name_of(folder), ..problem });
         } else if let Some(foreign) = Foreign::in_folder(&inner, &[Extent::Folder]) {
             return Err(foreign.refusal());

@@ -119,16 +119,9 @@ impl Project {
         let of_keys = unused_keys::warnings(opened, are_all).into_iter().map(|remark| format!("{file}: {remark}"));
         let mut warnings: Vec<_> = self.config.warnings.iter().cloned().chain(of_keys).collect();
 
-        let real = |path: &Path| path.canonicalize().ok();
         let folders = || opened.iter().filter(|it| it.withheld_cases.is_none()).map(|it| &it.location.folder);
-        let is_read = |file: &PathBuf| {
-            [&self.config_file, &Self::nearest_config(&self.here)]
-                .into_iter()
-                .flatten()
-                .any(|own| real(own) == real(file))
-        };
-        let unread: BTreeSet<_> = folders().filter_map(|folder| Self::nearest_config(folder)).collect();
-        warnings.extend(unread.iter().filter(|file| !is_read(file)).map(|file| {
+        let unread: BTreeSet<_> = folders().filter_map(|folder| self.unread_config_around(folder)).collect();
+        warnings.extend(unread.iter().map(|file| {
             let advice = "name it with --config, or move a problem's keys to its problem.toml";
             format!(
                 "{} is not read, since it is not the one nearest to the current folder; {advice}",
@@ -141,6 +134,13 @@ impl Project {
             warnings.push(format!("{} is not read; {advice}", shown(&stray).display()));
         }
         warnings
+    }
+
+    /// The `judge.toml` of another project in which `path` lies.
+    fn unread_config_around(&self, path: &Path) -> Option<PathBuf> {
+        let (file, nearest) = (Self::nearest_config(path)?, Self::nearest_config(&self.here));
+        let own = [&self.config_file, &nearest];
+        own.into_iter().flatten().all(|own| own.canonicalize().ok() != file.canonicalize().ok()).then_some(file)
     }
 
     /// A message for each `hidden` pattern that fits no case: those of the `opened` problems, and those of
@@ -279,7 +279,12 @@ impl Project {
     fn open_at(&self, located: Option<&Located>) -> Result<Problem> {
         let mut problem = match located {
             Some(Located { name, path, .. }) => {
-                let config = self.config.for_problem(name);
+                let mut config = self.config.for_problem(name);
+                // What its own project hides stays hidden, from whichever folder it is judged.
+                let around = self.unread_config_around(path).and_then(|file| Config::read(&file).ok()?.hidden);
+                for pattern in around.into_iter().flatten() {
+                    config.hidden.get_or_insert_default().push(pattern);
+                }
                 Problem { name: name.clone(), ..self.opener.open(path, &config)? }
             }
             None => native::of_settings(&self.cases_folder(), &self.config)?,

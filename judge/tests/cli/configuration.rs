@@ -191,6 +191,10 @@ fn lists_of_hidden_cases_add_up_and_only_an_empty_one_shows_secret() {
     ] {
         assert_eq!(hidden(project.write("judge.toml", of_project).problem(own).run_sh(&[], "cat")), expected);
     }
+    let mut from_outside = project.command(&["run", "-p", "project/cases/demo", "--report", "r.json", "--", "cat"]);
+    project.write("judge.toml", "hidden = ['private']");
+    let run = Run::of(from_outside.current_dir(project.path(".."))).with_report(project.path("../r.json"));
+    assert_eq!(hidden(run), ["private/1", "secret/1"]);
     project.write("judge.toml", "hidden = ['sample/1']").write("p/problem.yaml", "").write("p/.timelimit", "1");
     project.write("p/data/sample/1.in", "").write("p/data/sample/1.ans", "");
     assert_eq!(hidden(project.run_sh(&["-p", "p"], "cat")), ["sample/1"]);

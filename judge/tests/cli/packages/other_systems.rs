@@ -105,4 +105,6 @@ fn two_formats_in_one_folder_or_a_problem_among_plain_cases_is_refused() {
     super::run(project.write("echo/problem.xml", "<problem/>"), "cat").is_refused(&["problem.yaml", "two formats"]);
     lay_out(&project, "all", &[("a/x/problem.toml", ""), ("b/notes.md", "")]);
     project.run_sh(&["-p", "all"], "cat").is_refused(&["not one problem", "a/x"]);
+    lay_out(&project, "all/a/x", &[("../../problem.toml", "")]);
+    project.run_sh(&["-p", "all"], "cat").is_refused(&["all/a/x/problem.toml", "`exclude`"]);
 }

@@ -22,7 +22,8 @@ fn an_input_from_a_hidden_case_stays_hidden_however_it_is_named() {
 fn cases_beside_unit_tests_are_hidden_before_the_tests_are_listed() {
     let project = problem(CAPPED_AT_50, "[tests]\nframework = 'pytest'\nfiles = ['test_a.py']");
     project.case("secret/1", HIDDEN, "93\n").write("cases/demo/test_a.py", "def test_a(): pass");
-    project.write("work.c", "int main() {}");
+    project.write("judge.toml", "").write("work.c", "int main() {}");
+    project.write("cases/demo/solutions/accepted/work.c", "#include <stdio.h>\nint main() { puts(\"93\"); }");
     let run = project.judge_with_report("stress", &["work.c", "--from", "secret/1", "--report=gradescope=scope.json"]);
     assert_eq!(run.gets("WA").result()["counterexample"]["hidden"], true);
     assert!(!project.read("scope.json").contains("71"));
