@@ -77,4 +77,4 @@ pub use selection::Selection;
 pub use solution::{Requirement, Scope, Solution};
 pub use source::Source;
 pub use submission_config::{SubmissionRules, WantedFile};
-pub use suite::{Framework, Prerequisite, Runner, Step, Suite, SuiteMember, SuppliedFiles, TestId, XmlRunner};
+pub use suite::*;
