@@ -92,6 +92,9 @@ pub fn run(args: Args) -> Result<Status> {
     let against = args.against.as_deref().map(Source::from_flag).transpose()?;
 
     let session = Session::start(&args.options, &project, &problems)?;
+    if args.outputs.gives_grades() {
+        session.require_sandbox()?;
+    }
     let engine = session.engine(args.outputs.files().chain(saved.iter().flatten().map(PathBuf::as_path)))?;
     // Until its tests are listed, a mistyped pattern in `hidden` cannot be told from one that is meant for them.
     if problems[0].pending_marking.as_ref().is_some_and(|it| !it.own_hidden.is_empty()) && problems[0].runs_programs() {

@@ -63,6 +63,9 @@ fn check(args: &Args, findings: &mut Vec<Finding>) -> Result<Status> {
     let (mut rows, mut problems) = Rows::new(project.open_each(&args.problems)?, REFERENCE.into(), &args.options)?;
     rows.sift(&mut problems, |problem| problem.require_answers(|_| true))?;
     let session = Session::start(&args.options, &project, &problems)?;
+    if args.outputs.gives_grades() {
+        session.require_sandbox()?;
+    }
     let engine = session.engine(args.outputs.files())?;
     rows.sift(&mut problems, |problem| session::ready_suites(&engine, std::slice::from_mut(problem)))?;
     let delivery = delivery.with_unmatched_hidden(project.unmatched_hidden(&problems))?;
