@@ -32,6 +32,8 @@ pub enum CourseMode {
     Trimmed { matching: Matching, keeps_crlf: bool },
     /// The form of the answer picks the comparison.
     Vpl,
+    /// As `Vpl`, with the changes of its newer evaluator.
+    Giotes,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize)]
@@ -148,6 +150,7 @@ impl fmt::Display for CompareMode {
             Self::Numbers(Some(tolerance)) => write!(f, "numbers:{tolerance:e}"),
             Self::Regex => f.write_str("regex"),
             Self::Course(CourseMode::Vpl) => f.write_str("VPL"),
+            Self::Course(CourseMode::Giotes) => f.write_str("VPL GIOTES"),
             Self::Course(CourseMode::Trimmed { .. }) => f.write_str("Classroom"),
             Self::Icpc(flags) => {
                 f.write_str("ICPC default")?;

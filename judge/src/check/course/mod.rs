@@ -25,7 +25,7 @@ pub fn compare(mode: CourseMode, output: &dyn Text, answer: &dyn Text) -> io::Re
     let (printed, wanted) = (whole_text(output)?, whole_text(answer)?);
     let fault = match mode {
         CourseMode::Trimmed { matching, keeps_crlf } => trimmed::fault(&printed, &wanted, matching, keeps_crlf),
-        CourseMode::Vpl => vpl::fault(&printed, &wanted),
+        CourseMode::Vpl | CourseMode::Giotes => vpl::fault(&printed, &wanted, mode == CourseMode::Giotes),
     };
     Ok(match fault.map_err(io::Error::other)? {
         None => CheckResult::accepted(),

@@ -5,7 +5,7 @@ use super::fault::{Fault, quoted};
 
 const RELATIVE_ERROR: f64 = 1e-4;
 
-pub fn fault(output: &str, answer: &str) -> Result<Option<Fault>, String> {
+pub fn fault(output: &str, answer: &str, is_giotes: bool) -> Result<Option<Fault>, String> {
     let output = &output.replace('\r', if output.contains('\n') { "" } else { "\n" });
     let written = answer.trim_ascii();
     let in_quotes = |start: &str| written.strip_prefix(start)?.strip_suffix('"');
@@ -20,13 +20,19 @@ pub fn fault(output: &str, answer: &str) -> Result<Option<Fault>, String> {
             return Err(format!("`{flag}` is no flag of a pattern; use `i` or `m`, or put the text in double quotes"));
         }
         let dialect = Dialect::Posix { ignores_case: flags.contains('i'), is_by_line: flags.contains('m') };
-        return dialect::search(pattern, dialect, output);
+        return dialect::search(&if is_giotes { unescaped(pattern) } else { pattern.into() }, dialect, output);
     }
     let parts = written.split(|c: char| c.is_ascii_whitespace() || c == '*').filter(|part| !part.is_empty());
     Ok(match parts.map(Number::parse).collect::<Option<Vec<_>>>() {
-        Some(wanted) => numbers(output, &wanted, written),
+        Some(wanted) => numbers(output, &wanted, written, is_giotes),
         None => words(output, written),
     })
+}
+
+/// `\\` becomes `\`, which then escapes what follows it in the pattern.
+fn unescaped(pattern: &str) -> String {
+    let controls = |part: &str| part.replace(r"\n", "\n").replace(r"\t", "\t").replace(r"\r", "\r");
+    pattern.split(r"\\").map(controls).collect::<Vec<_>>().join("\\")
 }
 
 fn exact(output: &str, wanted: &str, is_end: bool) -> Option<Fault> {
@@ -48,8 +54,9 @@ fn words(output: &str, answer: &str) -> Option<Fault> {
     (!is_right).then(|| Fault::Lacks(format!("the output does not end with the words of {}", quoted(answer))))
 }
 
-fn numbers(output: &str, wanted: &[Number], written: &str) -> Option<Fault> {
+fn numbers(output: &str, wanted: &[Number], written: &str, needs_digit: bool) -> Option<Fault> {
     let runs = output.split(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c));
+    let runs = runs.filter(|run| !needs_digit || run.contains(|c: char| c.is_ascii_digit()));
     let (texts, found): (Vec<_>, Vec<_>) =
         runs.map(|run| run.trim_start_matches(['e', 'E'])).filter_map(|run| Some((run, Number::parse(run)?))).unzip();
     let first = if written.starts_with('*') { found.len().saturating_sub(wanted.len()) } else { 0 };

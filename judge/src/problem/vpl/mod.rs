@@ -1,12 +1,14 @@
 //! Opens a folder with the `vpl_evaluate.cases` of Moodle's Virtual Programming Lab.
 
+mod keys;
 mod parser;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use self::parser::{Reduction, WrittenCase};
+use self::keys::Evaluator;
+use self::parser::{Parsed, Reduction, WrittenCase};
 use super::files::{self, shown};
 use super::{
     Aggregate, Case, CaseOptions, Config, ExitCode, Group, Include, Problem, WantedFile, course, native, solution,
@@ -23,7 +25,8 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     let file = folder.join(FILE);
     let at_line = |line: usize| format!("{}:{line}", shown(&file).display());
     let parsed = parser::parse(&files::read_text(&file)?);
-    let mut written = parsed.map_err(|(line, cause)| Error::Input(format!("{}: {cause}", at_line(line))))?;
+    let Parsed { cases: mut written, evaluator, report_keys, guess } =
+        parsed.map_err(|(line, cause)| Error::Input(format!("{}: {cause}", at_line(line))))?;
     let variation = std::env::var("VPL_VARIATION").unwrap_or_default();
     let count = written.len();
     written.retain(|case| case.variation.is_empty() || case.variation.eq_ignore_ascii_case(variation.trim()));
@@ -40,19 +43,30 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
             Some(Reduction::Percent(percent)) => (most - least) * percent / 100.0,
             Some(Reduction::Points(points)) => points,
         };
-        let (name, hint) = (written.name.clone(), written.fail_message.clone());
+        let (name, hint) = (written.name.clone(), hint(written));
         let options = Arc::new(options(written, at_line(written.line))?);
-        Ok(Case { name, hidden: !hint.is_empty(), hint, points, options, ..Case::default() })
+        Ok(Case { name, hidden: is_hidden(written), hint, points, options, ..Case::default() })
     };
     let mut problem = course::problem(folder, &file, written.iter().map(case).collect::<Result<_>>()?, project)?;
     if other_variations > 0 && variation.trim().is_empty() {
         let cases = text::counted(other_variations, "case");
         problem.warnings.push(format!("left out {cases} of variations; set VPL_VARIATION to grade one"));
     }
+    problem.warnings.extend(guess.map(|(line, guess)| format!("{}: {guess}", at_line(line))));
+    if !report_keys.is_empty() {
+        let keys: Vec<_> = report_keys.iter().map(|key| format!("`{key}`")).collect();
+        let file = shown(&file);
+        problem.warnings.push(format!(
+            "{}: these word VPL's own report, and have no effect here: {}",
+            file.display(),
+            keys.join(", ")
+        ));
+    }
     problem.limits.time = Duration::from_secs_f64((setting("VPL_MAXTIME", 20.0)? / count).floor().max(LEAST_SECONDS));
     problem.limits.output = MOST_OUTPUT;
     problem.running.merges_stderr = true;
-    (problem.checking.compare, problem.checking.prompts) = (CompareMode::Course(CourseMode::Vpl), Prompts::Ignore);
+    let mode = if evaluator == Evaluator::Giotes { CourseMode::Giotes } else { CourseMode::Vpl };
+    (problem.checking.compare, problem.checking.prompts) = (CompareMode::Course(mode), Prompts::Ignore);
     let root =
         Group { aggregate: Aggregate::Deduct, max_score: Some(most), range: Some(least..=most), ..Group::default() };
     (problem.scoring.groups, problem.scoring.is_scored) = (vec![root], true);
@@ -66,6 +80,32 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     Ok(problem)
 }
 
+/// VPL shows a fail message in place of the input, the answer and the output. The message may name them itself.
+fn is_hidden(case: &WrittenCase) -> bool {
+    let shows = |name: &&str| case.fail_message.contains(&format!("<<<{name}"));
+    !case.fail_message.is_empty() && !["input", "expected_output", "program_output"].iter().all(shows)
+}
+
+/// The fail message, with each `<<<name>>>` filled in that does not depend on the run.
+fn hint(case: &WrittenCase) -> String {
+    const MAX_MESSAGE: usize = 10_000;
+    let value = |name: &str| match name.trim_end_matches("_inline") {
+        "input" => text::head(case.input.as_bytes(), 10),
+        "expected_output" => text::head(case.outputs.first().map_or("", |it| it.trim()).as_bytes(), 10),
+        "case_title" => text::clipped(case.name.as_bytes(), text::LINE_WIDTH),
+        _ => "…".into(),
+    };
+    let mut parts = case.fail_message.split("<<<");
+    let mut hint = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part.split_once(">>>").filter(|_| hint.len() < MAX_MESSAGE) {
+            Some((name, rest)) => hint += &(value(name) + rest),
+            None => hint += &format!("<<<{part}"),
+        }
+    }
+    hint
+}
+
 /// The activity's settings are not in the file. VPL passes them as these variables.
 fn setting(name: &str, usual: f64) -> Result<f64> {
     let Some(text) = std::env::var(name).ok().filter(|text| !text.trim().is_empty()) else { return Ok(usual) };
@@ -76,7 +116,7 @@ fn setting(name: &str, usual: f64) -> Result<f64> {
 
 fn options(case: &WrittenCase, place: String) -> Result<CaseOptions> {
     let fault = |cause: &str| Err(Error::Input(format!("{place}: {cause}")));
-    let exit_code = match case.exit_code.map(|code| (code < 0, u8::try_from(code.unsigned_abs()))) {
+    let exit_code = match case.exit_code.map(|code| (case.needs_both, u8::try_from(code))) {
         None if case.outputs.is_empty() => return fault("nobody could pass this case; give it an `output`"),
         Some((_, Err(_))) => return fault("an exit code is at most 255; correct `expected exit code`"),
         None => ExitCode::Any,

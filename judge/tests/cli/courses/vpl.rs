@@ -81,6 +81,58 @@ fn end_markers_let_values_hold_keys() {
 }
 
 #[test]
+fn the_newer_evaluators_file_is_read_as_it_reads_it() {
+    let cases = r#"# Defaults
+fail mark = x
+case title format = <<<case_title>>>
+final report message = Passed:
+<<<num_tests_passed>>>
+fail output message = For <<<input_inline>>> we expect <<<expected_output>>>,
+not <<<program_output>>>
+input = 1
+case = any key ends a value
+output = "1"
+pass message = Well done
+case = an input replaces the default
+input = 2 - 3
+time limit = 5
+output = 2 3
+# output = 9
+case = a marker
+multiline end = END
+input = a
+case = bEND
+output = /^a\ncase = b\n$/
+case = the rule for both stays
+expected exit code = -1
+expected exit code = 0
+output = 2
+case = a message that shows nothing
+fail message = Think
+again
+output = 2
+"#;
+    let run = run(cases, "cat");
+    assert_eq!(run.column("verdict"), ["AC", "AC", "AC", "WA", "WA"], "{run}");
+    let hints = run.cases()[3..].iter().map(|case| (case["hint"].as_str().unwrap(), case["hidden"] == true));
+    assert_eq!(hints.collect::<Vec<_>>(), [("For 1 we expect 2,\nnot …", false), ("Think\nagain", true)]);
+    assert!(run.stderr.contains("no effect here: `case title format`, `fail mark`"), "{run}");
+}
+
+#[test]
+fn a_newline_in_a_pattern_is_a_sign_of_the_newer_evaluator() {
+    run("case = a\ninput = 1\n2\noutput = /^1\\n2/\n", "cat").gets("AC").prints("GIOTES");
+}
+
+#[test]
+fn a_key_after_a_value_ends_it_unless_it_is_in_quotes() {
+    let cases = "case=a\ninput=1\noutput=1\nfail message=Oh\ncase=b\ninput=1\noutput=\"1\ntime limit=1\"\n";
+    let run = run(cases, "cat");
+    assert_eq!(run.column("verdict"), ["AC", "WA"], "{run}");
+    assert!(run.stderr.contains("cases:4: `fail message` is read as a key"), "{run}");
+}
+
+#[test]
 fn a_class_is_built_by_its_language_or_by_the_teachers_script() {
     if !need("python3") {
         return;
@@ -101,6 +153,9 @@ fn a_file_that_would_fail_everyone_is_refused() {
         ("case = a\noutput = /(/\n".into(), "is not a pattern"),
         ("case = a\noutput = /a/g\n".into(), "no flag"),
         ("case = a\ngrade reduction = lots\n".into(), "not a number"),
+        ("case = a\ngrade reduction = -1\n".into(), "below 0"),
+        ("case = a\nmultiline end = END\noutput = 1\n".into(), "no line ends in `END`"),
+        ("pass mark = a\ncase = a\nstray text\n".into(), "cases:3"),
         (String::new(), "0 tests"),
         ("x".repeat(9 << 20), "larger than 8 MiB"),
     ] {
