@@ -1,19 +1,21 @@
 //! Compares an output with an answer, in whichever mode is set.
 
-use std::io;
+use std::io::{self, Read};
 
+use bstr::ByteSlice;
 use serde::Serialize;
 
-use super::encoding::{SAMPLE_BYTES, ends_lines_in_cr};
+use super::encoding::{NulWatch, SAMPLE_BYTES, ends_lines_in_cr, has_bom, is_binary};
 use super::pattern::Pattern;
 use super::result::CheckResult;
+use super::search::Search;
 use super::text::{self, Cleaned, Text};
-use super::{contains, course, numbers, whole};
-use crate::model::{CompareMode, FailedSearch};
+use super::{contains, course, whole};
+use crate::model::{CompareMode, Verdict};
 use crate::problem::files;
 use crate::sandbox::Data;
 
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Comparer {
     pub mode: CompareMode,
     pub ignore_case: bool,
@@ -22,44 +24,67 @@ pub struct Comparer {
 impl Comparer {
     /// Gives AC, WA or PE.
     pub fn compare(self, output: &dyn Text, answer: &dyn Text) -> io::Result<CheckResult> {
-        if let CompareMode::Course(mode) = self.mode {
-            return course::compare(mode, output, answer);
-        } else if self.mode.is_search() {
-            return self.search(&Cleaned(output), &Cleaned(answer));
+        let Self { mode, ignore_case } = self;
+        match mode {
+            CompareMode::Course(mode) => course::compare(mode, output, answer),
+            CompareMode::Icpc(_) => whole::compare(output.read()?, answer.read()?, mode, ignore_case),
+            _ if self.searches_for(answer)? => Search { mode, ignore_case }.compare(&Cleaned(output), &Cleaned(answer)),
+            _ => self.compare_whole(output, answer),
         }
-        let compare = |answer: &dyn Text| whole::compare(output.read()?, answer.read()?, self.mode, self.ignore_case);
-        let checked = compare(answer)?;
-        if checked.is_accepted() || matches!(self.mode, CompareMode::Exact | CompareMode::Icpc(_)) {
+    }
+
+    /// A blank answer would be found in any output, and a binary one has no words. Both are compared whole.
+    pub fn searches_for(self, answer: &dyn Text) -> io::Result<bool> {
+        if !matches!(self.mode, CompareMode::Contains | CompareMode::Numbers(_) | CompareMode::Regex) {
+            return Ok(false);
+        }
+        let start = text::start(&Cleaned(answer), SAMPLE_BYTES)?;
+        let is_blank = start.len() < SAMPLE_BYTES && start.trim().is_empty();
+        Ok(!is_blank && !start.contains(&0) && !(is_binary(&start) && !start.is_utf8()))
+    }
+
+    /// How many times `output` holds an answer that this mode searches for.
+    pub fn count(self, output: &dyn Text, answer: &dyn Text) -> io::Result<usize> {
+        Search { mode: self.mode, ignore_case: self.ignore_case }.count(&Cleaned(output), &Cleaned(answer))
+    }
+
+    fn compare_whole(self, output: &dyn Text, answer: &dyn Text) -> io::Result<CheckResult> {
+        let as_bytes = || {
+            let checked = whole::compare(output.read()?, answer.read()?, CompareMode::Exact, false)?;
+            Ok(if checked.is_rejection() { CheckResult { verdict: Verdict::WrongAnswer, ..checked } } else { checked })
+        };
+        let start = text::start(answer, SAMPLE_BYTES)?;
+        if is_binary(&start) {
+            return as_bytes();
+        }
+        let compare = |answer: &mut dyn Read| whole::compare(output.read()?, answer, self.mode, self.ignore_case);
+        let mut watched = NulWatch { source: answer.read()?, has_seen_nul: false };
+        let checked = compare(&mut watched)?;
+        if has_bom(&start) {
+            // Binary data can start with the same bytes by chance.
+            if !checked.is_accepted() && as_bytes()?.is_accepted() {
+                return Ok(CheckResult::accepted());
+            }
+        } else if watched.has_seen_nul {
+            return as_bytes();
+        }
+        if checked.is_accepted() || self.mode == CompareMode::Exact {
             return Ok(checked);
         }
         // The answer is tried as it is first, since a program may be meant to print those very CRs.
-        let mut start = Vec::new();
-        io::copy(&mut io::Read::take(files::decoded(answer.read()?), SAMPLE_BYTES as u64), &mut start)?;
-        if ends_lines_in_cr(&start) { compare(&Cleaned(answer)) } else { Ok(checked) }
-    }
-
-    fn search(self, output: &dyn Text, answer: &dyn Text) -> io::Result<CheckResult> {
-        let fault = match self.mode {
-            CompareMode::Regex => {
-                let pattern = Pattern::read(answer, self.ignore_case).map_err(io::Error::other)?;
-                (!pattern.is_in(output)?).then(|| format!("nothing matches the pattern {pattern}"))
-            }
-            // An answer like `impossible` would otherwise accept anything.
-            CompareMode::Numbers(tolerance) if numbers::count(answer)? > 0 => {
-                numbers::fault(output, answer, tolerance)?
-            }
-            _ => contains::fault(output, answer, self.ignore_case)?,
-        };
-        let Some(message) = fault else { return Ok(CheckResult::accepted()) };
-        let search = FailedSearch { wanted: text::excerpt(answer)?, text: text::excerpt(output)? };
-        Ok(CheckResult { search: Some(search), ..CheckResult::wrong(message) })
+        let mut decoded = Vec::new();
+        files::decoded(answer.read()?).take(SAMPLE_BYTES as u64).read_to_end(&mut decoded)?;
+        if ends_lines_in_cr(&decoded) { compare(&mut Cleaned(answer).read()?) } else { Ok(checked) }
     }
 
     /// Fails, with the cause and the fix, if this mode cannot use `answer`.
     pub fn check_answer(self, answer: &dyn Text) -> Result<(), String> {
+        let is_searched = self.searches_for(answer).map_err(|cause| cause.to_string())?;
         match self.mode {
-            CompareMode::Regex => Pattern::read(&Cleaned(answer), self.ignore_case).map(drop),
-            CompareMode::Contains => contains::check_answer(&Cleaned(answer)).map_err(|cause| cause.to_string()),
+            CompareMode::Regex if is_searched => Pattern::read(&Cleaned(answer), self.ignore_case).map(drop),
+            CompareMode::Contains if is_searched => {
+                contains::check_answer(&Cleaned(answer)).map_err(|cause| cause.to_string())
+            }
             CompareMode::Course(mode) => {
                 course::compare(mode, &Data::EMPTY, answer).map(drop).map_err(|cause| cause.to_string())
             }

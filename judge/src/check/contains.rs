@@ -25,13 +25,7 @@ pub fn fault(output: &dyn Text, answer: &dyn Text, ignore_case: bool) -> io::Res
     let mut source = output.read()?;
     let mut search = Search::new(&mut source, ignore_case);
     while next_line(&mut lines, &mut line)? {
-        wanted.clear();
-        let mut marker = Marker::new(ignore_case);
-        let mut rest = line.trim();
-        while !rest.is_empty() {
-            rest = &rest[marker.add(rest, &mut wanted)..];
-        }
-        marker.end_word(&mut wanted);
+        mark(line.trim(), ignore_case, &mut wanted);
         if !search.advance_past(&wanted) {
             search.window.finish()?;
             let quoted = text::clipped(line.trim(), 2 * QUOTE_WIDTH);
@@ -41,6 +35,29 @@ pub fn fault(output: &dyn Text, answer: &dyn Text, ignore_case: bool) -> io::Res
         }
     }
     search.window.finish().map(|()| None)
+}
+
+/// How many times the output has all the lines of a short answer, in order.
+pub fn count(output: &dyn Text, answer: &dyn Text, ignore_case: bool) -> io::Result<usize> {
+    let (mut lines, mut line, mut all_wanted) = (BufReader::new(answer.read()?), Vec::new(), Vec::new());
+    while next_line(&mut lines, &mut line)? {
+        let mut wanted = Vec::new();
+        mark(line.trim(), ignore_case, &mut wanted);
+        all_wanted.extend((!wanted.is_empty()).then_some(wanted));
+    }
+    let mut source = output.read()?;
+    let mut search = Search::new(&mut source, ignore_case);
+    let found = all_wanted.iter().cycle().take_while(|wanted| search.advance_past(wanted)).count();
+    search.window.finish().map(|()| found / all_wanted.len().max(1))
+}
+
+fn mark(mut line: &[u8], ignore_case: bool, marked: &mut Vec<u8>) {
+    marked.clear();
+    let mut marker = Marker::new(ignore_case);
+    while !line.is_empty() {
+        line = &line[marker.add(line, marked)..];
+    }
+    marker.end_word(marked);
 }
 
 pub fn check_answer(answer: &dyn Text) -> io::Result<()> {

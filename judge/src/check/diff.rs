@@ -94,14 +94,25 @@ pub fn lines(mismatch: &Mismatch, rules: &Rules) -> Vec<DiffLine> {
         .map(|line| (Side::Both, *line))
         .collect::<Vec<_>>();
     shown.extend(align(&output, &answer, rules));
-    let render = |(side, line): (Side, Line)| {
-        let text = match side {
-            Side::Both => clip(line.bytes.trim_ascii_end(), 0, WIDTH),
-            Side::Expected | Side::Actual => changed_text(line, mismatch.fault, rules.layout),
+    let changed = |line: Line| changed_text(line, mismatch.fault, rules.layout);
+    let looks: Vec<_> = shown.iter().map(|(_, line)| text::appearance(changed(*line))).collect();
+    let render = |(&(side, line), look): (&(Side, Line), &String)| {
+        let is_twin = |((other, _), other_look): &(&(Side, Line), &String)| {
+            ![side, Side::Both].contains(other) && look == *other_look
+        };
+        let text = match (side, shown.iter().zip(&looks).find(is_twin)) {
+            (Side::Both, _) => clip(line.bytes.trim_ascii_end(), 0, WIDTH),
+            (_, Some(((_, twin), _))) => changed(Line { bytes: &spelled_against(line, *twin), ..line }),
+            (_, None) => changed(line),
         };
         DiffLine { side, line: line.number, text }
     };
-    shown.into_iter().map(render).collect()
+    shown.iter().zip(&looks).map(render).collect()
+}
+
+fn spelled_against(line: Line, twin: Line) -> Vec<u8> {
+    let [content, other] = [line, twin].map(|line| line.bytes.lines().next().unwrap_or_default());
+    [&text::spelled_against(content, other), &line.bytes[content.len()..]].concat()
 }
 
 /// At most [`SPAN`] lines, from the mismatch on.

@@ -7,12 +7,22 @@ use crate::problem::files::decoded;
 /// How much of a file is read to tell what kind it is.
 pub const SAMPLE_BYTES: usize = 64 << 10;
 
-/// An input file as a program should see it: decoded, and with LF at the end of each line.
-pub fn clean_text(file: impl Read) -> io::Result<impl Read> {
-    let (mut source, mut start) = (decoded(file), Vec::new());
+/// An input file as a program should see it: decoded, and with LF at the end of each line. A binary file is unchanged.
+pub fn clean_text<'a>(mut file: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let mut start = Vec::new();
+    file.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut start)?;
+    if is_binary(&start) {
+        return Ok(Box::new(Cursor::new(start).chain(file)));
+    }
+    cleaned(Cursor::new(start).chain(file))
+}
+
+/// As [`clean_text`], whatever bytes the text has.
+pub fn cleaned<'a>(text: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let (mut source, mut start) = (decoded(text), Vec::new());
     source.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut start)?;
     let ends_lines_in_cr = ends_lines_in_cr(&start);
-    Ok(UnixLines { source: Cursor::new(start).chain(source), peeked: Vec::new(), ends_lines_in_cr })
+    Ok(Box::new(UnixLines { source: Cursor::new(start).chain(source), peeked: Vec::new(), ends_lines_in_cr }))
 }
 
 /// Each of these functions takes the start of a file. In a file that also has an LF, a lone CR is data.
@@ -23,12 +33,30 @@ pub fn ends_lines_in_cr(start: &[u8]) -> bool {
 
 pub fn is_binary(start: &[u8]) -> bool {
     let is_control = |byte: &u8| matches!(byte, 0..=6 | 14..=25 | 28..=31);
-    encoding_rs::Encoding::for_bom(start).is_none() && start.iter().any(is_control)
+    !has_bom(start) && start.iter().any(is_control)
+}
+
+pub fn has_bom(start: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(start).is_some()
 }
 
 /// Whether it is text that [`clean_text`] would change.
 pub fn needs_cleaning(start: &[u8]) -> bool {
-    encoding_rs::Encoding::for_bom(start).is_some() || (start.contains(&b'\r') && !is_binary(start))
+    has_bom(start) || (start.contains(&b'\r') && !is_binary(start))
+}
+
+/// Finds binary data whose start looks like text, without a pass of its own.
+pub struct NulWatch<R> {
+    pub source: R,
+    pub has_seen_nul: bool,
+}
+
+impl<R: Read> Read for NulWatch<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        self.has_seen_nul |= memchr::memchr(0, &buffer[..count]).is_some();
+        Ok(count)
+    }
 }
 
 /// Edits in the caller's buffer, so clean text is never copied.

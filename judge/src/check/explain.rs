@@ -15,7 +15,13 @@ pub const QUOTE_WIDTH: usize = 40;
 pub fn rejection(mismatch: &Mismatch, rules: &Rules) -> CheckResult {
     let Mismatch { fault, output, answer } = mismatch;
     let reason = match fault {
-        Fault::WrongToken => format!("expected {}, got {}", token(answer), token(output)),
+        Fault::WrongToken => {
+            let (mut expected, mut got) = (token(answer), token(output));
+            if text::appearance(&expected) == text::appearance(&got) {
+                (expected, got) = (token_against(answer, output), token_against(output, answer));
+            }
+            format!("expected {expected}, got {got}")
+        }
         Fault::OutputEnded if output.bytes.is_empty() => {
             format!("expected {}, but the output is empty", token(answer))
         }
@@ -38,6 +44,12 @@ pub fn rejection(mismatch: &Mismatch, rules: &Rules) -> CheckResult {
 fn token(excerpt: &Excerpt) -> String {
     let range = excerpt.token();
     diff::clip(&excerpt.bytes[range.clone()], excerpt.focus - range.start, QUOTE_WIDTH)
+}
+
+fn token_against(excerpt: &Excerpt, other: &Excerpt) -> String {
+    let range = excerpt.token();
+    let spelled = text::spelled_against(&excerpt.bytes[range.clone()], &other.bytes[other.token()]);
+    diff::clip(&spelled, excerpt.focus - range.start, QUOTE_WIDTH)
 }
 
 /// What comes after the spaces at a place.

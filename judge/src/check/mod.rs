@@ -18,9 +18,11 @@ pub mod protocol;
 mod result;
 mod rules;
 mod scan;
+mod search;
 #[cfg(test)]
 mod tests;
 mod text;
+mod thousands;
 mod whole;
 mod window;
 

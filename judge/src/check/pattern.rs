@@ -3,21 +3,18 @@
 use std::fmt;
 use std::io::{self, Read};
 
-use regex_automata::Input;
 use regex_automata::hybrid::dfa::DFA;
-use regex_automata::nfa::thompson::pikevm::PikeVM;
-use regex_automata::nfa::thompson::{self, NFA, WhichCaptures};
+use regex_automata::nfa::thompson::{self, NFA, State, WhichCaptures};
 use regex_automata::util::{start, syntax};
 
 use super::explain::QUOTE_WIDTH;
 use super::text::{self, Text};
+use super::window::Window;
 use crate::model::ByteSize;
 use crate::model::text::clipped;
 
 const LONGEST_PATTERN: usize = 64 << 10;
 const MOST_COMPILED_BYTES: usize = 4 << 20;
-/// The longest match that [`Pattern::is_in_overlapping_parts`] is sure to find.
-const OVERLAP: usize = 1 << 20;
 
 pub struct Pattern {
     source: String,
@@ -55,42 +52,73 @@ impl Pattern {
         Ok(Self { source, nfa: nfa.map_err(|_| "the pattern is too large; use smaller counts in `{}`, or `+`")? })
     }
 
-    pub fn is_in(&self, output: &dyn Text) -> io::Result<bool> {
+    /// Counts matches up to `max`. Each ends as early as it can, and the search goes on one byte after it.
+    pub fn count_in(&self, output: &dyn Text, max: usize) -> io::Result<usize> {
         let options = DFA::config().unicode_word_boundary(true).skip_cache_capacity_check(true);
         let dfa = DFA::builder().configure(options).build_from_nfa(self.nfa.clone()).map_err(io::Error::other)?;
         let mut cache = dfa.create_cache();
         let mut state = dfa.start_state(&mut cache, &start::Config::new()).map_err(io::Error::other)?;
-        let (mut source, mut chunk) = (output.read()?, vec![0; 16 << 10]);
+        let (mut source, mut chunk, mut found) = (output.read()?, vec![0; 16 << 10], 0);
         while let count @ 1.. = source.read(&mut chunk)? {
             for &byte in &chunk[..count] {
                 state = dfa.next_state(&mut cache, state, byte).map_err(io::Error::other)?;
-                if state.is_match() || state.is_dead() {
-                    return Ok(state.is_match());
+                if state.is_match() {
+                    found += 1;
+                    let after = start::Config::new().look_behind(Some(byte));
+                    state = dfa.start_state(&mut cache, &after).map_err(io::Error::other)?;
+                }
+                if found == max || state.is_dead() {
+                    return Ok(found);
                 } else if state.is_quit() {
-                    return self.is_in_overlapping_parts(output);
+                    return self.count_without_dfa(output, max);
                 }
             }
         }
-        Ok(dfa.next_eoi_state(&mut cache, state).map_err(io::Error::other)?.is_match())
+        Ok(found + usize::from(dfa.next_eoi_state(&mut cache, state).map_err(io::Error::other)?.is_match()))
     }
 
-    /// For `\b` in text that is not ASCII, which a DFA cannot decide. The engine that can needs its text in memory.
-    fn is_in_overlapping_parts(&self, output: &dyn Text) -> io::Result<bool> {
-        /// A character on each side of a part stays in view, for `\b`, `^` and `$`.
-        const MARGIN: usize = 4;
-        let engine = PikeVM::new_from_nfa(self.nfa.clone()).map_err(io::Error::other)?;
-        let (mut cache, mut source) = (engine.create_cache(), output.read()?);
-        let (mut part, mut start) = (Vec::new(), 0);
-        loop {
-            let is_last = source.by_ref().take(2 * OVERLAP as u64).read_to_end(&mut part)? < 2 * OVERLAP;
-            let end = if is_last { part.len() } else { part.len() - MARGIN };
-            let is_found = engine.is_match(&mut cache, Input::new(&part).range(start..end));
-            if is_found || is_last {
-                return Ok(is_found);
+    /// For `\b` in text that is not ASCII, which a DFA cannot decide. The crate's other engines need the whole text in
+    /// memory, so this follows all states of the NFA at once.
+    fn count_without_dfa(&self, output: &dyn Text, max: usize) -> io::Result<usize> {
+        let mut source = output.read()?;
+        let mut window = Window::new(&mut source);
+        let (mut states, mut next_states) = (Vec::new(), Vec::new());
+        let mut visited_at = vec![u64::MAX; self.nfa.states().len()];
+        let mut found = 0;
+        for position in 0.. {
+            let (byte, (view, at)) = (window.peek(), window.view());
+            states.push(self.nfa.start_anchored());
+            while let Some(id) = states.pop() {
+                if std::mem::replace(&mut visited_at[id.as_usize()], position) == position {
+                    continue;
+                }
+                match self.nfa.state(id) {
+                    State::ByteRange { trans } => {
+                        next_states.extend(byte.is_some_and(|byte| trans.matches_byte(byte)).then_some(trans.next));
+                    }
+                    State::Sparse(ranges) => next_states.extend(byte.and_then(|byte| ranges.matches_byte(byte))),
+                    State::Dense(table) => next_states.extend(byte.and_then(|byte| table.matches_byte(byte))),
+                    State::Look { look, next } => {
+                        states.extend(self.nfa.look_matcher().matches(*look, view, at).then_some(*next));
+                    }
+                    State::Union { alternates } => states.extend(alternates.iter()),
+                    State::BinaryUnion { alt1, alt2 } => states.extend([*alt1, *alt2]),
+                    State::Capture { next, .. } => states.push(*next),
+                    State::Fail => {}
+                    State::Match { .. } => {
+                        found += 1;
+                        states.clear();
+                        next_states.clear();
+                    }
+                }
             }
-            part.drain(..end - OVERLAP - MARGIN);
-            start = MARGIN;
+            if found == max || byte.is_none() {
+                break;
+            }
+            std::mem::swap(&mut states, &mut next_states);
+            window.advance(1);
         }
+        window.finish().map(|()| found)
     }
 }
 

@@ -13,11 +13,13 @@ pub struct CheckResult {
     pub search: Option<FailedSearch>,
     /// The marks that a checker gave, if it gave any.
     pub credit: Option<Credit>,
+    /// Why the verdict may be wrong, for staff.
+    pub doubt: Option<String>,
 }
 
 impl CheckResult {
     pub fn new(verdict: Verdict, message: String) -> Self {
-        Self { verdict, message, student_message: None, difference: None, search: None, credit: None }
+        Self { verdict, message, student_message: None, difference: None, search: None, credit: None, doubt: None }
     }
 
     pub fn accepted() -> Self {

@@ -71,7 +71,7 @@ impl From<CompareMode> for Rules {
     fn from(mode: CompareMode) -> Self {
         match mode {
             CompareMode::Lines => Self { layout: Layout::Lines, ..Self::default() },
-            // The searching modes never come here.
+            // A searching mode comes here only with a blank answer.
             CompareMode::Tokens | CompareMode::Contains | CompareMode::Numbers(_) | CompareMode::Regex => {
                 Self::default()
             }

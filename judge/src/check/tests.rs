@@ -3,9 +3,10 @@ use std::io;
 use super::whole::compare;
 use super::*;
 use crate::model::CompareMode;
-use crate::model::CompareMode::{Exact, Float, Lines, Tokens};
+use crate::model::CompareMode::{Contains, Exact, Float, Lines, Numbers, Regex, Tokens};
 use crate::model::Side;
 use crate::model::Verdict::{Accepted, Presentation, WrongAnswer};
+use crate::sandbox::Data;
 
 const FLOAT: CompareMode = Float(1e-6);
 
@@ -148,4 +149,99 @@ fn a_failed_read_is_an_error_and_not_a_verdict() {
     let folder = || std::fs::File::open(".").unwrap();
     assert!(compare(folder(), io::empty(), Lines, false).is_err());
     assert!(compare(io::empty(), folder(), Lines, false).is_err());
+}
+
+fn checked(output: impl AsRef<[u8]>, answer: impl AsRef<[u8]>, mode: CompareMode) -> CheckResult {
+    let [output, answer] = [output.as_ref(), answer.as_ref()].map(|bytes| Data::Bytes(bytes.into()));
+    Comparer { mode, ignore_case: false }.compare(&output, &answer).unwrap()
+}
+
+#[test]
+fn a_blank_answer_asks_for_no_output_in_every_search() {
+    for mode in [Contains, Numbers(None), Regex] {
+        for answer in ["", " \r\n\n", "\u{feff}"] {
+            assert_eq!(
+                ["", "\n", "x\n"].map(|it| checked(it, answer, mode).verdict),
+                [Accepted, Accepted, WrongAnswer]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_binary_answer_is_compared_byte_for_byte() {
+    let late = [&b"a ".repeat(SAMPLE_BYTES)[..], b"\0\n"].concat();
+    for (answer, modes) in [
+        (&b"\x03\0 a\r\n"[..], &[Lines, Tokens, FLOAT, Exact, Contains, Numbers(None), Regex][..]),
+        (&late, &[Lines, Tokens]),
+    ] {
+        for &mode in modes {
+            assert_eq!(checked(answer, answer, mode).verdict, Accepted, "{mode}");
+            assert_eq!(checked([answer, b"\n"].concat(), answer, mode).verdict, WrongAnswer, "{mode}");
+        }
+    }
+    assert_eq!(checked(b"\xff\xfe\x01\0", b"\xff\xfe\x01\0", Lines).verdict, Accepted);
+    assert_eq!(checked("\x1b[1ma \n", "\x1b[1ma\r\n", Lines).verdict, Accepted);
+    assert_eq!(io::read_to_string(clean_text(&b"\0\r\n"[..]).unwrap()).unwrap(), "\0\r\n");
+}
+
+#[test]
+fn digits_in_groups_are_one_number_unless_they_are_a_list() {
+    let across_chunks = format!("{} 1,234,567", "x".repeat((64 << 10) - 4));
+    for (output, answer, verdicts) in [
+        ("Total: 1,000.", "1000", [Accepted; 2]),
+        ("$-1,234,567.50", "-1234567.50", [Accepted; 2]),
+        ("100,200", "100200", [Accepted; 2]),
+        ("1_000, '2,000'", "1000\n2000", [Accepted; 2]),
+        (&across_chunks, "1234567", [Accepted; 2]),
+        ("1000", "1,000", [Accepted, WrongAnswer]),
+        ("1,000", "1,000", [Accepted; 2]),
+        ("1,000,000", "1,000", [WrongAnswer; 2]),
+        ("7,000", "0", [WrongAnswer; 2]),
+        ("0", "7,000", [WrongAnswer; 2]),
+        ("7,000", "7\n0", [WrongAnswer; 2]),
+        ("1,234,567", "567", [WrongAnswer; 2]),
+        ("[100,200]", "100\n200", [Accepted; 2]),
+        ("[100,200]", "200", [Accepted; 2]),
+        ("[100,200]", "100200", [WrongAnswer; 2]),
+        ("(1,200)", "1\n200", [Accepted; 2]),
+        ("100 200", "100,200", [Accepted, WrongAnswer]),
+        ("5,10,200", "200", [Accepted; 2]),
+        ("Ann,1,200", "200", [Accepted; 2]),
+        ("0.5,200", "200", [Accepted; 2]),
+    ] {
+        assert_eq!(
+            [Numbers(None), Contains].map(|mode| checked(output, answer, mode).verdict),
+            verdicts,
+            "{output:.20}"
+        );
+    }
+    assert!(checked("101,103", "103", Numbers(None)).doubt.is_some());
+    assert!(checked("1,103", "103", Numbers(None)).doubt.is_none());
+}
+
+#[test]
+fn a_word_boundary_is_found_around_a_long_match() {
+    let output = format!("é start{} end", " x".repeat(1_600_000));
+    assert_eq!(checked(output, r"\bstart[ x]*end\b", Regex).verdict, Accepted);
+}
+
+#[test]
+fn texts_that_look_alike_are_spelled_apart() {
+    for (output, answer, shown) in [
+        (r"a\tb", "a\tb", [r"1-a\tb", r"1+a\\tb"]),
+        (r"\x1B[m", "\x1b[m", [r"1-\x1B[m", r"1+\\x1B[m"]),
+        (r"a\u{a0}", "a\u{a0}", [r"1-a\u{a0}", r"1+a\\u{a0}"]),
+        ("über e\u{301}", "über é", [r"1-über \u{e9}", r"1+über e\u{301}"]),
+        ("дом с", "дом c", ["1-дом c", r"1+дом \u{441}"]),
+        ("it’s", "it's", ["1-it's", r"1+it\u{2019}s"]),
+        ("a\u{fe0f}", "a", ["1-a", r"1+a\u{fe0f}"]),
+        (r"C:\temp è", r"C:\temp é", [r"1-C:\temp é", r"1+C:\temp è"]),
+    ] {
+        assert_eq!(diff(output, answer, Lines), shown);
+    }
+    assert_eq!(diff("a \n", "a·\n", Exact), [r"1-a\u{b7}", "1+a·"]);
+    assert_eq!(rule(r"\x1B", "\x1b", Lines).message, r"line 1: expected \x1B, got \\x1B");
+    let search = checked("un cafe\u{301}", "café", Contains).search.unwrap();
+    assert_eq!([search.wanted, search.text], [r"caf\u{e9}", r"un cafe\u{301}"]);
 }

@@ -55,6 +55,11 @@ impl<'a> Window<'a> {
         &self.buffer[self.cursor..self.filled]
     }
 
+    /// All that is in view, and the cursor's index in it.
+    pub fn view(&self) -> (&[u8], usize) {
+        (&self.buffer[..self.filled], self.cursor)
+    }
+
     #[inline]
     pub fn peek(&self) -> Option<u8> {
         self.ahead().first().copied()

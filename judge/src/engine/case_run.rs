@@ -1,5 +1,6 @@
 //! One program on one case, from the input to the verdict.
 
+use std::path::Path;
 use std::time::Duration;
 
 use super::conversation::{self, Side};
@@ -10,15 +11,18 @@ use super::manifest::{BuiltChecker, CaseManifest, CaseSettings, ProblemManifest}
 use super::overlap::Overlap;
 use super::shared_folder::SharedFolder;
 use super::workers::Engine;
-use super::{ending, exception, expectations, slips};
-use crate::check::prompts::{self, Prompted};
+use super::{doubts, ending, exception, expectations, slips};
+use crate::check::prompts::{self, Prompted, SourcePrompts, Unflushed};
 use crate::check::{CheckResult, Text, protocol};
 use crate::identity::Tracked;
 use crate::model::{CaseResult, CompareMode, Context, Credit, Limits, Protocol, Result, Verdict, millis};
 use crate::problem::ExitCode;
 use crate::program::Program;
 use crate::program::retry::rule_out_machine;
-use crate::sandbox::{Data, Exceeded, Keep, Outcome, Quota, Request};
+use crate::sandbox::{Data, Exceeded, Keep, Outcome, Quota, Reads, Request};
+
+/// A longer input is not for a menu, and takes long to type.
+const MAX_MENU_INPUT_BYTES: usize = 16 << 10;
 
 /// It holds the parts of the manifest and nothing else of the problem; see [`super::manifest`].
 #[derive(Clone, Copy)]
@@ -113,7 +117,10 @@ impl<'a> CaseRun<'a> {
         let run = || {
             let mut run = self.run(input, self.invocation().is_typed())?;
             if let Some(reads) = &run.outcome.reads {
-                let prompted = Prompted::new(&run.outcome.stdout, reads).cannot("read the output")?;
+                let unflushed = self.unflushed(input, &run.outcome.stdout, reads)?;
+                let reads = unflushed.certain.as_ref().unwrap_or(reads);
+                let prompted =
+                    Prompted::new(&run.outcome.stdout, reads, self.case.prompts).cannot("read the output")?;
                 if prompted.has_prompts() {
                     let results = self.store(&prompted.results())?;
                     run.outcome.stdout = results;
@@ -214,6 +221,15 @@ impl<'a> CaseRun<'a> {
                 _ => {}
             }
             self.explain(&mut result, input, answers, &pass);
+            let doubts = doubts::of_case(
+                &self.problem.rules.answers,
+                self.case,
+                input,
+                answers,
+                &pass.outcome.stdout,
+                &pass.checked,
+            );
+            result.doubts = doubts.cannot("compare the output")?;
             (result.verdict, result.credit, result.message) =
                 (pass.checked.verdict, pass.checked.credit, pass.checked.message.clone());
             result.student_message.clone_from(&pass.checked.student_message);
@@ -303,8 +319,9 @@ impl<'a> CaseRun<'a> {
     }
 
     fn run_and_check(&self, input: &Data, answers: &[Data], feedback: &mut FeedbackFolder) -> Result<Pass> {
-        let mut pass = |is_typed| {
-            let run = self.run(input, is_typed)?;
+        let mut pass = |is_typed, assumed_reads: Option<Reads>| {
+            let mut run = self.run(input, is_typed)?;
+            run.outcome.reads = run.outcome.reads.or(assumed_reads);
             let mut checked = self.check_run(input, answers, &run, feedback)?;
             if checked.is_rejection() || run.outcome.exceeded == Some(Exceeded::Idle) {
                 let (limits, language) = (self.program.allow(self.own_limits()), self.program.runtime());
@@ -317,19 +334,42 @@ impl<'a> CaseRun<'a> {
                 interactor_delay: Duration::ZERO,
             })
         };
-        let first = pass(self.invocation().is_typed())?;
+        let first = pass(self.invocation().is_typed(), None)?;
+        let Some(reads) = &first.outcome.reads else { return self.without_menus(first, input, answers) };
         // A program that asks for nothing may rely on getting its input whole, or be slowed by a terminal.
-        let has_no_prompts = first.outcome.reads.as_ref().is_some_and(|reads| {
-            let suspect = if self.case.comparer.mode.is_search() { usize::MAX } else { 1 };
-            reads.lines.iter().chain(&reads.end).take(suspect).all(|&printed| printed == 0)
-        });
+        let suspect = if self.case.comparer.mode.is_search() { usize::MAX } else { 1 };
+        let has_no_prompts = reads.lines.iter().chain(&reads.end).take(suspect).all(|&printed| printed == 0);
         if has_no_prompts && !first.checked.is_accepted() {
-            let second = pass(false)?;
+            let first_read = Reads { lines: reads.lines.iter().copied().take(1).collect(), end: None };
+            let second = pass(false, Some(first_read))?;
             if second.checked.is_accepted() {
                 return Ok(second);
             }
         }
         Ok(first)
+    }
+
+    /// Prompts are compared, but a number that is only in a menu is no answer. A run with typed input shows the menu.
+    fn without_menus(&self, pass: Pass, input: &Data, answers: &[Data]) -> Result<Pass> {
+        let (comparer, running) = (self.case.comparer, &self.problem.rules.running);
+        let is_plain = self.problem.checker.is_none() && running.output_file.is_none() && running.input_file.is_none();
+        let is_suspect =
+            |answer: &Data| prompts::may_pass_by_menu(comparer, &pass.outcome.stdout, answer).unwrap_or(false);
+        let is_short = |start: Vec<u8>| (1..MAX_MENU_INPUT_BYTES).contains(&start.len());
+        if !(pass.checked.is_accepted() && is_plain && !answers.is_empty() && answers.iter().all(is_suspect))
+            || !input.start(MAX_MENU_INPUT_BYTES).is_ok_and(is_short)
+        {
+            return Ok(pass);
+        }
+        let Run { outcome, failure, .. } = self.run(input, true)?;
+        let compare = |answer: &Data| comparer.compare(&outcome.stdout, answer).cannot("compare the output");
+        // A program that works otherwise when its input is typed keeps its verdict.
+        if failure.is_some() || !expectations::best_of(answers, compare)?.is_accepted() {
+            return Ok(pass);
+        }
+        let check = |answer: &Data| self.check_stdout(input, answer, &outcome, &mut FeedbackFolder::default());
+        let checked = expectations::best_of(answers, check)?;
+        Ok(if checked.is_accepted() { Pass { checked, ..pass } } else { Pass { checked, outcome, ..pass } })
     }
 
     /// The first of the case's expectations that is not met.
@@ -375,7 +415,32 @@ impl<'a> CaseRun<'a> {
             }
             return Ok(checked);
         };
-        let prompted = Prompted::new(&outcome.stdout, reads).cannot("read the output")?;
+        let output = &outcome.stdout;
+        let mut check = |reads: &Reads| self.check_typed(input, answer, output, reads, feedback);
+        if self.problem.checker.is_none() && self.case.comparer.searches_for(answer).cannot("read the answer")? {
+            return check(self.unflushed(input, output, reads)?.certain.as_ref().unwrap_or(reads));
+        }
+        let as_seen = check(reads)?;
+        // A course system took an unflushed prompt for output.
+        if !as_seen.is_rejection() || matches!(self.case.comparer.mode, CompareMode::Course(_)) {
+            return Ok(as_seen);
+        }
+        let Unflushed { possible: Some(reads), certain } = self.unflushed(input, output, reads)? else {
+            return Ok(as_seen);
+        };
+        let as_if_flushed = check(&reads)?;
+        Ok(if as_if_flushed.is_accepted() || certain.is_some() { as_if_flushed } else { as_seen })
+    }
+
+    fn check_typed(
+        &self,
+        input: &Data,
+        answer: &Data,
+        output: &Data,
+        reads: &Reads,
+        feedback: &mut FeedbackFolder,
+    ) -> Result<CheckResult> {
+        let prompted = Prompted::new(output, reads, self.case.prompts).cannot("read the output")?;
         if self.problem.checker.is_none() {
             return prompted.compare(self.case.comparer, answer).cannot("compare the output");
         }
@@ -383,8 +448,19 @@ impl<'a> CaseRun<'a> {
         if checked.is_accepted() || !prompted.has_prompts() {
             return Ok(checked);
         }
-        let untouched = self.check(input, answer, &outcome.stdout, feedback)?;
+        let untouched = self.check(input, answer, output, feedback)?;
         Ok(if untouched.is_accepted() { untouched } else { checked })
+    }
+
+    fn unflushed(&self, input: &Data, output: &Data, seen: &Reads) -> Result<Unflushed> {
+        let Some(language) = self.program.language() else { return Ok(Unflushed::default()) };
+        let is_source = |name: &Path| {
+            let extension = name.extension().and_then(|it| it.to_str()).unwrap_or_default();
+            ["h", "hpp"].contains(&extension) || language.row.extensions.iter().flatten().any(|it| it == extension)
+        };
+        let files = self.program.manifest.code.files().filter(|(name, ..)| is_source(name));
+        let prompts = SourcePrompts::of(files.map(|(_, text, _)| text));
+        Unflushed::new(&prompts, input, output, seen).cannot("read the output")
     }
 
     fn check(&self, input: &Data, answer: &Data, output: &Data, feedback: &mut FeedbackFolder) -> Result<CheckResult> {

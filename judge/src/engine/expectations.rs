@@ -5,9 +5,12 @@ use std::io;
 use super::manifest::CaseSettings;
 use crate::check::{self, CheckResult, Comparer};
 use crate::identity::Tracked;
-use crate::model::{CompareMode, Context, Result, Verdict, text};
+use crate::model::{ByteSize, CompareMode, Context, Result, Verdict, text};
 use crate::problem::NamedFile;
 use crate::sandbox::{Data, Keep, Outcome, Sandbox};
+
+/// As much as the sandbox keeps of it.
+const MAX_STDERR: ByteSize = ByteSize::mib(1);
 
 /// The best result for any of `answers`, and the first of equally good ones. With no answers there is nothing to fail.
 pub fn best_of<A>(answers: &[A], mut check: impl FnMut(&A) -> Result<CheckResult>) -> Result<CheckResult> {
@@ -47,15 +50,21 @@ pub fn first_unmet(
 
 fn check_stderr(outcome: &Outcome, case: &CaseSettings) -> Result<CheckResult> {
     let checked = best_of(&case.stderr, |expected| {
-        let compare =
-            |text: &[u8]| case.comparer.compare(&Data::Bytes(text.into()), &Data::Bytes(expected.as_str().into()));
+        let answer = Data::Bytes(expected.as_str().into());
+        let compare = |text: &[u8]| case.comparer.compare(&Data::Bytes(text.into()), &answer);
         let (head, tail) = (&outcome.stderr.head, &outcome.stderr.tail);
-        let checked = compare(head).cannot("compare standard error")?;
-        // Of a very long standard error only the two ends are kept.
-        if checked.is_rejection() && case.comparer.mode.is_search() && !head.ends_with(tail) {
-            return compare(tail).cannot("compare standard error");
+        if head.len() < MAX_STDERR.0 as usize {
+            return compare(head).cannot("compare standard error");
         }
-        Ok(checked)
+        // Only the two ends are kept. They can show that the answer is there, but not that it is absent.
+        let ends: &[_] = match case.comparer.mode {
+            _ if !case.comparer.searches_for(&answer).cannot("compare standard error")? => &[],
+            CompareMode::Numbers(_) => &[tail],
+            _ => &[head, tail],
+        };
+        let is_found = ends.iter().any(|end| compare(end).is_ok_and(|checked| checked.is_accepted()));
+        let too_long = format!("standard error is compared here, and must be shorter than {MAX_STDERR}");
+        Ok(if is_found { CheckResult::accepted() } else { CheckResult::new(Verdict::OutputLimit, too_long) })
     })?;
     Ok(about("standard error", checked))
 }

@@ -4,6 +4,7 @@ mod case_check;
 mod case_run;
 mod conversation;
 mod dialogue;
+mod doubts;
 mod ending;
 mod exception;
 mod excerpts;

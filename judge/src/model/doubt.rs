@@ -21,4 +21,5 @@ pub struct AnswerCounts {
     pub in_input: Vec<usize>,
     /// Equal for cases that give the program the same.
     pub input_digest: String,
+    pub output_digest: String,
 }

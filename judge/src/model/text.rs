@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use bstr::ByteSlice;
+use unicode_normalization::UnicodeNormalization;
 
 /// The most characters of one line that an excerpt keeps.
 pub const LINE_WIDTH: usize = 160;
@@ -35,6 +36,46 @@ fn is_invisible(character: char) -> bool {
         || (character.is_whitespace() && character != ' ')
         || matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
             | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// The same for two shown texts that a reader would take for equal.
+pub fn appearance(shown: impl AsRef<str>) -> String {
+    /// Each character is followed by the plain one that it passes for.
+    const TWINS: &str = "· ‐-‒-–-—-−-‘'’'ʼ'′'“\"”\"⁄/∕/∶:‚,∗*∣|ǀ|\
+        аaеeоoрpсcуyхxіiјjѕsһhԁdАAВBЕEКKМMНHОOРPСCТTХXІIЈJЅSοoνvΑAΒBΕEΖZΗHΙIΚKΜMΝNΟOΡPΤTΥYΧXɡg";
+    let plain = |character: char| match character {
+        _ if character.is_ascii() => Some(character),
+        '\u{115f}' | '\u{1160}' | '\u{2800}' => Some(' '),
+        // These draw nothing, but are usual in emoji and in some scripts, so `visible` leaves them.
+        '\u{34f}'
+        | '\u{17b4}'
+        | '\u{17b5}'
+        | '\u{180b}'..='\u{180f}'
+        | '\u{206a}'..='\u{206f}'
+        | '\u{fe00}'..='\u{fe0f}'
+        | '\u{fff0}'..='\u{fffb}'
+        | '\u{1d173}'..='\u{1d17a}'
+        | '\u{e0000}'..='\u{e0fff}' => None,
+        _ => TWINS.chars().skip_while(|&twin| twin != character).nth(1).or(Some(character)),
+    };
+    shown.as_ref().nfkd().filter_map(plain).collect::<String>().trim_end().into()
+}
+
+/// Like [`visible`], but all in ASCII and with `\` doubled, so that no two texts give the same.
+pub fn spelled_out(bytes: &[u8]) -> String {
+    let spell = |it: char| if it.is_ascii() { it.to_string() } else { it.escape_unicode().to_string() };
+    visible(bytes.replace("\\", "\\\\")).chars().map(spell).collect()
+}
+
+/// `bytes`, with the part that differs from `other` spelled out.
+pub fn spelled_against(bytes: &[u8], other: &[u8]) -> Vec<u8> {
+    type Character = (usize, usize, char);
+    let is_same = |(ours, theirs): &(Character, Character)| bytes[ours.0..ours.1] == other[theirs.0..theirs.1];
+    let start = bytes.char_indices().zip(other.char_indices()).take_while(is_same).last().map_or(0, |(it, _)| it.1);
+    let from_end = bytes.char_indices().rev().zip(other.char_indices().rev());
+    let same_end = from_end.take_while(|pair| pair.0.0.min(pair.1.0) >= start && is_same(pair));
+    let end = same_end.last().map_or(bytes.len(), |(it, _)| it.0);
+    [&bytes[..start], spelled_out(&bytes[start..end]).as_bytes(), &bytes[end..]].concat()
 }
 
 /// Like [`visible`], but line breaks and indentation stay as they are.

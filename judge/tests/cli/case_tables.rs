@@ -52,6 +52,7 @@ fn exit_codes_and_standard_error() {
         ("stderr = 'no file'", "echo no file", "WA", "standard error: line 1: expected no, but it is empty"),
         ("stderr = ''", "echo noise >&2", "WA", "standard error: line 1: extra output: noise"),
         ("stderr = '30000'\ncompare = 'contains'", "seq 60000 >&2", "AC", ""),
+        ("stderr = '200000'\ncompare = 'contains'", "seq 300000 >&2", "OLE", "standard error is compared here"),
         ("command = './tool | cat'", "kill -SEGV $$", "RE", "killed by SIGSEGV"),
         ("command = './tool'\nexit_code = 'nonzero'", "kill -FPE $$", "RE", "killed by SIGFPE"),
         ("command = 'no-such-tool'\nexit_code = 'nonzero'", "true", "RE", "the shell could not start"),

@@ -70,6 +70,44 @@ fn prompts_are_ignored_in_every_language_and_tier() {
     }
 }
 
+#[test]
+fn a_prompt_that_is_not_flushed_is_still_a_prompt() {
+    let cpp = |body: &str| {
+        format!(
+            "#include <iostream>\nusing namespace std;\nint main() {{ ios::sync_with_stdio(0); cin.tie(0); int n; {body} }}"
+        )
+    };
+    let java = r#"public class A { public static void main(String[] a) {
+        var in = new java.util.Scanner(System.in); var out = new java.io.PrintWriter(System.out);
+        out.print("Up to 5: "); int n = in.nextInt(); out.println(2 * n); out.close(); } }"#;
+    let project = Project::new();
+    project.problem(format!("{IGNORE}[case.4]\ncompare = 'contains'\n[case.5]\nprompts = 'inline'"));
+    project
+        .case(1, "2\n", "4\n")
+        .case(2, "7\n", "4\n")
+        .case(3, "-2\n", "4\n")
+        .case(4, "2\n", "5\n")
+        .case(5, "2\n", "4\n");
+    for (tool, name, source, right) in [
+        ("g++", "a.cpp", cpp(r#"cout << "Up to 5: "; cin >> n; cout << 2 * n;"#), ["AC", "WA", "WA", "WA", "AC"]),
+        ("g++", "b.cpp", cpp(r#"cin >> n; cout << "Twice: " << 2 * n;"#), ["WA"; 5]),
+        ("javac", "A.java", java.into(), ["AC", "WA", "WA", "WA", "AC"]),
+    ] {
+        if need(tool) {
+            let run = project.write(name, source).run(&[name]);
+            assert_eq!(run.column("verdict"), right, "{run}");
+        }
+    }
+}
+
+#[test]
+fn inline_prompts_allow_no_answer_to_bad_input() {
+    let project = Project::with_case("-1\n3\n", "6\n");
+    project.problem("prompts = 'inline'");
+    project.run_sh(&[], "printf 'N: '; read n; printf 'N: '; read n; echo 6").gets("AC");
+    project.run_sh(&[], "printf 'N: '; read n; echo -2; printf 'N: '; read n; echo 6").gets("WA");
+}
+
 fn shell(settings: &str, input: &str, answer: &str, script: &str) -> Run {
     Project::with_case(input, answer).problem(format!("{IGNORE}{settings}")).run_sh(&[], script)
 }

@@ -125,9 +125,43 @@ fn letter_case_can_be_ignored_in_every_mode() {
 }
 
 #[test]
-fn an_empty_answer_to_search_for_is_warned_of() {
-    let run = Project::with_case("", "").problem("compare = 'contains'").run(&["--", "echo", "anything"]);
-    assert!(run.gets("AC").stderr.contains("case 1 accepts any output"), "{run}");
+fn an_empty_answer_allows_no_output_error_or_file() {
+    let project = Project::new();
+    let table = "compare = 'contains'\n[case.1]\noutput = ''\nstderr = ''\nexpect_files = { f = 'empty' }";
+    project.problem(table).write("cases/demo/empty", "").run_sh(&[], ": >f").gets("AC");
+    for script in [": >f; echo x", ": >f; echo x >&2", "echo x >f"] {
+        project.run_sh(&[], script).gets("WA");
+    }
+}
+
+#[test]
+fn a_program_that_prints_every_answer_is_held() {
+    let right = "read n; [ $n = 7 ] && echo $n is prime || echo $n is not prime";
+    for mode in ["contains", "regex"] {
+        let project = Project::new();
+        project.problem(format!("compare = '{mode}'")).case(1, "7\n", "is prime\n").case(2, "8\n", "is not prime\n");
+        for (script, is_held) in [
+            ("echo is prime; echo is not prime", true),
+            ("read n; echo $n is prime; echo $n is not prime", true),
+            (right, false),
+            (&format!("echo I say what is prime and what is not prime; {right}"), false),
+        ] {
+            let run = project.run_sh(&[], script);
+            assert_eq!(run.gets("AC").result()["held"].is_object(), is_held, "{run}");
+        }
+    }
+    let project = Project::new();
+    project.problem("compare = 'contains'").case(1, "-1\n", "1\n").case(2, "1\n", "-1\n");
+    assert!(project.run_sh(&[], "read n; echo $n gives $((-n))").gets("AC").result()["held"].is_null());
+}
+
+#[test]
+fn a_menu_is_no_answer_even_where_prompts_are_compared() {
+    let project = Project::with_case("1\n", "2\n");
+    project.problem("compare = 'contains'");
+    let menu = "echo '1) Add'; echo '2) Quit'; printf 'Choice: '; read x";
+    project.run_sh(&[], &format!("{menu}; echo 99")).gets("WA").prints("to ask for input does not count");
+    project.run_sh(&[], &format!("{menu}; echo 2 it is")).gets("AC");
 }
 
 #[test]

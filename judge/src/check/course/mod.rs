@@ -11,7 +11,7 @@ use self::fault::Fault;
 use super::result::CheckResult;
 use super::text::{self, Text};
 use super::whole;
-use crate::model::{ByteSize, CompareMode, CourseMode, FailedSearch, Verdict};
+use crate::model::{ByteSize, CompareMode, CourseMode, Verdict};
 
 /// The output is held whole.
 const MOST_OUTPUT: ByteSize = ByteSize::mib(32);
@@ -34,7 +34,7 @@ pub fn compare(mode: CourseMode, output: &dyn Text, answer: &dyn Text) -> io::Re
             if checked.is_accepted() { CheckResult::wrong("the output is not the answer".into()) } else { checked }
         }
         Some(Fault::Lacks(message)) => {
-            let search = FailedSearch { wanted: text::excerpt(answer)?, text: text::excerpt(output)? };
+            let search = text::failed_search(output, answer)?;
             CheckResult { search: Some(search), ..CheckResult::wrong(message) }
         }
     })

@@ -12,9 +12,9 @@ use crate::model::{DiffLine, Difference, Side};
 /// More than the judge keeps of a line. Comparing words is quadratic, and a results file can be edited.
 const MOST_CHARACTERS: usize = 1000;
 
-/// An invisible character as `text::visible` and the checker spell it, or else a space or a word.
+/// A doubled backslash, an invisible character as `text::visible` and the checker spell it, or else a space or a word.
 static SPAN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(\\[nrt]|\\x[0-9A-F]{2}|\\u\{[0-9a-f]+\}|·|\(no newline at the end\)$)|[^\\ ·]+|.")
+    Regex::new(r"\\\\|(\\[nrt]|\\x[0-9A-F]{2}|\\u\{[0-9a-f]+\}|·|\(no newline at the end\)$)|[^\\ ·]+|.")
         .expect("the pattern is valid")
 });
 

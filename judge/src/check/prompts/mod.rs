@@ -1,31 +1,29 @@
-//! `prompts = "ignore"`: tells a program's prompts from its results by where its output stood at each read.
+//! Tells a program's prompts from its results by where its output stood at each read.
 //!
 //! The unfinished line before a read is a prompt. Whole lines may be too, as after `println`, or they may be results.
 //! So the output has several readings, and it passes if one of them does.
 
+mod menus;
+mod pause;
+mod source;
+#[cfg(test)]
+mod tests;
+mod unflushed;
+
 use std::cmp::Reverse;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::ops::Range;
 
+use self::menus::Menus;
+pub use self::menus::may_pass_by_menu;
+use self::pause::Pause;
+pub use self::source::SourcePrompts;
+pub use self::unflushed::Unflushed;
 use super::comparer::Comparer;
 use super::result::CheckResult;
 use super::text::{self, Parts, Text};
-use crate::model::{CompareMode, Side};
+use crate::model::{CompareMode, Prompts, Side};
 use crate::sandbox::Reads;
-
-/// How much of a line's end is kept, to tell whether it is a prompt.
-const LINE_END_BYTES: usize = 200;
-
-/// The end of what was printed between one read and the next.
-struct Pause {
-    /// The start of the last whole line, or of `unfinished` if there is none.
-    last_line: u64,
-    unfinished: Range<u64>,
-    /// It ends as prompts do, or as the text before the first read did.
-    is_like_prompt: bool,
-    /// No line was typed after it, only the end of the input.
-    is_at_end: bool,
-}
 
 /// Says what to leave out before a pause.
 type Cut<'a> = &'a dyn Fn(&Pause) -> Range<u64>;
@@ -33,41 +31,13 @@ type Cut<'a> = &'a dyn Fn(&Pause) -> Range<u64>;
 /// The output of a run in which the input was typed.
 pub struct Prompted<'a> {
     output: &'a dyn Text,
-    /// Reads with nothing printed between them share one.
     pauses: Vec<Pause>,
+    prompts: Prompts,
 }
 
 impl<'a> Prompted<'a> {
-    pub fn new(output: &'a dyn Text, reads: &Reads) -> io::Result<Self> {
-        let mut source = BufReader::new(output.read()?);
-        let (mut pauses, mut first_line, mut position) = (Vec::<Pause>::new(), None, 0);
-        for at in reads.lines.iter().copied().chain(reads.end) {
-            if pauses.last().is_some_and(|last| last.unfinished.end == at) {
-                continue;
-            }
-            let (mut last_line, mut line_start, mut line_end) = (position, position, Vec::new());
-            let mut printed = source.by_ref().take(at.saturating_sub(position));
-            while let ahead @ [_, ..] = printed.fill_buf()? {
-                let piece = memchr::memchr(b'\n', ahead).map_or(ahead, |newline| &ahead[..=newline]);
-                if position == line_start {
-                    line_end.clear();
-                }
-                line_end.extend(piece);
-                line_end.drain(..line_end.len().saturating_sub(LINE_END_BYTES));
-                position += piece.len() as u64;
-                if piece.ends_with(b"\n") {
-                    (last_line, line_start) = (line_start, position);
-                }
-                let count = piece.len();
-                printed.consume(count);
-            }
-            let is_like_prompt = matches!(line_end.trim_ascii_end(), [.., b':' | b'?' | b'>'])
-                || *first_line.get_or_insert_with(|| line_end.clone()) == line_end;
-            first_line.get_or_insert(line_end);
-            let is_at_end = reads.lines.last().is_none_or(|&last| last < at);
-            pauses.push(Pause { last_line, unfinished: line_start..position, is_like_prompt, is_at_end });
-        }
-        Ok(Self { output, pauses })
+    pub fn new(output: &'a dyn Text, reads: &Reads, prompts: Prompts) -> io::Result<Self> {
+        Ok(Self { output, pauses: pause::pauses(output, reads)?, prompts })
     }
 
     /// The output as an answer: without all that is surely a prompt.
@@ -96,12 +66,34 @@ impl<'a> Prompted<'a> {
                 comparer.compare(self.output, answer)
             };
         }
-        let is_search = comparer.mode.is_search();
+        let is_search = comparer.searches_for(answer)?;
         let prompt_lines = self.pauses.iter().filter_map(|pause| self.prompt_line(pause)).collect();
         let is_in_prompt_lines = is_search && passes(&Parts { whole: self.output, kept: prompt_lines })?;
+        let readings = self.readings(is_search, is_in_prompt_lines);
+        let compare_without =
+            |cuts: &[Range<u64>]| self.best_of(readings.iter().map(|reading| reading.without(cuts)), comparer, answer);
+        let mut checked = compare_without(&[])?;
+        // Where whole lines are compared, an answer with words may be meant to check a menu.
+        if is_search
+            && (self.prompts == Prompts::Ignore || !menus::has_words(comparer, answer)?)
+            && let Some(menus) = Menus::find(self.output, &self.pauses)?
+        {
+            checked = menus.judge(comparer, answer, checked, &compare_without)?;
+        }
+        if is_search && checked.is_rejection() && passes(self.output)? {
+            checked.message += "; what is printed to ask for input does not count";
+        }
+        Ok(checked)
+    }
 
+    fn best_of(
+        &self,
+        readings: impl Iterator<Item = Parts<'a>>,
+        comparer: Comparer,
+        answer: &dyn Text,
+    ) -> io::Result<CheckResult> {
         let mut rejected = Vec::new();
-        for reading in self.readings(is_search, is_in_prompt_lines) {
+        for reading in readings {
             match comparer.compare(&reading, answer)? {
                 checked if checked.is_accepted() => return Ok(checked),
                 checked => rejected.push((checked, reading)),
@@ -112,22 +104,18 @@ impl<'a> Prompted<'a> {
         let distance = |reading: &Parts| {
             let length: u64 =
                 reading.kept.iter().map(|part| part.end.min(output_length).saturating_sub(part.start)).sum();
-            if is_search { 0 } else { length.abs_diff(answer_length) }
+            if comparer.mode.is_search() { 0 } else { length.abs_diff(answer_length) }
         };
         let best =
             rejected.into_iter().min_by_key(|(checked, reading)| (Reverse(checked.closeness()), distance(reading)));
-        let (mut checked, _) = best.ok_or_else(|| io::Error::other("the output has no reading"))?;
-        if is_search && passes(self.output)? {
-            checked.message += "; what is printed to ask for input does not count";
-        }
-        Ok(checked)
+        best.map(|(checked, _)| checked).ok_or_else(|| io::Error::other("the output has no reading"))
     }
 
     /// The whole line before a read, if the program asks with whole lines and this is one of them.
     fn prompt_line(&self, pause: &Pause) -> Option<Range<u64>> {
         let ends_in_line = |pause: &Pause| pause.unfinished.is_empty() && pause.last_line < pause.unfinished.end;
         let is_prompt = self.pauses.first().is_some_and(ends_in_line) && ends_in_line(pause) && pause.is_like_prompt;
-        is_prompt.then_some(pause.last_line..pause.unfinished.end)
+        (is_prompt && self.prompts == Prompts::Ignore).then_some(pause.last_line..pause.unfinished.end)
     }
 
     /// No two are the same. A search never sees an unfinished line before a read, where it could find a prompt's words.
@@ -141,13 +129,18 @@ impl<'a> Prompted<'a> {
             |pause: &Pause| if pause.unfinished.is_empty() { with_last_line(pause) } else { unfinished(pause) };
         // For a program that prints its result and then waits for a key.
         let before_lines = |pause: &Pause| if pause.is_at_end && !is_search { 0..0 } else { unfinished(pause) };
-        let cuts: [Cut; 4] = [&unfinished, &one_line, &with_last_line, &before_lines];
-
         let line_reads = self.pauses.iter().filter(|pause| !pause.is_at_end).map(|pause| pause.unfinished.end);
-        let starts = [Some(0), line_reads.clone().min(), line_reads.max()].into_iter().flatten();
+        let (starts, cuts): (&[_], &[Cut]) = match self.prompts {
+            Prompts::Compare => (&[Some(0)], &[&|_| 0..0]),
+            Prompts::Inline => (&[Some(0)], &[&unfinished, &before_lines]),
+            Prompts::Ignore => (
+                &[Some(0), line_reads.clone().min(), line_reads.max()],
+                &[&unfinished, &one_line, &with_last_line, &before_lines],
+            ),
+        };
         let untouched = (!is_search).then(|| self.without(0, |_| 0..0));
         let mut readings = Vec::<Parts>::from_iter(untouched);
-        for reading in starts.flat_map(|start| cuts.map(|cut| self.without(start, cut))) {
+        for reading in starts.iter().flatten().flat_map(|&start| cuts.iter().map(move |cut| self.without(start, cut))) {
             if readings.iter().all(|other| other.kept != reading.kept) {
                 readings.push(reading);
             }
