@@ -15,7 +15,7 @@ use crate::model::{CompareMode, Verdict};
 use crate::problem::files;
 use crate::sandbox::Data;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Comparer {
     pub mode: CompareMode,
     pub ignore_case: bool,
@@ -40,7 +40,8 @@ impl Comparer {
         }
         let start = text::start(&Cleaned(answer), SAMPLE_BYTES)?;
         let is_blank = start.len() < SAMPLE_BYTES && start.trim().is_empty();
-        Ok(!is_blank && !start.contains(&0) && !(is_binary(&start) && !start.is_utf8()))
+        let is_text = !start.contains(&0) && (start.is_utf8() || !is_binary(&start));
+        Ok(is_text && !is_blank)
     }
 
     /// How many times `output` holds an answer that this mode searches for.

@@ -221,14 +221,8 @@ impl<'a> CaseRun<'a> {
                 _ => {}
             }
             self.explain(&mut result, input, answers, &pass);
-            let doubts = doubts::of_case(
-                &self.problem.rules.answers,
-                self.case,
-                input,
-                answers,
-                &pass.outcome.stdout,
-                &pass.checked,
-            );
+            let doubts =
+                doubts::of_case(&self.problem.rules.answers, self.case, input, answers, &pass.outcome, &pass.checked);
             result.doubts = doubts.cannot("compare the output")?;
             (result.verdict, result.credit, result.message) =
                 (pass.checked.verdict, pass.checked.credit, pass.checked.message.clone());
@@ -356,9 +350,9 @@ impl<'a> CaseRun<'a> {
         let is_suspect =
             |answer: &Data| prompts::may_pass_by_menu(comparer, &pass.outcome.stdout, answer).unwrap_or(false);
         let is_short = |start: Vec<u8>| (1..MAX_MENU_INPUT_BYTES).contains(&start.len());
-        if !(pass.checked.is_accepted() && is_plain && !answers.is_empty() && answers.iter().all(is_suspect))
-            || !input.start(MAX_MENU_INPUT_BYTES).is_ok_and(is_short)
-        {
+        let is_in_doubt =
+            pass.checked.is_accepted() && is_plain && !answers.is_empty() && answers.iter().all(is_suspect);
+        if !is_in_doubt || !input.start(MAX_MENU_INPUT_BYTES).is_ok_and(is_short) {
             return Ok(pass);
         }
         let Run { outcome, failure, .. } = self.run(input, true)?;

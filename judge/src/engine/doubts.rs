@@ -1,52 +1,63 @@
-//! Holds a score for the teacher where searches cannot tell a right program from a wrong one.
+//! Holds a score for the teacher where outputs cannot tell a right program from a wrong one.
 //!
-//! An output that has every answer passes every search. One case cannot show that, since a right output may name
-//! other answers too, in a greeting or a menu. But a right program has more of an answer where that answer is right.
+//! An output that has every answer passes every search, and may pass wherever prompts are left out. One case cannot
+//! show that, since a right output may name other answers too, in a greeting or a menu. But a right program has more of
+//! an answer where that answer is right.
 
 use std::collections::BTreeMap;
 use std::io;
 
-use super::manifest::{CaseSettings, SearchedAnswer};
+use super::manifest::CaseSettings;
+use super::short_answer::ShortAnswer;
 use crate::check::CheckResult;
+use crate::check::prompts::Prompted;
 use crate::identity::Digest;
 use crate::model::{AnswerCounts, Doubts, Hold, HoldCause, Judgement, text};
-use crate::sandbox::Data;
+use crate::sandbox::{Data, Outcome};
 
 /// Cases are compared in pairs.
 const MAX_CASES: usize = 200;
 const MAX_COMPARED_BYTES: usize = 64 << 10;
 
-/// `searched` are the problem's answers, and `answers` the case's own.
+/// `all` are the problem's answers, and `answers` the case's own.
 pub fn of_case(
-    searched: &[SearchedAnswer],
+    all: &[ShortAnswer],
     case: &CaseSettings,
     input: &Data,
     answers: &[Data],
-    output: &Data,
+    outcome: &Outcome,
     checked: &CheckResult,
 ) -> io::Result<Option<Box<Doubts>>> {
     let mut doubts = Doubts { reason: checked.doubt.clone(), answer_counts: None };
     if checked.is_accepted()
-        && !searched.is_empty()
-        && let Some(answer) = SearchedAnswer::new(case.comparer, answers)
-        && let Some(own) = searched.iter().position(|other| other.overlaps(&answer))
+        && !all.is_empty()
+        && let Some(answer) = ShortAnswer::new(case.comparer, case.prompts, answers)
+        && let Some(own) = all.iter().position(|other| other.is_same_as(&answer))
     {
         let words = [&case.arguments[..], case.command.as_slice()].concat().join(" ");
         let given = [input.start(MAX_COMPARED_BYTES)?, b"\n".into(), words.into()].concat();
         let files: Vec<_> = case.files.iter().map(|file| file.path.digest().ok()).collect();
-        let input_digest = Digest::of(&(&given, files)).short_hex();
-        let output_digest = Digest::of_bytes(&output.start(MAX_COMPARED_BYTES)?).short_hex();
-        let (in_output, in_input) = (counts(searched, output)?, counts(searched, &Data::Bytes(given))?);
-        doubts.answer_counts = Some(AnswerCounts { own, in_output, in_input, input_digest, output_digest });
+        let output = &outcome.stdout;
+        let prompted = outcome.reads.as_ref().map(|reads| Prompted::new(output, reads, case.prompts)).transpose()?;
+        doubts.answer_counts = Some(AnswerCounts {
+            own,
+            input_digest: Digest::of(&(&given, files)).short_hex(),
+            output_digest: Digest::of_bytes(&output.start(MAX_COMPARED_BYTES)?).short_hex(),
+            in_output: counts(all, output, prompted.as_ref())?,
+            in_input: counts(all, &Data::Bytes(given), None)?,
+        });
     }
     Ok((doubts != Doubts::default()).then(|| doubts.into()))
 }
 
-fn counts(searched: &[SearchedAnswer], text: &Data) -> io::Result<Vec<usize>> {
-    let count = |answer: &SearchedAnswer| -> io::Result<usize> {
-        answer.texts.iter().map(|wanted| answer.comparer.count(text, &Data::Bytes(wanted.clone()))).sum()
+/// An answer that is not searched for counts once, if `text` passes for it without its prompts.
+fn counts(all: &[ShortAnswer], text: &Data, prompted: Option<&Prompted>) -> io::Result<Vec<usize>> {
+    let count = |answer: &ShortAnswer, wanted: Data| match prompted {
+        _ if answer.comparer.searches_for(&wanted)? => answer.comparer.count(text, &wanted),
+        Some(prompted) => Ok(prompted.compare(answer.comparer, &wanted)?.is_accepted().into()),
+        None => Ok(0),
     };
-    searched.iter().map(count).collect()
+    all.iter().map(|answer| answer.texts().map(|wanted| count(answer, wanted)).sum()).collect()
 }
 
 /// Takes the doubts out of the cases, and holds the score if they bear on it.

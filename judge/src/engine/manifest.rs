@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::short_answer::ShortAnswer;
 use super::workers::Engine;
 use crate::check::{self, Comparer};
 use crate::identity::Tracked;
@@ -46,15 +47,8 @@ pub struct Rules {
     pub passes: Option<u32>,
     pub tool_limits: Limits,
     pub includes: Vec<Include<Tracked>>,
-    /// Some of the answers that cases search for, if they differ. An output that holds them all is in doubt.
-    pub answers: Vec<SearchedAnswer>,
-}
-
-/// A case's right answers, any one of which will do.
-#[derive(PartialEq, Serialize)]
-pub struct SearchedAnswer {
-    pub comparer: Comparer,
-    pub texts: Vec<Vec<u8>>,
+    /// Some of the cases' answers, if they differ. An output that passes for them all is in doubt.
+    pub answers: Vec<ShortAnswer>,
 }
 
 /// A checker or an interactor.
@@ -128,7 +122,7 @@ impl ProblemManifest {
             passes: *passes,
             tool_limits: problem.setup.tool_limits,
             includes: problem.building.includes.iter().map(track).collect(),
-            answers: searched_answers(problem, comparer),
+            answers: ShortAnswer::some_of(problem, comparer),
         };
         Self { rules, checker: None, interactor: None }
     }
@@ -147,49 +141,6 @@ impl ProblemManifest {
         let is_raw = self.rules.running.raw || self.checkers().next().is_none();
         case.answers.iter().map(|answer| answer.load(engine, is_raw)).collect()
     }
-}
-
-impl SearchedAnswer {
-    /// `None` unless all are short, and are searched for.
-    pub fn new(comparer: Comparer, answers: &[Data]) -> Option<Self> {
-        const MAX_BYTES: usize = 1000;
-        let text = |answer: &Data| {
-            let start = comparer.searches_for(answer).ok()?.then(|| answer.start(MAX_BYTES).ok())??;
-            (start.len() < MAX_BYTES).then_some(start)
-        };
-        let texts: Vec<_> = answers.iter().map(text).collect::<Option<_>>()?;
-        (!texts.is_empty()).then_some(Self { comparer, texts })
-    }
-
-    /// Whether one output can be right for both.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        let plain = |text: &[u8]| {
-            let words = text.split(u8::is_ascii_whitespace).collect::<Vec<_>>().concat();
-            if self.comparer.ignore_case { words.to_ascii_lowercase() } else { words }
-        };
-        self.texts.iter().any(|ours| other.texts.iter().any(|theirs| plain(ours) == plain(theirs)))
-    }
-}
-
-fn searched_answers(problem: &Problem, usual: Comparer) -> Vec<SearchedAnswer> {
-    /// Each costs a search of the output.
-    const MAX_ANSWERS: usize = 8;
-    let mut found = Vec::<SearchedAnswer>::new();
-    for case in problem.cases.iter().filter(|_| problem.checking.checker.is_none()) {
-        let CaseOptions { compare, ignore_case, outputs, .. } = &*case.options;
-        let comparer =
-            Comparer { mode: compare.unwrap_or(usual.mode), ignore_case: ignore_case.unwrap_or(usual.ignore_case) };
-        if !comparer.mode.is_search() || found.len() == MAX_ANSWERS {
-            continue;
-        }
-        let answers: Vec<_> = match outputs {
-            Some(texts) => texts.iter().map(|text| Data::Bytes(text.as_str().into())).collect(),
-            None => case.has_answer.then(|| Data::file(&case.answer)).into_iter().collect(),
-        };
-        let answer = SearchedAnswer::new(comparer, &answers).filter(|it| !found.iter().any(|other| other.overlaps(it)));
-        found.extend(answer);
-    }
-    if found.len() > 1 { found } else { Vec::new() }
 }
 
 impl CaseManifest {

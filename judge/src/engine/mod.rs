@@ -24,6 +24,7 @@ mod schedule;
 mod scoring;
 mod sharding;
 mod shared_folder;
+mod short_answer;
 mod slips;
 mod store;
 mod submission;

@@ -11,7 +11,7 @@ pub struct Doubts {
     pub answer_counts: Option<AnswerCounts>,
 }
 
-/// How often each of the problem's answers occurs in a case that passed by a search.
+/// How often each of the problem's answers occurs in a case that passed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AnswerCounts {
     /// The index of the case's own answer.
