@@ -3,10 +3,11 @@
 //! Relaying gives a transcript, and a sure order of events: the interactor cannot see that the
 //! submission has gone until the judge has, so the one that failed first is never in doubt.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rustix::event::PollFlags;
@@ -111,18 +112,36 @@ pub fn hold(
     interactor: &Request,
     is_final: impl Fn(&Outcome) -> bool,
 ) -> Result<Talk> {
-    let mut talk = relay_to_end(sandbox, [submission, interactor], &Default::default(), &is_final)?;
+    let relay =
+        |requests: [&Request; 2], suspects: &[Suspects; 2]| relay_to_end(sandbox, requests, suspects, &is_final);
+    let (no_suspects, earlier_files) = (Default::default(), kept_files(interactor));
+    let mut talk = relay([submission, interactor], &no_suspects)?;
+    if talk.submission.needs_tracer || talk.interactor.needs_tracer {
+        for file in kept_files(interactor).difference(&earlier_files) {
+            _ = std::fs::remove_file(file);
+        }
+        let again = |request: &Request, outcome: &Outcome| {
+            if outcome.needs_tracer { request.with_tracer() } else { request.clone() }
+        };
+        return hold(sandbox, &again(submission, &talk.submission), &again(interactor, &talk.interactor), is_final);
+    }
     let suspects =
         [sandbox.examine(submission, &mut talk.submission), sandbox.examine(interactor, &mut talk.interactor)];
     if !suspects.iter().all(Suspects::is_empty) {
         // The files that the interactor left in the first conversation must stay as they are.
-        let interactor = Request { keep: Vec::new(), ..interactor.for_tracing() };
-        let traced = relay_to_end(sandbox, [&submission.for_tracing(), &interactor], &suspects, &is_final)?;
-        let [of_submission, of_interactor] = suspects;
-        of_submission.confirm(&mut talk.submission, &traced.submission);
-        of_interactor.confirm(&mut talk.interactor, &traced.interactor);
+        let interactor = Request { keep: Vec::new(), ..interactor.clone() };
+        let traced = relay([&submission.for_tracing(), &interactor.for_tracing()], &suspects)?;
+        let repeat = || relay([submission, &interactor], &no_suspects);
+        suspects[0].confirm(&mut talk.submission, &traced.submission, || Ok(repeat()?.submission))?;
+        suspects[1].confirm(&mut talk.interactor, &traced.interactor, || Ok(repeat()?.interactor))?;
     }
     Ok(talk)
+}
+
+/// What is now in the folders to which the program's files are copied out.
+fn kept_files(request: &Request) -> HashSet<PathBuf> {
+    let folders = request.keep.iter().filter_map(|keep| keep.into.read_dir().ok());
+    folders.flatten().flatten().map(|entry| entry.path()).collect()
 }
 
 /// Each pair has the submission first.

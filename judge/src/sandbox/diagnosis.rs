@@ -6,11 +6,10 @@
 
 use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
-
-use super::machine_fault::MachineFault::{self, DiskFull, KilledFromOutside, LowLimit, OutOfProcesses};
+use super::machine_fault::MachineFault::{self, DiskFull, KilledFromOutside, LowLimit, OutOfProcesses, StackNotRaised};
 use super::request::{Ending, Exceeded, Outcome, Quota, Request, Tier};
 use super::ulimit::{HardLimits, OPEN_FILES, Ulimit};
+use crate::model::Result;
 
 /// The signals by which users, service managers and the kernel end a process.
 pub const KILL_SIGNALS: [i32; 5] = [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGQUIT];
@@ -54,13 +53,13 @@ impl Machine {
     /// Sets the fault of `outcome` if that is plain already, and otherwise returns those that need a second run.
     pub fn examine(&self, tier: Tier, request: &Request, outcome: &mut Outcome) -> Suspects {
         let quota = request.quota;
-        outcome.machine_fault = self.evident_fault(quota, outcome).map(LowLimit);
+        outcome.machine_fault = self.evident_fault(quota, outcome).map(LowLimit).or(outcome.machine_fault.take());
         let is_over_other_quota = !matches!(outcome.exceeded, None | Some(Exceeded::Cpu | Exceeded::Idle));
         if outcome.machine_fault.is_some() || is_over_other_quota || self.used_up_cpu(outcome) {
             return Suspects::default();
         }
         let crashed = has_crashed(outcome);
-        let says_any = |messages: &[&str]| crashed && messages.iter().any(|message| says(outcome, message));
+        let says_any = |messages: &[&str]| crashed && messages.iter().any(|message| outcome.stderr.says(message));
         let is_below = |limit, needed| self.limits.get(limit) < needed;
         let file_room = if crashed { quota.output_bytes } else { quota.output_bytes.min(LITTLE_ROOM) };
         let task_room = request.max_tasks + if crashed { tasks_on_machine().unwrap_or(0) } else { 0 };
@@ -76,6 +75,10 @@ impl Machine {
         .filter(|&(limit, needed)| is_below(limit, needed))
         .map(|(limit, _)| LowLimit(limit))
         .collect();
+        // Python's traceback quotes the line that tried to raise the limit.
+        if is_below(Ulimit::Stack, u64::MAX) && says_any(&["RLIMIT_STACK"]) {
+            faults.push(StackNotRaised);
+        }
         // With namespaces, the scratch folders are in memory.
         if tier != Tier::Namespaces && (self.free_bytes() < file_room || says_any(&DISK_MESSAGES)) {
             faults.push(DiskFull(self.temp_dir.clone()));
@@ -93,9 +96,6 @@ impl Machine {
             Some(Ulimit::FileSize)
         } else if self.used_up_cpu(outcome) && (hard(Ulimit::Cpu) as f64) < quota.time_limit().as_secs_f64() {
             Some(Ulimit::Cpu)
-        } else if has_crashed(outcome) && hard(Ulimit::Stack) != u64::MAX && says(outcome, "RLIMIT_STACK") {
-            // Python's traceback quotes the line that tried to raise the limit.
-            Some(Ulimit::Stack)
         } else {
             None
         }
@@ -123,16 +123,29 @@ impl Suspects {
         self.faults.is_empty()
     }
 
-    /// Gives `first` the fault that its `traced` repeat confirms.
-    pub fn confirm(self, first: &mut Outcome, traced: &Outcome) {
-        // A fault that has passed shows only as a difference between the two runs.
-        let has_passed = |fault: &MachineFault| match fault {
-            KilledFromOutside(_) => kill_signal(traced) != kill_signal(first),
-            DiskFull(_) | OutOfProcesses => has_crashed(first) && traced.exit_code() == Some(0),
-            LowLimit(_) => false,
+    /// Gives `first` the fault that its `traced` repeat confirms. `repeat` makes the run again, as it was made first.
+    pub fn confirm(
+        &self,
+        first: &mut Outcome,
+        traced: &Outcome,
+        repeat: impl FnOnce() -> Result<Outcome>,
+    ) -> Result<()> {
+        // A fault that has passed shows only as a difference between two runs.
+        let has_passed = |fault: &MachineFault, later: &Outcome| match fault {
+            KilledFromOutside(_) => kill_signal(later) != kill_signal(first),
+            DiskFull(_) | OutOfProcesses => has_crashed(first) && later.exit_code() == Some(0),
+            _ => false,
         };
-        let fault = traced.machine_fault.clone().or_else(|| self.faults.into_iter().rfind(has_passed));
-        first.machine_fault = first.machine_fault.take().or(fault);
+        let mut fault = first.machine_fault.clone().or(traced.machine_fault.clone());
+        // A program can tell that it is traced, so the difference must show without the tracer too.
+        if fault.is_none()
+            && let Some(passed) = self.faults.iter().rfind(|fault| has_passed(fault, traced))
+            && has_passed(passed, &repeat()?)
+        {
+            fault = Some(passed.clone());
+        }
+        first.machine_fault = fault;
+        Ok(())
     }
 }
 
@@ -141,17 +154,13 @@ fn has_crashed(outcome: &Outcome) -> bool {
     outcome.exceeded.is_none() && !matches!(outcome.ending, Ending::Exited(0) | Ending::Stopped)
 }
 
-fn says(outcome: &Outcome, message: &str) -> bool {
-    outcome.stderr.head.contains_str(message) || outcome.stderr.tail.contains_str(message)
-}
-
 /// The signal that seems to have killed the program, or a child that it then reported.
 fn kill_signal(outcome: &Outcome) -> Option<i32> {
     match outcome.ending {
         _ if !has_crashed(outcome) => None,
         Ending::Signalled(signal) => KILL_SIGNALS.contains(&signal).then_some(signal),
         Ending::Exited(code) if KILL_SIGNALS.contains(&(code - 128)) => Some(code - 128),
-        _ => KILL_MESSAGES.iter().find(|(message, _)| says(outcome, message)).map(|&(_, signal)| signal),
+        _ => KILL_MESSAGES.iter().find(|(message, _)| outcome.stderr.says(message)).map(|&(_, signal)| signal),
     }
 }
 

@@ -19,12 +19,16 @@ pub enum MachineFault {
     KilledFromOutside(String),
     /// The run reached this hard limit, which the judge inherited and cannot raise.
     LowLimit(Ulimit),
+    /// The hard limit kept the program from raising its own stack limit.
+    StackNotRaised,
+    /// The program used one of the machine's temporary folders, and the host has no way to give it its own.
+    NoPrivateTemp,
 }
 
 impl MachineFault {
     /// Whether the cause may be gone a moment later.
     pub fn may_pass_on_retry(&self) -> bool {
-        !matches!(self, Self::LowLimit(_))
+        matches!(self, Self::DiskFull(_) | Self::OutOfProcesses | Self::KilledFromOutside(_))
     }
 
     /// Replaces an error of the sandbox's own files or processes by the fault behind it, which names the fix.
@@ -56,6 +60,10 @@ impl fmt::Display for MachineFault {
                 )
             }
             Self::LowLimit(limit) => write!(f, "this machine limits {limit}; raise `ulimit -H -{}`", limit.flag()),
+            Self::StackNotRaised => Self::LowLimit(Ulimit::Stack).fmt(f),
+            Self::NoPrivateTemp => {
+                f.write_str("it cannot give a program a /tmp or /dev/shm of its own; allow user namespaces or ptrace")
+            }
         }
     }
 }

@@ -120,14 +120,21 @@ impl Sandbox {
     }
 
     pub fn run(&self, request: &Request, input: &Data) -> Result<Outcome> {
-        let mut outcome = self.launch(request, Streams::Input(input), &Suspects::default())?.finish()?;
+        let run = |request: &Request, suspects| self.launch(request, Streams::Input(input), suspects)?.finish();
+        let no_suspects = Suspects::default();
+        let mut outcome = run(request, &no_suspects)?;
+        if outcome.needs_tracer {
+            return self.run(&request.with_tracer(), input);
+        }
         if outcome.needs_new_process(request.quota) {
             return self.run(&request.in_new_process(), input);
         }
         let suspects = self.examine(request, &mut outcome);
         if !suspects.is_empty() {
-            let traced = self.launch(&request.for_tracing(), Streams::Input(input), &suspects)?.finish()?;
-            suspects.confirm(&mut outcome, &traced);
+            let traced = run(&request.for_tracing(), &suspects)?;
+            suspects.confirm(&mut outcome, &traced, || {
+                run(&Request { keep: Vec::new(), ..request.clone() }, &no_suspects)
+            })?;
         }
         Ok(outcome)
     }
@@ -141,12 +148,12 @@ impl Sandbox {
     /// a caller that finds no idle supervisor gets a new one.
     ///
     /// A request with a fork server must go through [`Self::run`], which knows when to distrust the outcome.
-    /// If there are `suspects`, the program is traced by a supervisor of its own, and none of its files are kept.
+    /// A program that is traced has a supervisor of its own. If there are `suspects`, none of its files are kept.
     pub fn launch(&self, request: &Request, streams: Streams, suspects: &Suspects) -> Result<Running<'_>> {
-        let is_traced = !suspects.is_empty();
+        let is_traced = request.is_traced || !suspects.is_empty();
         let server_key = request.server_key();
         let idle = if is_traced { None } else { self.take_idle(&server_key) };
-        let mut supervisor = idle.map_or_else(|| self.new_supervisor(suspects), Ok)?;
+        let mut supervisor = idle.map_or_else(|| self.new_supervisor(is_traced, suspects), Ok)?;
         supervisor.server_key = server_key;
         let spill = self.work_dir.fresh_path();
         let run = |partner_wait| Instruction::Run { request, spill: spill.clone(), partner_wait };
@@ -181,9 +188,9 @@ impl Sandbox {
         Some(idle.remove(position))
     }
 
-    fn new_supervisor(&self, suspects: &Suspects) -> Result<Supervisor> {
+    fn new_supervisor(&self, is_traced: bool, suspects: &Suspects) -> Result<Supervisor> {
         let (folder, suspects) = (self.work_dir.fresh_path(), suspects.faults.clone());
-        let config = SupervisorConfig { tier: self.tier, folder, suspects };
+        let config = SupervisorConfig { tier: self.tier, folder, is_traced, suspects };
         let supervisor = Supervisor::spawn(&config).map_err(MachineFault::explain).cannot("start a supervisor")?;
         supervisor.reply::<()>()?;
         Ok(supervisor)

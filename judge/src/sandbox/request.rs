@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Data, MachineFault};
@@ -38,6 +39,7 @@ pub(super) struct SupervisorConfig {
     pub tier: Tier,
     /// A folder that is this supervisor's alone.
     pub folder: PathBuf,
+    pub is_traced: bool,
     /// If there are any, programs are traced to see whether they meet one of these faults.
     pub suspects: Vec<MachineFault>,
 }
@@ -81,6 +83,8 @@ pub struct Request {
     pub is_folder_read_only: bool,
     /// If set, the program may be forked from an interpreter that has already started.
     pub fork_server: Option<ForkServer>,
+    /// A tracer gives it a private `/tmp` where the tier cannot, and sees how large its shared mappings are.
+    pub is_traced: bool,
 }
 
 /// How to make an interpreter serve forks, by the protocol of [`super::supervisor`].
@@ -158,6 +162,7 @@ impl Request {
             keeps_stderr: false,
             is_folder_read_only: false,
             fork_server: None,
+            is_traced: false,
         }
     }
 
@@ -180,13 +185,18 @@ impl Request {
         Self { fork_server: None, ..self.clone() }
     }
 
+    /// For a run whose outcome says that it needs a tracer.
+    pub fn with_tracer(&self) -> Self {
+        Self { is_traced: true, ..self.in_new_process() }
+    }
+
     /// The CPU time that all its stages may take together.
     pub fn most_cpu(&self) -> Duration {
         let more = |stages: &Stages| self.quota.cpu.mul_f64(stages.most as f64) + stages.start_up;
         self.quota.cpu + self.stages.as_ref().map_or(Duration::ZERO, more)
     }
 
-    /// The same run, with time for the delays of a tracer.
+    /// The same run, with time for the delays of a tracer that stops it at every call.
     pub fn for_tracing(&self) -> Self {
         Self {
             quota: Quota { cpu: self.quota.cpu * 3, idle: self.quota.idle * 3, ..self.quota },
@@ -257,6 +267,8 @@ pub struct Outcome {
     /// The machine gave the run less than its quota promised, in a way that could explain a failure.
     /// It may be set after exit code 0 too, since the output may be wrong for that reason.
     pub machine_fault: Option<MachineFault>,
+    /// This run counts for nothing, and must be made again with [`Request::with_tracer`].
+    pub needs_tracer: bool,
 }
 
 impl Outcome {
@@ -337,4 +349,10 @@ pub enum Exceeded {
 pub struct Stderr {
     pub head: Vec<u8>,
     pub tail: Vec<u8>,
+}
+
+impl Stderr {
+    pub fn says(&self, text: &str) -> bool {
+        self.head.contains_str(text) || self.tail.contains_str(text)
+    }
 }

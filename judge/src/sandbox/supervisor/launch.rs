@@ -13,8 +13,8 @@ use rustix::io::Errno;
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 
 use super::identity::Identity;
-use super::seccomp::Filter;
-use super::tracer;
+use super::ptrace;
+use super::seccomp::{FIRST_EXEC, Filter};
 use crate::model::{Context, Error, Result};
 use crate::sandbox::ulimit::{HardLimits, OPEN_FILES, Ulimit};
 use crate::sandbox::{MachineFault, Request};
@@ -170,8 +170,9 @@ extern "C" fn child_main(context: *mut c_void) -> c_int {
     let context = unsafe { &mut *context.cast::<ChildContext>() };
     context.failure = Some(match context.confine() {
         Ok(()) => {
+            let (program, argv, env) = (context.program.as_ptr(), context.argv.as_ptr(), context.env.as_ptr());
             // SAFETY: both arrays end in null and point at strings that `spawn` keeps alive.
-            unsafe { libc::execve(context.program.as_ptr(), context.argv.as_ptr(), context.env.as_ptr()) };
+            unsafe { libc::syscall(libc::SYS_execve, program, argv, env, FIRST_EXEC as usize) };
             ("run", last_errno())
         }
         Err(failure) => failure,
@@ -194,15 +195,15 @@ impl ChildContext<'_> {
             .and(process::setpgid(None, None))
             .map_err(at("connect the streams of"))?;
         if self.confinement.is_traced {
-            tracer::trace_me();
-        }
-        if let Some(filter) = self.confinement.filter {
-            filter.install_in_child().map_err(at("filter the system calls of"))?;
+            ptrace::trace_me();
         }
         if let Some(root) = &self.root {
             process::chroot(root.as_c_str()).map_err(at("enter the root folder of"))?;
         }
         process::chdir(self.work.as_c_str()).map_err(at("enter the scratch folder of"))?;
+        if let Some(filter) = self.confinement.filter {
+            filter.install_in_child().map_err(at("filter the system calls of"))?;
+        }
         self.confinement.identity.assume().map_err(at("drop the privileges of"))?;
         for &(resource, limit) in &self.limits {
             process::setrlimit(resource, limit).map_err(at("set the limits of"))?;

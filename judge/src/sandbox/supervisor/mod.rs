@@ -4,16 +4,23 @@
 //! must stay small, because a child's `ru_maxrss` starts from its parent's. It ignores signals.
 //! When its socket closes, however the judge died, it kills the program and cleans up.
 
+mod caller;
 mod capture;
+mod fault_watch;
 mod fork_server;
 mod identity;
 mod input_wait;
 mod isolation;
 mod landlock;
 mod launch;
+mod mappings;
 mod monitor;
 mod namespaces;
+mod own_sockets;
+mod private_temp;
+mod ptrace;
 mod reaper;
+mod redirection;
 mod root_folder;
 mod scratch;
 mod seccomp;
@@ -34,7 +41,6 @@ use self::capture::Capture;
 use self::isolation::Isolation;
 use self::monitor::Monitor;
 use self::scratch::Scratch;
-use self::tracer::Tracer;
 use self::typist::Typist;
 use self::wait_timer::Partner;
 use super::channel::Channel;
@@ -103,11 +109,8 @@ fn run(
     let given_stdout = descriptors.next();
     let partner = descriptors.next().map(|socket| Partner { socket, most_wait: partner_wait });
 
-    let identity = isolation.identity;
-    let is_traced = !isolation.suspects.is_empty();
-    let tracer = is_traced.then(|| Tracer::new(&isolation.suspects, request.quota.memory_bytes, request.max_tasks));
-    let tracer = tracer.transpose().map_err(MachineFault::explain).cannot("trace the program")?;
-    let confinement = isolation.confine(request, scratch)?;
+    let tracer = isolation.prepare(request, scratch)?;
+    let confinement = isolation.confinement(request, scratch)?;
     fork_server.prepare(request, &confinement, scratch);
     let placed =
         scratch.place(&request.files).map_err(MachineFault::explain).cannot("copy files into the scratch folder")?;
@@ -120,7 +123,7 @@ fn run(
     };
     let (capture, [stdout, stderr]) =
         Capture::new(request, spill, terminal).map_err(MachineFault::explain).cannot("make a pipe")?;
-    let monitor = Monitor::new(request, scratch, placed, partner, typist);
+    let monitor = Monitor::new(request, isolation, scratch, placed, partner, typist);
     let streams = [stdin, given_stdout.unwrap_or(stdout), stderr];
     let (child, saved_start) = match fork_server.fork(request, scratch, &streams) {
         Some((child, saved_start)) => {
@@ -136,12 +139,15 @@ fn run(
     if let Some(saved_start) = saved_start {
         outcome.charge(saved_start);
     }
-    if outcome.exceeded.is_none() && !is_traced && !outcome.needs_new_process(request.quota) {
+    isolation.complete(&mut outcome);
+    let stands = isolation.suspects.is_empty() && !outcome.needs_tracer && !outcome.needs_new_process(request.quota);
+    if outcome.exceeded.is_none() && stands {
         for keep in &request.keep {
             if scratch.is_behind_link(&keep.part) {
                 outcome.links.push(keep.part.clone());
             } else {
-                identity
+                isolation
+                    .identity
                     .as_judge(|| scratch.copy_out(keep))
                     .cannot(format_args!("write to {}", keep.into.display()))?;
             }

@@ -10,10 +10,12 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::capture::{Capture, PIPE_BYTES};
+use super::isolation::Isolation;
 use super::launch::Child;
+use super::mappings::Mapping;
 use super::reaper::Reaper;
 use super::scratch::Scratch;
-use super::shared_memory::SharedMemory;
+use super::shared_memory::{ObjectSizes, SharedMemory};
 use super::tracer::Tracer;
 use super::tree::{self, Process};
 use super::typist::Typist;
@@ -31,6 +33,7 @@ const SPARE_FILE_BYTES: u64 = 64 << 10;
 pub struct Monitor<'a> {
     quota: Quota,
     max_tasks: u64,
+    isolation: &'a Isolation,
     scratch: &'a Scratch,
     placed_bytes: u64,
     /// Scratch files count as memory, unless the run's purpose is to make files.
@@ -63,6 +66,7 @@ struct Stage {
 impl<'a> Monitor<'a> {
     pub fn new(
         request: &Request,
+        isolation: &'a Isolation,
         scratch: &'a Scratch,
         placed_bytes: u64,
         partner: Option<Partner>,
@@ -73,6 +77,7 @@ impl<'a> Monitor<'a> {
         Self {
             quota: request.quota,
             max_tasks: request.max_tasks,
+            isolation,
             scratch,
             placed_bytes,
             files_are_memory: request.keep.is_empty(),
@@ -109,6 +114,7 @@ impl<'a> Monitor<'a> {
             Some(status) => Ending::Exited(libc::WEXITSTATUS(status)),
         };
         let machine_fault = reaper.tracer.as_mut().and_then(|tracer| tracer.confirmed_fault(ending));
+        let needs_tracer = self.needs_tracer();
         reaper.kill_all();
         let exceeded = exceeded?;
         capture.catch_up()?;
@@ -134,10 +140,15 @@ impl<'a> Monitor<'a> {
             reads: self.typist.map(|typist| typist.reads),
             links: Vec::new(),
             machine_fault,
+            needs_tracer,
         })
     }
 
-    /// Waits for the first process to end, a quota to run out, or a message from the judge.
+    fn needs_tracer(&self) -> bool {
+        self.isolation.can_add_tracer() && (self.shared_memory.depends_on_sizes || self.isolation.has_hindered_run())
+    }
+
+    /// Waits for the first process to end, a quota to run out, a message from the judge, or the need for a tracer.
     fn wait(
         &mut self,
         child: &Child,
@@ -166,7 +177,7 @@ impl<'a> Monitor<'a> {
             if has_ended {
                 reaper.wait_for_first();
             }
-            if has_ended || is_told_to_stop {
+            if has_ended || is_told_to_stop || self.needs_tracer() {
                 return Ok(None);
             }
 
@@ -224,7 +235,7 @@ impl<'a> Monitor<'a> {
         self.wait_timer.add(&Activity {
             period: if std::mem::take(&mut self.has_typed_since_sample) { Duration::ZERO } else { period },
             cpu_used: self.cpu - cpu_before,
-            is_runnable: processes.iter().any(|process| process.is_runnable),
+            is_runnable: processes.iter().any(|process| process.is_runnable) || self.isolation.is_broker_runnable(),
             was_held_by_pipe: std::mem::take(&mut self.drained_since_sample) >= PIPE_BYTES / 2,
         });
         self.follow_stage(capture);
@@ -232,10 +243,14 @@ impl<'a> Monitor<'a> {
         let file_bytes = self.file_bytes(&processes);
         let resident = self.resident_bytes(&processes);
         let spare = self.quota.memory_bytes.saturating_sub(resident);
-        let memory = resident + self.shared_memory.hidden_bytes(&processes, reaper.page_faults, spare);
+        let unseen = ObjectSizes::default();
+        let sizes = reaper.tracer.as_ref().map_or(&unseen, |tracer| &tracer.shared_sizes);
+        let memory = resident + self.shared_memory.hidden_bytes(&processes, reaper.page_faults, sizes, spare);
         self.peak_memory = self.peak_memory.max(memory);
         if self.files_are_memory && file_bytes <= self.quota.output_bytes {
-            self.peak_memory = self.peak_memory.max(memory + file_bytes);
+            let is_over = memory + file_bytes > self.quota.memory_bytes;
+            let counted_already = if is_over { self.resident_file_bytes(&processes) } else { 0 };
+            self.peak_memory = self.peak_memory.max(memory + file_bytes.saturating_sub(counted_already));
         }
         let tasks: u64 = processes.iter().map(|process| process.threads).sum();
         (tasks > self.max_tasks).then_some(Exceeded::Tasks).or(self.over_quota(file_bytes))
@@ -259,6 +274,12 @@ impl<'a> Monitor<'a> {
         shared.min(std::mem::replace(&mut self.last_proportional_bytes, shared)).max(largest)
     }
 
+    /// The pages of scratch files that are mapped, and so are resident memory too.
+    fn resident_file_bytes(&self, processes: &[Process]) -> u64 {
+        let is_of_scratch = |mapping: &Mapping| self.scratch.holds(mapping.device, &mapping.path);
+        processes.iter().map(|process| Mapping::resident_bytes(process.live_thread, is_of_scratch)).sum()
+    }
+
     /// A peak that may be the supervisor's own does not show that the program broke its quota.
     fn chargeable(&self, kernel_peak: u64) -> u64 {
         let is_inherited = kernel_peak > self.quota.memory_bytes && kernel_peak <= tree::inherited_peak_bytes();
@@ -266,7 +287,7 @@ impl<'a> Monitor<'a> {
     }
 
     fn file_bytes(&self, processes: &[Process]) -> u64 {
-        let pids: Vec<_> = processes.iter().map(|process| process.pid).collect();
+        let pids: Vec<_> = processes.iter().map(|process| process.live_thread).collect();
         self.scratch.bytes_used(&pids).saturating_sub(self.placed_bytes)
     }
 

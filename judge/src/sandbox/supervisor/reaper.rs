@@ -51,18 +51,20 @@ impl Reaper {
         if pid <= 0 {
             return pid;
         }
+        if let Some(tracer) = &mut self.tracer {
+            tracer.handle(pid, status);
+        }
+        let has_first_ended = pid == self.first.as_raw_pid() && !libc::WIFSTOPPED(status);
         if Pid::from_raw(pid) == tree::child_apart() {
             tree::set_apart(None);
-        } else if let Some(tracer) = &mut self.tracer {
-            // A tracer hears of every thread, so the figures would count the same work many times.
-            tracer.handle(pid, status);
-        } else {
+        } else if self.tracer.is_none() || has_first_ended {
+            // A tracer hears of every thread, whose figures would count the same work many times.
             let span = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
             self.cpu += span(usage.ru_utime) + span(usage.ru_stime);
             self.peak_resident_bytes = self.peak_resident_bytes.max(usage.ru_maxrss as u64 * 1024);
             self.page_faults += usage.ru_minflt as u64;
         }
-        if pid == self.first.as_raw_pid() && !libc::WIFSTOPPED(status) {
+        if has_first_ended {
             self.first_status.get_or_insert(status);
         }
         pid

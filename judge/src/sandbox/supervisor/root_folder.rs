@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, unmount};
 
+use super::private_temp::MACHINE_TEMP;
 use super::scratch::Scratch;
 use crate::sandbox::Access;
 use crate::sandbox::access::{Grant, USER_NAME};
@@ -25,7 +26,8 @@ const DEVICE_LINKS: [(&str, &str); 4] = [
     ("/dev/stderr", "/proc/self/fd/2"),
 ];
 const WORK: &str = "/.judge/work";
-/// The program's private temporary folder stands in for each of these.
+/// The program's private temporary folder stands in for each of these, and for any other of the machine's that holds no
+/// grant.
 const TEMP: [&str; 2] = ["/tmp", "/dev/shm"];
 /// Grants below those folders are mounted here instead, and linked to from there.
 const DISPLACED: &str = "/.judge/tmp";
@@ -71,7 +73,10 @@ impl RootFolder {
 
         let [work, temp] = scratch.folders();
         let mut own = vec![(work, folder.mount_point(WORK.as_ref(), true)?)];
-        for path in TEMP {
+        let is_free = |path: &&str| {
+            !access.0.iter().any(|grant| grant.path().starts_with(path) || Path::new(path).starts_with(grant.path()))
+        };
+        for path in MACHINE_TEMP.into_iter().filter(|path| TEMP.contains(path) || is_free(path)) {
             own.push((temp, folder.mount_point(path.as_ref(), true)?));
         }
         make_read_only(&folder.root)?;

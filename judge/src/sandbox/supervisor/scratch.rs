@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
+use super::mappings::Mapping;
 use crate::sandbox::{Data, Keep, work_dir};
 
 /// Every entry is charged this much at least, so that empty files count too.
@@ -16,6 +17,7 @@ const BLOCK: u64 = 4096;
 /// Anything nested deeper is too much, as its paths might not fit a system call.
 const MOST_DEPTH: usize = 64;
 
+#[derive(Clone)]
 pub struct Scratch {
     work: PathBuf,
     temp: PathBuf,
@@ -33,6 +35,21 @@ impl Scratch {
     /// The working folder, then the temporary one.
     pub fn folders(&self) -> [&Path; 2] {
         [&self.work, &self.temp]
+    }
+
+    /// Whether the file on `device` whose real path is `path` is in one of the folders. A program that has a root
+    /// folder of its own reaches them by other paths.
+    pub fn holds(&self, device: u64, path: &Path) -> bool {
+        if self.own_mount {
+            fs::metadata(&self.work).is_ok_and(|found| found.dev() == device)
+        } else {
+            self.folders().iter().any(|folder| path.starts_with(folder))
+        }
+    }
+
+    /// The same for the file behind a link in `/proc`.
+    pub fn holds_file(&self, handle: &Path) -> bool {
+        fs::read_link(handle).is_ok_and(|path| fs::metadata(handle).is_ok_and(|found| self.holds(found.dev(), &path)))
     }
 
     /// Copies `files` in, and returns the bytes in use that the program is not to be charged for.
@@ -74,7 +91,7 @@ impl Scratch {
         copy_regular_files(&self.work.join(&keep.part), &keep.into)
     }
 
-    /// The space taken, including by deleted files that one of `processes` still has open.
+    /// The space taken, including by deleted files that one of `processes` still has open or mapped.
     pub fn bytes_used(&self, processes: &[i32]) -> u64 {
         if self.own_mount {
             let used = |totals: rustix::fs::StatVfs| {
@@ -111,7 +128,16 @@ impl Scratch {
                 }
             }
         }
-        sizes.into_values().fold(0, u64::saturating_add)
+        let mut mapped = HashMap::new();
+        for mapping in processes.iter().flat_map(|&pid| Mapping::all_of(pid)) {
+            if mapping.is_of_deleted_file() && self.holds(mapping.device, &mapping.path) {
+                let size = mapped.entry(mapping.inode).or_insert(0);
+                *size = mapping.end_offset.max(*size);
+            }
+        }
+        // A file's own length is better, where it is known.
+        mapped.extend(sizes);
+        mapped.into_values().fold(0, u64::saturating_add)
     }
 
     /// Gives a folder back the permissions that a program took off it. The program may be
@@ -128,12 +154,10 @@ impl Scratch {
 
     pub fn wipe(&self) -> io::Result<()> {
         for folder in self.folders() {
-            if self.own_mount {
-                // On this mount a program can change the folder's own mode and times, which the next could read.
-                fs::set_permissions(folder, Permissions::from_mode(0o755))?;
-                let epoch = SystemTime::UNIX_EPOCH;
-                File::open(folder)?.set_times(fs::FileTimes::new().set_accessed(epoch).set_modified(epoch))?;
-            }
+            // A program can change the folder's own mode and times, which the next could read.
+            fs::set_permissions(folder, Permissions::from_mode(0o755))?;
+            let epoch = SystemTime::UNIX_EPOCH;
+            File::open(folder)?.set_times(fs::FileTimes::new().set_accessed(epoch).set_modified(epoch))?;
             for entry in fs::read_dir(folder)? {
                 let entry = entry?;
                 if entry.file_type()?.is_dir() {

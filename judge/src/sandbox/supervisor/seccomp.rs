@@ -10,6 +10,8 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use libc::*;
 use rustix::io::Errno;
 
+use super::caller::{FCHMODAT2, PATH_CALLS};
+
 #[cfg(target_arch = "x86_64")]
 const AUDIT_ARCH: u32 = 0xC000_003E;
 #[cfg(target_arch = "aarch64")]
@@ -18,7 +20,6 @@ const AUDIT_ARCH: u32 = 0xC000_00B7;
 const X32_BIT: u32 = 0x4000_0000;
 
 // Newer than the `libc` crate's tables; the numbers are the same on every architecture.
-pub const FCHMODAT2: c_long = 452;
 const SETXATTRAT: c_long = 463;
 const REMOVEXATTRAT: c_long = 466;
 const FILE_SETATTR: c_long = 469;
@@ -34,8 +35,10 @@ const RESERVE_SPACE: [u32; 3] = [0x4030_5828, 0x4030_582A, 0x4030_5839];
 /// In a rule, these stand for the process that installs the filter, and for its group as `kill` names it.
 const INSTALLER: u32 = 0x5EED_0001;
 const INSTALLER_GROUP: u32 = INSTALLER.wrapping_neg();
-/// The longest filter in which they may be used.
-const MOST_FILLED_IN: usize = 128;
+/// As its spare fourth argument, this lets an `execve` pass before the tracer is ready.
+pub const FIRST_EXEC: u32 = 0x5EED_0002;
+/// The longest filter that a child can install.
+const MOST_FILLED_IN: usize = 160;
 
 /// A test of the low 32 bits of the argument with this index.
 #[derive(Clone, Copy)]
@@ -63,25 +66,44 @@ const SUCCEED: u32 = fail(0);
 /// The rules that depend on the host or on the supervisor's job.
 #[derive(Clone, Copy)]
 pub struct Options {
-    /// The supervisor traces programs, so they are denied `ptrace` by a filter of their own: [`deny_ptrace`].
+    pub is_landlock_tier: bool,
+    /// The supervisor traces programs, so they are denied `ptrace` by a filter of their own: [`for_traced_program`].
     pub allows_ptrace: bool,
+    /// A tracer points paths in the machine's temporary folders at the private one.
+    pub redirects_paths: bool,
     /// The broker renames and links files, because Landlock cannot allow that between folders.
     pub brokers_moves: bool,
     /// Programs are told that their user id is 0.
     pub reports_root: bool,
-    /// Programs may have Unix stream sockets, because Landlock keeps them from all but their own.
-    pub allows_unix_sockets: bool,
+    pub unix_sockets: UnixSockets,
 }
 
-/// Installs the rules of the namespaces tier.
+/// What keeps a program from all Unix sockets but its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum UnixSockets {
+    ByLandlock,
+    ByBroker,
+    /// It may have only socket pairs.
+    Denied,
+}
+
+/// Installs rules that need no broker.
 pub fn install(options: Options) -> io::Result<()> {
     common_rules(options).finish().install(0)?;
     Ok(())
 }
 
-pub fn deny_ptrace() -> Filter {
+/// With `has_tracer`, it stops the program at the calls that the tracer deals with.
+pub fn for_traced_program(options: Options, has_tracer: bool) -> Filter {
     let mut filter = Filter::for_native_calls();
     filter.add(&[SYS_ptrace], When::Always, fail(EPERM));
+    if has_tracer {
+        filter.add(&[SYS_mmap], has(3, MAP_SHARED), SECCOMP_RET_TRACE);
+    }
+    if options.redirects_paths {
+        filter.add(&[SYS_execve], When::Is(3, FIRST_EXEC), SECCOMP_RET_ALLOW);
+        PATH_CALLS.iter().for_each(|(calls, _)| filter.add(calls, When::Always, SECCOMP_RET_TRACE));
+    }
     filter.finish()
 }
 
@@ -96,10 +118,10 @@ pub fn deny_signals_to_installer() -> Filter {
     filter.finish()
 }
 
-/// Installs the rules of the Landlock tier, and returns the listener for the calls that only
-/// the broker can decide.
+/// Installs the rules, and returns the listener for the calls that only the broker can decide.
 pub fn install_with_listener(options: Options) -> io::Result<OwnedFd> {
-    let listener = landlock_rules(options).finish().install(SECCOMP_FILTER_FLAG_NEW_LISTENER)?;
+    let rules = if options.is_landlock_tier { landlock_rules(options) } else { common_rules(options) };
+    let listener = rules.finish().install(SECCOMP_FILTER_FLAG_NEW_LISTENER)?;
     // SAFETY: with that flag the call returns a new descriptor, which nothing else owns.
     Ok(unsafe { OwnedFd::from_raw_fd(listener) })
 }
@@ -107,7 +129,7 @@ pub fn install_with_listener(options: Options) -> io::Result<OwnedFd> {
 fn landlock_rules(options: Options) -> Filter {
     let mut filter = common_rules(options);
     let ask = SECCOMP_RET_USER_NOTIF;
-    if options.brokers_moves {
+    if options.brokers_moves || !options.redirects_paths {
         filter.add(&[SYS_renameat, SYS_renameat2, SYS_linkat], When::Always, ask);
     }
     if options.reports_root {
@@ -128,11 +150,6 @@ fn landlock_rules(options: Options) -> Filter {
     filter.add(&[SYS_openat], truncates_unwritten(2), fail(EACCES));
     filter.add(&[SYS_openat], truncates_unopened(2), fail(EACCES));
     filter.add(&[SYS_openat2], When::Always, fail(ENOSYS));
-    // How the C libraries open, publish and remove named semaphores and shared memory.
-    let shared_memory_flags = [O_RDWR | O_NOFOLLOW, O_RDWR | O_CREAT | O_EXCL];
-    shared_memory_flags.iter().for_each(|&flags| filter.add(&[SYS_openat], has(2, flags), ask));
-    #[cfg(target_arch = "aarch64")]
-    filter.add(&[SYS_linkat, SYS_unlinkat], When::Is(0, AT_FDCWD as u32), ask);
     // It would hide the deleted files that a process holds open from the supervisor.
     filter.add(&[SYS_prctl], When::Is(0, PR_SET_DUMPABLE as u32), fail(EPERM));
     #[cfg(target_arch = "x86_64")]
@@ -141,15 +158,32 @@ fn landlock_rules(options: Options) -> Filter {
         filter.add(&[SYS_open], has(1, O_TMPFILE), ask);
         filter.add(&[SYS_open], truncates_unwritten(1), fail(EACCES));
         filter.add(&[SYS_open], truncates_unopened(1), fail(EACCES));
-        shared_memory_flags.iter().for_each(|&flags| filter.add(&[SYS_open], has(1, flags), ask));
-        filter.add(&[SYS_link, SYS_unlink], When::Always, ask);
-        if options.brokers_moves {
-            filter.add(&[SYS_rename], When::Always, ask);
+        if options.brokers_moves || !options.redirects_paths {
+            filter.add(&[SYS_rename, SYS_link], When::Always, ask);
         }
         filter.add(&[SYS_chown, SYS_lchown], When::Always, change_owner);
         filter.add(&[SYS_utime, SYS_utimes, SYS_futimesat], When::Always, fail(EPERM));
     }
+    if !options.redirects_paths {
+        add_first_uses_of_files(&mut filter);
+    }
     filter
+}
+
+/// The calls with which a program starts to use a temporary folder: it makes a file, removes an old one, or opens
+/// shared memory as the C libraries do.
+fn add_first_uses_of_files(filter: &mut Filter) {
+    let ask = SECCOMP_RET_USER_NOTIF;
+    for flags in [O_CREAT, O_RDWR | O_NOFOLLOW] {
+        filter.add(&[SYS_openat], has(2, flags), ask);
+        #[cfg(target_arch = "x86_64")]
+        filter.add(&[SYS_open], has(1, flags), ask);
+    }
+    filter.add(&[SYS_mkdirat, SYS_mknodat, SYS_symlinkat, SYS_bind], When::Always, ask);
+    #[cfg(target_arch = "x86_64")]
+    filter.add(&[SYS_creat, SYS_mkdir, SYS_mknod, SYS_symlink, SYS_unlink], When::Always, ask);
+    #[cfg(target_arch = "aarch64")]
+    filter.add(&[SYS_unlinkat], When::Is(0, AT_FDCWD as u32), ask);
 }
 
 fn common_rules(options: Options) -> Filter {
@@ -157,8 +191,14 @@ fn common_rules(options: Options) -> Filter {
     let mut filter = Filter::for_native_calls();
 
     // The network. Of socket pairs, only the datagram kinds can send to another address.
-    if !options.allows_unix_sockets {
-        filter.add(&[SYS_socket, SYS_connect, SYS_bind], Always, fail(EACCES));
+    match options.unix_sockets {
+        UnixSockets::ByLandlock => {}
+        UnixSockets::ByBroker => {
+            // The broker makes only stream sockets.
+            filter.add(&[SYS_socket], has(1, SOCK_SEQPACKET), fail(EACCES));
+            filter.add(&[SYS_connect], Always, SECCOMP_RET_USER_NOTIF);
+        }
+        UnixSockets::Denied => filter.add(&[SYS_socket, SYS_connect, SYS_bind], Always, fail(EACCES)),
     }
     filter.add(&[SYS_socket, SYS_socketpair], IsNot(0, AF_UNIX as u32), fail(EACCES));
     filter.add(&[SYS_socket, SYS_socketpair], has(1, SOCK_DGRAM), fail(EACCES));

@@ -78,6 +78,10 @@ fn children_of(pid: i32, thread: i32) -> Vec<i32> {
     listed.split_whitespace().filter_map(|child| child.parse().ok()).collect()
 }
 
+pub fn is_own_thread_runnable(thread: i32) -> bool {
+    Stat::of(std::process::id() as i32, thread).is_some_and(|stat| stat.field::<char>(Stat::STATE) == 'R')
+}
+
 pub fn own_children() -> Vec<i32> {
     let own = std::process::id() as i32;
     let mut children = children_of(own, own);
@@ -118,7 +122,8 @@ impl Process {
         self.threads += 1;
         self.group = stat.field(Stat::GROUP);
         let state: char = stat.field(Stat::STATE);
-        self.is_runnable |= state == 'R';
+        // A traced thread that has stopped waits only for the supervisor.
+        self.is_runnable |= matches!(state, 'R' | 't');
         self.is_active |= matches!(state, 'R' | 'D' | 't');
         self.sleeping_threads.extend((state == 'S').then_some(thread));
         let ticks = stat.field::<u64>(Stat::CHILDREN_USER_TICKS) + stat.field::<u64>(Stat::CHILDREN_SYSTEM_TICKS);

@@ -8,8 +8,14 @@ const IS_X86: bool = cfg!(target_arch = "x86_64");
 const OWN: u32 = 0xC000_0000 | if IS_X86 { 62 } else { 183 };
 /// `EM_386` or `EM_ARM`, which the same processor may run.
 const NARROW: u32 = 0x4000_0000 | if IS_X86 { 3 } else { 40 };
-const OPTIONS: Options =
-    Options { allows_ptrace: false, brokers_moves: true, reports_root: false, allows_unix_sockets: true };
+const OPTIONS: Options = Options {
+    is_landlock_tier: true,
+    allows_ptrace: false,
+    redirects_paths: false,
+    brokers_moves: true,
+    reports_root: false,
+    unix_sockets: UnixSockets::ByBroker,
+};
 
 fn action(filter: &Filter, architecture: u32, call: u32, arguments: [c_int; 3]) -> u32 {
     let [first, second, third] = arguments.map(|argument| argument as u32);
@@ -43,6 +49,7 @@ fn calls_have_the_kernels_numbers() {
         ("socket", [41, 198], [AF_INET, SOCK_STREAM, 0], [fail(EACCES); 2]),
         ("socket", [41, 198], [AF_UNIX, SOCK_STREAM, 0], [allow; 2]),
         ("socketpair", [53, 199], [AF_UNIX, SOCK_DGRAM, 0], [fail(EACCES); 2]),
+        ("connect", [42, 203], [0; 3], [ask; 2]),
         ("ptrace", [101, 117], [0; 3], [fail(EPERM); 2]),
         ("process_vm_writev", [311, 271], [0; 3], [fail(EPERM); 2]),
         ("prlimit64", [302, 261], [1, 0, 0], [fail(EPERM); 2]),
@@ -63,6 +70,7 @@ fn calls_have_the_kernels_numbers() {
         ("renameat", [264, 38], [0; 3], [allow, ask]),
         ("unlink or unlinkat", [87, 35], [AT_FDCWD, 0, 0], [allow, ask]),
         ("openat", [257, 56], [0, 0, O_RDONLY], [allow; 2]),
+        ("openat", [257, 56], [0, 0, O_WRONLY | O_CREAT], [allow, ask]),
         ("openat", [257, 56], [0, 0, O_RDONLY | O_TRUNC], [allow, fail(EACCES)]),
         ("openat with O_TMPFILE", [257, 56], [0, 0, if IS_X86 { 0o20200002 } else { 0o20040002 }], [allow, ask]),
     ] {
