@@ -19,6 +19,7 @@ use crate::sandbox::{Sandbox, Tier};
 #[command(after_help = "Examples:
   judge doctor                       the strongest sandbox that works, and every language in it
   judge doctor --sandbox landlock    one tier
+  judge doctor -v                    with the errors of the tools that fail
 
 Exits with 3 if the sandbox or an installed toolchain fails. A language that is not installed is no failure.")]
 pub struct Args {
@@ -29,6 +30,10 @@ pub struct Args {
     /// Read this instead of the nearest judge.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+
+    /// Also show what each tool that fails has printed
+    #[arg(short, long)]
+    verbose: bool,
 }
 
 pub fn run(args: Args) -> Result<Status> {
@@ -43,9 +48,10 @@ pub fn run(args: Args) -> Result<Status> {
 
     let builder = Builder::new(&sandbox, secrets_of(&project), project.config.cache_size);
     let checkups = examine(&builder, &setup)?;
-    console::print(&format!("\nLanguages\n{}", checkups.iter().map(language_row).collect::<String>()))?;
+    let rows: String = checkups.iter().map(|checkup| language_row(checkup, args.verbose)).collect();
+    console::print(&format!("\nLanguages\n{rows}"))?;
     let engine = Engine::new(&sandbox, builder, NonZeroUsize::MIN)?;
-    console::print(&framework_section(&engine, &project)?)?;
+    console::print(&framework_section(&engine, &project, &checkups, args.verbose)?)?;
     console::print(&cache_section(&engine.builder))?;
 
     let toolchain_fails = checkups.iter().any(|checkup| matches!(checkup.health, Health::Broken { .. }));
@@ -80,32 +86,54 @@ fn remedy(tier: Tier) -> &'static str {
     }
 }
 
-fn language_row(Checkup { language, version, health }: &Checkup) -> String {
-    let id = &language.id;
+fn language_row(Checkup { language, version, health }: &Checkup, is_verbose: bool) -> String {
+    let failing = |color, state, cause: &str, remedy: &str| {
+        let (summary, printed) = cause.split_once('\n').unwrap_or((cause, ""));
+        row(&language.id, color, state, &with_printed(format!("{summary}; {remedy}"), printed, is_verbose))
+    };
     match health {
-        Health::Works => row(id, AnsiColor::Green, "ok", version),
-        Health::Untested => row(id, AnsiColor::Yellow, "untested", &format!("{version}\nits row has no `self_test`")),
-        Health::Missing { cause, remedy } => row(id, AnsiColor::Yellow, "missing", cause) + &fix(remedy),
-        Health::Broken { cause, remedy } => {
-            row(id, AnsiColor::Red, "broken", &format!("{version}\n{cause}")) + &fix(remedy)
+        Health::Works => row(&language.id, AnsiColor::Green, "ok", version),
+        Health::Untested => {
+            row(&language.id, AnsiColor::Yellow, "untested", &format!("{version}\nits row has no `self_test`"))
         }
+        Health::Missing { cause, remedy } => failing(AnsiColor::Yellow, "missing", cause, remedy),
+        Health::Broken { cause, remedy } => failing(AnsiColor::Red, "broken", cause, remedy),
     }
 }
 
+fn with_printed(line: String, printed: &str, is_verbose: bool) -> String {
+    if is_verbose { format!("{line}\n{printed}") } else { line }
+}
+
 /// A framework that does not work is no failure, since most problems need none.
-fn framework_section(engine: &Engine, project: &Project) -> Result<String> {
+fn framework_section(engine: &Engine, project: &Project, checkups: &[Checkup], is_verbose: bool) -> Result<String> {
     let settings = project.open_even_without_cases(None)?;
     let mut rows = String::new();
     for framework in Framework::all(&project.config.frameworks).iter().filter(|row| row.self_test.is_some()) {
         rows += &match engine.try_framework(framework, &settings)? {
             Ok(()) => row(&framework.id, AnsiColor::Green, "ok", &format!("{} runs a test", framework.name())),
-            Err(cause) => {
-                row(&framework.id, AnsiColor::Yellow, "missing", &text::tail(cause.as_bytes(), 3))
-                    + &fix(&framework.remedy())
+            Err(printed) => {
+                let line = format!("{} {}", what_is_missing(framework, checkups, &printed), framework.remedy());
+                row(&framework.id, AnsiColor::Yellow, "missing", &with_printed(line, &printed, is_verbose))
             }
         };
     }
     Ok(format!("\nTest frameworks\n{rows}"))
+}
+
+/// The start of a line that ends with the remedy.
+fn what_is_missing(framework: &Framework, checkups: &[Checkup], printed: &str) -> String {
+    let name = framework.name();
+    let checkup = checkups.iter().find(|checkup| framework.language.as_ref() == Some(&checkup.language.id));
+    if let Some(Checkup { language, health: Health::Missing { .. } | Health::Broken { .. }, .. }) = checkup {
+        format!("{name} needs {}, so mend that first. If {name} is still missing,", language.name())
+    } else if let Some(absent) = framework.settings.libraries.iter().flatten().find(|jar| !jar.exists()) {
+        format!("{name} is not installed: there is no {};", absent.display())
+    } else if printed.contains("No module named") {
+        format!("{name} is not installed;")
+    } else {
+        format!("{name} does not run a test here (`judge doctor -v` shows why);")
+    }
 }
 
 fn cache_section(builder: &Builder) -> String {

@@ -10,6 +10,7 @@ use crate::sandbox::{Ending, Exceeded, Outcome};
 
 /// Starts the message of a crash by a signal.
 pub const KILLED_BY: &str = "killed by";
+const WRAPPERS: [&str; 4] = ["make", "sh", "bash", "xargs"];
 
 /// The failure that `outcome` shows by itself, or `None` if the output decides.
 pub fn failure(
@@ -20,9 +21,7 @@ pub fn failure(
 ) -> Option<CheckResult> {
     let (time, cpu) = (Seconds(limits.time), Seconds(outcome.cpu));
     let marker = language.and_then(|language| language.row.out_of_memory.as_ref());
-    let ran_out_of_memory = marker.is_some_and(|marker| {
-        [&outcome.stderr.head, &outcome.stderr.tail].iter().any(|text| text.contains_str(marker))
-    });
+    let ran_out_of_memory = marker.is_some_and(|marker| outcome.stderr.says(marker));
     let out_of_memory = || (Verdict::MemoryLimit, format!("ran out of memory; the limit is {}", limits.memory));
     let (verdict, message) = match (outcome.exceeded, outcome.ending) {
         (Some(Exceeded::Memory), _) => {
@@ -80,11 +79,15 @@ pub fn failure(
 /// The crash that an exit code hides, where the case expects a code or a shell stands between.
 fn crash_behind(code: i32, outcome: &Outcome, language: Option<&Language>, case: &CaseSettings) -> Option<String> {
     let is_shell = case.command.is_some();
-    if !is_shell && (code == 0 || case.exit_code.is_none()) {
+    // Where the code is the program's own, what it prints is a sign of a crash only if the code fits.
+    let is_own_code = !case.command.as_deref().is_some_and(may_hide_exit_code);
+    if (is_own_code && code == 0) || (!is_shell && case.exit_code.is_none()) {
         return None;
     }
     let ends = [&outcome.stderr.head, &outcome.stderr.tail];
-    let exception = language.and_then(|language| regex(language.row.uncaught_exception.as_ref()?));
+    let fits_code =
+        |language: &&Language| !is_own_code || language.row.uncaught_exit_code.is_none_or(|it| code == i32::from(it));
+    let exception = language.filter(fits_code).and_then(|language| regex(language.row.uncaught_exception.as_ref()?));
     if exception.is_some_and(|pattern| ends.iter().any(|text| pattern.is_match(text))) {
         return Some("crashed with an uncaught exception".into());
     }
@@ -95,7 +98,7 @@ fn crash_behind(code: i32, outcome: &Outcome, language: Option<&Language>, case:
     // A shell reports a signal as 128 more or, within a pipeline, only in words.
     let says = |words: &str| {
         let is_report = |line: &[u8]| line.strip_suffix(b" (core dumped)").unwrap_or(line) == words.as_bytes();
-        outcome.stderr.tail.lines().any(is_report)
+        !is_own_code && outcome.stderr.tail.lines().any(is_report)
     };
     let crashes = [
         (libc::SIGSEGV, "Segmentation fault"),
@@ -108,6 +111,12 @@ fn crash_behind(code: i32, outcome: &Outcome, language: Option<&Language>, case:
         Some((signal, _)) => Some(killed_by(signal)),
         None => matches!(code, 126 | 127).then(|| format!("the shell could not start a command (exit code {code})")),
     }
+}
+
+/// Whether the shell `line` can end with another code than a program that fails in it, as a pipeline or `make` does.
+fn may_hide_exit_code(line: &str) -> bool {
+    let rest = line.trim().replace("&&", " ").replace(">&", " ");
+    rest.contains(['|', ';', '&', '\n', '`', '(', '!']) || rest.split_whitespace().any(|word| WRAPPERS.contains(&word))
 }
 
 fn killed_by(signal: i32) -> String {

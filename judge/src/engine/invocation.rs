@@ -8,7 +8,7 @@ use super::manifest::{CaseSettings, ProblemManifest, load};
 use super::workers::{Engine, place};
 use crate::check;
 use crate::identity::Tracked;
-use crate::model::{Context, Limits, Prompts, Result, text};
+use crate::model::{Context, Limits, Result, text};
 use crate::problem::files::{name_of, shown};
 use crate::problem::{Include, NamedFile};
 use crate::program::Program;
@@ -38,7 +38,7 @@ impl<'a> Invocation<'a> {
 
     /// Whether the input is typed, so that prompts can be told from results.
     pub fn is_typed(self) -> bool {
-        self.case.prompts == Prompts::Ignore && self.problem.rules.running.output_file.is_none()
+        self.case.prompts.needs_typing() && self.problem.rules.running.output_file.is_none()
     }
 
     pub fn includes(self) -> impl Iterator<Item = &'a Tracked> {

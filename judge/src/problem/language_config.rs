@@ -50,6 +50,9 @@ pub struct LanguageConfig {
     /// A regular expression for what an uncaught exception leaves on standard error. That is RE whatever exit code
     /// a case expects.
     pub uncaught_exception: Option<String>,
+    /// The exit code that follows an uncaught exception. A program that prints the same and ends with another code has
+    /// not crashed.
+    pub uncaught_exit_code: Option<u8>,
     /// Environment variables that make a program flush its prompts to a pipe. Without this key, a program whose
     /// prompts are ignored runs on a terminal.
     pub unbuffered: Option<BTreeMap<String, String>>,
@@ -80,7 +83,7 @@ impl LanguageConfig {
             inherit!(row, lower: name, extensions, only_if, compile, run, version, locate, env, read, main, file_name);
             inherit!(row, lower: time_factor, extra_time, extra_memory, out_of_memory, install, self_test, warm_up);
             inherit!(row, lower: precompiled_header, fallback_flag, uncaught_exception, unbuffered);
-            inherit!(row, lower: fork_server, class_archive);
+            inherit!(row, lower: fork_server, class_archive, uncaught_exit_code);
         }
         upper
     }

@@ -46,7 +46,7 @@ pub fn examine(builder: &Builder, setup: &Setup) -> Result<Vec<Checkup>> {
         let health = tried.unwrap_or_else(|fault| {
             let (cause, remedy) = (fault.to_string(), fault.remedy(language));
             match fault {
-                Fault::Missing(_) => Health::Missing { cause, remedy },
+                Fault::Missing(_) | Fault::EmptyShim { .. } => Health::Missing { cause, remedy },
                 Fault::Broken(_) => Health::Broken { cause, remedy },
             }
         });

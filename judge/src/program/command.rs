@@ -10,8 +10,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bstr::ByteSlice;
 
 use super::environment::{Environment, Environments};
+use super::executable::{SYSTEM_PATH, is_executable};
 use super::manifest::CommandLine;
-use super::toolchain::{Fault, SYSTEM_PATH, ToolFinder, is_executable};
+use super::toolchain::{Fault, ToolFinder};
+use super::version_manager;
 use crate::identity::Tracked;
 use crate::model::{Context, Error, Result, text};
 use crate::problem::files::{name_of, shown};
@@ -71,7 +73,9 @@ pub fn resolve(words: &[String], folder: &Path, problem: &Problem, all: &Environ
     let finder = all.finder(&problem.setup, &problem.languages);
     let mut environment = all.plain(&problem.setup);
     let mut readable = Vec::new();
-    let is_local = first.contains('/') && !finder.may_be_shim(&name_of(first.as_ref()));
+    let is_local = first.contains('/')
+        && !finder.may_be_shim(&name_of(first.as_ref()))
+        && version_manager::of(&folder.join(first)).is_none();
     let mut argv = if is_local {
         local_program(readable.push_mut(resolved(folder, first)), &finder, &mut environment)?
     } else {
@@ -81,7 +85,7 @@ pub fn resolve(words: &[String], folder: &Path, problem: &Problem, all: &Environ
             Fault::Missing(_) => Error::Input(format!(
                 "cannot find the command `{first}`; check the spelling, or give its path, like ./{first}"
             )),
-            Fault::Broken(cause) => Error::Judge(format!("the command `{first}` does not work: {cause}")),
+            fault => Error::Judge(format!("the command `{first}` does not work: {}", fault.to_string().trim_end())),
         })?;
         environment.add_tool(&tool);
         vec![tool.to_string_lossy().into_owned()]
@@ -153,19 +157,21 @@ fn interpreter(name: &str, finder: &ToolFinder) -> Result<PathBuf, Fault> {
     as_written.map_or_else(|| finder.locate(&name_of(path)), Ok)
 }
 
-/// Lets a wrapper that calls `python3` or `java` by name find the one that the user would.
+/// Lets a wrapper that calls `python3`, `javac` or `cargo` by name find the one that the user would.
 pub fn add_mentioned_toolchains(script: &[u8], finder: &ToolFinder, environment: &mut Environment) {
     let words = script.split(|byte| !(byte.is_ascii_alphanumeric() || b"+._-".contains(byte)));
-    for word in words.filter_map(|word| str::from_utf8(word).ok()).collect::<BTreeSet<_>>() {
-        let runner_of =
-            finder.languages.0.iter().find(|language| language.run().first().is_some_and(|first| first == word));
-        if (runner_of.is_some() || finder.may_be_shim(word))
-            && let Ok(tool) = finder.locate(word)
-        {
+    let words: BTreeSet<_> = words.filter_map(|word| str::from_utf8(word).ok()).collect();
+    let language_of = |word: &str| {
+        let is_first_in = |command: &[String]| command.first().is_some_and(|first| first == word);
+        finder.languages.0.iter().find(|language| is_first_in(language.run()) || is_first_in(language.compile()))
+    };
+    // The languages' own tools go first on `PATH`, so that a shim's folder does not hide them.
+    let (known, others): (Vec<_>, Vec<_>) =
+        words.into_iter().partition(|word| language_of(word).is_some() || finder.may_be_shim(word));
+    for word in known.into_iter().chain(others.into_iter().filter(|word| version_manager::stands_in_for(word))) {
+        if let Ok(tool) = finder.locate(word) {
             environment.add_tool(&tool);
-            if let Some(language) = runner_of {
-                environment.add_files_of(language);
-            }
+            language_of(word).into_iter().for_each(|language| environment.add_files_of(language));
         }
     }
 }

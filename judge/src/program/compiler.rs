@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use super::cache::{Cache, CacheEntry};
 use super::environment::Environment;
+use super::executable::is_executable;
 use super::head_start::HeadStart;
 use super::launcher::Launcher;
 use super::manifest::{ProgramManifest, Purpose, Recipe};
 use super::placeholders::Placeholders;
 use super::runnable::{Built, Program};
-use super::toolchain::is_executable;
 use super::{go_module, retry};
 use crate::model::{Context, Error, Result, text};
 use crate::sandbox::{Data, Keep, Outcome, Sandbox};

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
+use super::executable::SYSTEM_PATH;
 use super::granted_trees::{GrantedTrees, SYSTEM_TREES, TreeKind};
 use super::memo::Memo;
-use super::toolchain::{self, Fault, SYSTEM_PATH, ToolFinder, Toolchains};
+use super::toolchain::{self, Fault, ToolFinder, Toolchains};
 use crate::identity::Digest;
 use crate::problem::{Language, Languages, Setup};
 use crate::sandbox::{Access, DEFAULT_TASKS, Sandbox, Secrets, Tier, USER_NAME};

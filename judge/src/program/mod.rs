@@ -7,6 +7,7 @@ mod class_archive;
 mod command;
 mod compiler;
 mod environment;
+mod executable;
 mod fork_server;
 mod gather;
 mod go_module;
@@ -30,6 +31,7 @@ mod sources;
 mod spec;
 mod suite_recipe;
 mod toolchain;
+mod version_manager;
 
 pub use builder::Builder;
 pub use checkup::{Checkup, Health, examine};

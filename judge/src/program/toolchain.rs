@@ -3,29 +3,30 @@
 //! The `python3` or `rustc` on `PATH` is often a version manager's shim, which reads the user's
 //! home and so cannot work in the sandbox. It is asked once, outside, where the real one is.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bstr::ByteSlice;
 
+use super::executable::{is_executable, on_path};
 use super::memo::Memo;
-use super::query;
+use super::{query, version_manager};
 use crate::model::{Error, Seconds, text};
 use crate::problem::{Language, Languages, files};
 use crate::sandbox::Secrets;
 
-pub const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 /// A tool gets as long to answer as it would to compile, but at least this.
 const LEAST_QUERY_TIME: Duration = Duration::from_secs(10);
 /// How much of what a broken tool printed is shown.
 pub const COMPLAINT_LINES: usize = 6;
 
-/// Why a tool cannot be used.
+/// Why a tool cannot be used. The first line is the judge's own words, and any others are the tool's.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Fault {
     #[error("`{0}` is not installed, or not on PATH")]
     Missing(String),
+    #[error("`{}` is a version manager's shim with nothing behind it\n{complaint}", shim.display())]
+    EmptyShim { shim: PathBuf, manager: Option<String>, complaint: String },
     #[error("{0}")]
     Broken(String),
 }
@@ -37,6 +38,8 @@ impl Fault {
         let id = &language.id;
         match self {
             Self::Missing(_) => format!("install it{how}, or name another in [languages.{id}] in judge.toml"),
+            Self::EmptyShim { manager: Some(manager), .. } => version_manager::remedy(manager),
+            Self::EmptyShim { manager: None, .. } => "reinstall the manager, or take that folder off PATH".into(),
             Self::Broken(_) => format!(
                 "reinstall it{how}, correct [languages.{id}] in judge.toml, or list the folders that it needs \
                  under `read` in [sandbox]"
@@ -73,10 +76,22 @@ impl ToolFinder<'_> {
         let found = if name.contains('/') { std::path::absolute(name).ok() } else { on_path(name) };
         let found = found.filter(|path| is_executable(path)).ok_or_else(|| Fault::Missing(name.to_owned()))?;
         let command = files::name_of(&found);
-        let reply = match (self.locating_arguments(&command), version_manager_of(&found)) {
-            (Some(arguments), _) => self.ask(&found, arguments)?,
-            (None, Some(manager)) => self.ask(&manager, &["which".into(), command.clone()])?,
-            (None, None) => return Ok(found),
+        let manager = version_manager::of(&found);
+        let which = || manager.as_ref().map(|manager| self.ask(manager, &["which".into(), command.clone()]));
+        let reply = self.locating_arguments(&command).map(|arguments| self.ask(&found, arguments)).or_else(which);
+        let empty_shim = |fault: Fault| Fault::EmptyShim {
+            shim: found.clone(),
+            manager: manager.as_deref().map(files::name_of),
+            complaint: fault.to_string().split_once('\n').unwrap_or_default().1.to_owned(),
+        };
+        let reply = match reply {
+            None => return Ok(found),
+            Some(Ok(reply)) => reply,
+            Some(Err(fault @ Fault::Missing(_))) if version_manager::is_in_shims(&found) => {
+                return Err(empty_shim(fault));
+            }
+            Some(Err(fault)) if matches!(which(), Some(Err(_))) => return Err(empty_shim(fault)),
+            Some(Err(fault)) => return Err(fault),
         };
         let real = Path::new(reply.lines().next().unwrap_or_default().trim());
         Some(if real.is_dir() { real.join("bin").join(command) } else { real.into() })
@@ -122,25 +137,6 @@ impl ToolFinder<'_> {
         };
         self.answers.get((&words, self.query_time), run)
     }
-}
-
-/// asdf, mise, jenv and their like keep shims in a folder such as `~/.asdf/shims`, and all have a `which` command.
-fn version_manager_of(tool: &Path) -> Option<PathBuf> {
-    let home = tool.parent().filter(|folder| folder.ends_with("shims"))?.parent()?;
-    let name = files::name_of(home);
-    let name = name.trim_start_matches('.');
-    Some(home.join("bin").join(name)).filter(|own| is_executable(own)).or_else(|| on_path(name))
-}
-
-fn on_path(command: &str) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH").unwrap_or_else(|| SYSTEM_PATH.into());
-    let mut candidates =
-        std::env::split_paths(&folders).filter_map(|folder| std::path::absolute(folder.join(command)).ok());
-    candidates.find(|path| is_executable(path))
-}
-
-pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
 }
 
 /// The tool and its installation: the folder above `bin`, both before and after following links,

@@ -41,14 +41,16 @@ fn withheld_until(judgement: &Judgement) -> Option<Visibility> {
     judgement.conditions.hidden_visibility.filter(|chosen| has_hidden && *chosen != Visibility::Visible)
 }
 
+fn is_held(judgement: &Judgement) -> bool {
+    judgement.grade.held.is_some() && earned(judgement).is_none()
+}
+
 fn overview(judgement: &Judgement) -> String {
     let problem = visible(&judgement.problem);
     match judgement.verdict {
+        _ if is_held(judgement) => format!("{problem}: your instructor will look at this work before it gets a score."),
         Verdict::JudgeError => {
             format!("{problem}: the judge failed. This is not your fault; please tell your instructor.")
-        }
-        _ if judgement.grade.held.is_some() && earned(judgement).is_none() => {
-            format!("{problem}: there is no score until your instructor has looked at this work.")
         }
         Verdict::CompileError if judgement.deciding_case().is_none() => {
             format!("{problem}: Compile Error\n{}", plain::build_failure(judgement))

@@ -95,3 +95,29 @@ fn a_refused_tier_is_explained() {
         assert_eq!(state(run.exits(code).prints("allow user namespaces"), "namespaces"), "refused");
     }
 }
+
+#[test]
+fn what_is_missing_takes_one_line_and_the_tools_own_error_is_shown_only_on_request() {
+    let project = Project::new();
+    for name in [".pyenv/shims/python3", ".pyenv/bin/pyenv", "proxies/rustup"] {
+        project.script(name, "echo 'raw complaint' >&2; exit 1");
+    }
+    std::os::unix::fs::symlink("rustup", project.path("proxies/rustc")).unwrap();
+    project.script("gone/shims/node", "exit 127").script("proxies/gcc", "echo 'raw complaint' >&2; exit 1");
+    let path = std::env::join_paths([".pyenv/shims", "proxies", "gone/shims"].map(|it| project.path(it))).unwrap();
+    let doctor = |flags: &[&str]| Run::of(project.command(&["doctor"]).args(flags).env("PATH", &path));
+    let run = doctor(&[]);
+    for (name, words) in [
+        ("c", ["broken", "failed", "apt install gcc"]),
+        ("java", ["missing", "`javac` is not installed", "apt install default-jdk-headless"]),
+        ("javascript", ["missing", "nothing behind it", "off PATH"]),
+        ("python", ["missing", "nothing behind it", "`pyenv install VERSION`"]),
+        ("rust", ["missing", "nothing behind it", "`rustup default stable`"]),
+        ("junit", ["missing", "JUnit needs Java", "apt install junit5"]),
+    ] {
+        let line = run.stdout.lines().find(|line| line.starts_with(&format!("  {name} "))).unwrap();
+        assert!(words.iter().all(|word| line.contains(word)), "{line}");
+    }
+    run.omits("raw complaint");
+    doctor(&["-v"]).prints("raw complaint");
+}

@@ -10,7 +10,8 @@ use crate::support::processes::{living, tree};
 use crate::support::settings::{Setting, User};
 use crate::support::{Project, Run, need, skip, tiers};
 
-const HEADERS: &str = "#include <errno.h>\n#include <fcntl.h>\n#include <pthread.h>\n#include <sys/ptrace.h>\n";
+const HEADERS: &str = "#include <errno.h>\n#include <fcntl.h>\n#include <pthread.h>\n#include <sys/ptrace.h>\n\
+                       #include <sys/resource.h>\n";
 const FUNCTIONS: &str = "
     int dive(int depth) { char frame[1000] = {0}; return depth ? dive(depth - 1) + frame[9] : 0; }
     void *dive_deep(void *unused) { dive(30000); return 0; }
@@ -89,6 +90,19 @@ fn a_programs_own_failures_stay_its_own_under_common_and_low_limits() {
         ("char small[9]; for (volatile char *at = small;; at++) *at;", "RE"),
         ("return !malloc(1L << 50);", "RE"),
         ("fputs(\"Killed: No space left on device, EAGAIN\", stderr); return 137;", "RE"),
+        ("fputs(\"RLIMIT_STACK\", stderr); return 1;", "RE"),
+        ("write(open(\"/dev/full\", O_WRONLY), \"x\", 1); perror(0); return 1;", "RE"),
+        ("setrlimit(RLIMIT_NPROC, &(struct rlimit){1, 1}); fork(); perror(0); return 1;", "RE"),
+        (
+            "timer_t t; timer_create(1, &(struct sigevent){.sigev_signo = SIGKILL}, &t);
+          timer_settime(t, 0, &(struct itimerspec){.it_value.tv_nsec = 1}, 0); pause();",
+            "RE",
+        ),
+        (
+            "char line[99]; FILE *status = fopen(\"/proc/self/status\", \"r\");
+          while (fgets(line, 99, status)) if (!strcmp(line, \"TracerPid:\\t0\\n\")) return 137;",
+            "RE",
+        ),
         ("raise(SIGKILL);", "RE"),
         ("if (!fork()) kill(getppid(), SIGTERM); sleep(10);", "RE"),
         ("int file = creat(\"file\", 0600); for (int i = 0; i < 2000; i++) dprintf(file, \"%1024d\", i);", "OLE"),
@@ -232,5 +246,21 @@ fn a_conversation_tells_the_machines_fault_from_the_submissions() {
         let project = project_with(main);
         project.script("talk", "read reply; exit 42").write("judge.toml", "interactor = 'talk'\nprotocol = 'icpc'");
         run_under("-s 8192", Setting::all()[0], &project, &["./program"]).gets(verdict);
+    }
+}
+
+#[test]
+fn what_a_program_or_a_compiler_prints_is_no_sign_by_itself() {
+    if !need("python3") || !need("gcc") {
+        return;
+    }
+    let project = Project::new();
+    project.problem("time_limit = 20\ncase.1.exit_code = 2\ncase.2 = { command = './program', exit_code = 2 }");
+    let handled = "import sys, traceback\ntry: int('x')\nexcept ValueError: traceback.print_exc()\n\
+                   print('Aborted', file=sys.stderr)\nsys.exit(2)";
+    project.write("a.py", handled).run(&["a.py"]).gets("AC");
+    for tier in tiers() {
+        let source = "#error No space left on device, Killed, cannot fork";
+        project.write("a.c", source).run(&["a.c", "--sandbox", tier]).gets("CE");
     }
 }

@@ -147,3 +147,39 @@ fn shared_pages_count_once_touched_even_if_no_process_has_them_resident() {
         }
     }
 }
+
+#[test]
+fn a_shared_object_counts_whole_while_any_part_of_it_is_mapped() {
+    let anonymous = "mmap(0, STEP, 3, MAP_SHARED | MAP_ANONYMOUS, -1, 0)";
+    let rows = [
+        (anonymous, "munmap(pages + 4096, STEP - 4096)", "MLE"),
+        (anonymous, "mremap(pages, STEP, 4096, 0)", "MLE"),
+        ("mmap(0, STEP, 3, MAP_SHARED, open(\"/dev/zero\", O_RDWR), 0)", "munmap(pages + 4096, STEP - 4096)", "MLE"),
+        ("in_deleted_file()", "madvise(pages, STEP, MADV_DONTNEED)", "MLE"),
+        (anonymous, "munmap(pages, STEP)", "AC"),
+        ("in_deleted_file()", "if (i < 33) munmap(pages, STEP)", "AC"),
+    ];
+    for (map, release, verdict) in rows {
+        let project = Project::with_case("", "");
+        let source = format!(
+            "#include <fcntl.h>\n#include <sys/mman.h>\n#define STEP (4 << 20)
+            char *in_deleted_file() {{
+                FILE *file = tmpfile();
+                ftruncate(fileno(file), STEP);
+                char *pages = mmap(0, STEP, 3, MAP_SHARED, fileno(file), 0);
+                return fclose(file), pages;
+            }}
+            int main() {{
+                mmap(0, 4096, 3, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+                for (int i = 0; i < 40; i++) {{ char *pages = memset({map}, 1, STEP); {release}; usleep(2000); }}
+                usleep(100000);
+            }}"
+        );
+        project.compile_c_with("share", &source, &["-D_GNU_SOURCE"]);
+        for setting in Setting::isolating() {
+            let limits = ["--memory-limit", "54", "--output-limit", "256", "--time-limit", "20"];
+            println!("{map}, {release}");
+            setting.run(&project, &[&["./share"], &limits[..]].concat()).gets(verdict);
+        }
+    }
+}

@@ -114,17 +114,74 @@ fn python_multiprocessing() {
 }
 
 #[test]
-fn python_multiprocessing_through_its_own_sockets() {
-    let release = rustix::system::uname().release().to_string_lossy().into_owned();
-    let has_socket_rules = release.split('.').take(2).map(|part| part.parse::<u32>().unwrap_or(0)).ge([7, 1]);
-    let project = Project::with_case("", "6");
-    let source = "import multiprocessing\nif __name__ == '__main__':\n    \
-                  context = multiprocessing.get_context('forkserver')\n    \
-                  with context.Pool(2) as pool, context.Manager() as manager:\n        \
-                  print(sum(manager.list(pool.map(abs, [-1, -2, -3]))))\n";
-    for &tier in tiers().iter().filter(|_| need("python3")) {
-        let run = project.write("pool.py", source).run(&["pool.py", "--time-limit", "20", "--sandbox", tier]);
-        run.gets(if has_socket_rules || tier == "off" { "AC" } else { "RE" });
+fn literal_paths_in_the_machines_temporary_folders() {
+    let name = format!("judge-test-literal-{}", std::process::id());
+    let project = Project::with_case("hello\n", "hello\n");
+    let body = format!(
+        "set -e\nfor top in /tmp /var/tmp /dev/shm; do\n\
+           mkdir -p $top/{name}/inner $TMPDIR/a/b; cp /bin/cat copy; mv copy $top/{name}/cat; chmod 700 $top/{name}/cat\n\
+           ln -s $top/{name}/cat link; ./link /dev/null; rm link; ls $top | grep -q {name}; test -d $TMPDIR/a/b\n\
+           (cd $top; touch {name}/inner/file; cp -a {name}/inner/. $HOME); rm -r $top/{name} file\n\
+         done\ncat > /tmp/{name}; cat /tmp/{name}"
+    );
+    for setting in Setting::isolating() {
+        setting.run(project.script("wrapper", &body), &["./wrapper", "--time-limit", "20"]).gets("AC");
+    }
+    assert!(!Path::new("/tmp").join(name).exists());
+}
+
+#[test]
+fn a_program_that_hides_a_failure_to_use_tmp_gets_the_verdict_of_its_output() {
+    let c = r#"#include <fcntl.h>
+        #include <stdio.h>
+        #include <sys/mman.h>
+        #include <unistd.h>
+        int main() {
+            char line[9] = "";
+            write(shm_open("/judge-test", O_RDWR | O_CREAT, 0600), line, read(0, line, 8));
+            write(1, line, read(shm_open("/judge-test", O_RDONLY, 0), line, 8));
+        }"#;
+    let python = "import os, socket\ntry:\n    os.chdir('/tmp'); open('a', 'w').write(input())\n    \
+                  server = socket.socket(socket.AF_UNIX); server.bind('/tmp/s'); server.listen()\n    \
+                  socket.socket(socket.AF_UNIX).connect('/tmp/s'); print(open('/tmp/a').read())\nexcept OSError: pass";
+    let java = r#"import java.nio.file.*; public class Main { public static void main(String[] words) { try {
+        Path file = Path.of("/var/tmp/a"); Files.copy(System.in, file); Files.copy(file, System.out);
+        } catch (Exception hidden) {} } }"#;
+    let listing = "import os\nos.listdir('/tmp')\nprint(input())";
+    let project = Project::with_case("right\n", "right\n");
+    project.case("2", "wrong\n", "other\n");
+    let rows =
+        [("gcc", "a.c", c), ("python3", "a.py", python), ("python3", "b.py", listing), ("javac", "Main.java", java)];
+    for (_, name, source) in rows.into_iter().filter(|row| need(row.0)) {
+        for tier in tiers().iter().filter(|&&tier| tier != "off") {
+            let run = project.write(name, source).run(&[name, "--time-limit", "20", "--sandbox", tier]);
+            assert_eq!(run.column("verdict"), ["AC", "WA"], "{run}");
+        }
+    }
+}
+
+#[test]
+fn a_conversation_may_use_tmp() {
+    let project = Project::with_case("", "");
+    project.script("talk", "echo 7; read reply; [ \"$reply\" = 7 ] && exit 42; exit 43");
+    project.write("judge.toml", "interactor = 'talk'\nprotocol = 'icpc'");
+    for setting in Setting::isolating() {
+        setting.run(&project, &["--time-limit", "20", "--", "sh", "-c", "head -n 1 >/tmp/a; cat /tmp/a"]).gets("AC");
+    }
+}
+
+#[test]
+fn a_problems_limit_on_processes_is_its_own() {
+    let project = Project::new();
+    for (name, settings) in [("few", "[sandbox]\nprocesses = 3"), ("many", "[sandbox]\nprocesses = 30"), ("usual", "")]
+    {
+        project.write(format!("cases/{name}/1.in"), "").write(format!("cases/{name}/1.ans"), "");
+        project.write(format!("cases/{name}/problem.toml"), settings);
+    }
+    let script = "for i in 1 2 3 4 5 6; do sleep 0.5 & done; wait";
+    for other in ["usual", "many"] {
+        let run = project.run_sh(&["-p", "few", "-p", other, "-j", "1", "--time-limit", "20"], script);
+        assert_eq!([0, 1].map(|index| &run.report["results"][index]["verdict"]), ["RE", "AC"], "{run}");
     }
 }
 

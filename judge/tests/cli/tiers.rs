@@ -1,5 +1,8 @@
 //! Choosing a tier on hosts that really refuse some of what the sandbox is made of.
 
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixListener};
+
 use crate::support::settings::{Setting, User};
 use crate::support::{Project, Run, need, skip};
 
@@ -112,6 +115,71 @@ fn on_the_first_landlock_files_move_between_scratch_folders_and_no_others() {
             let run = Setting { user, tier }.run_through(&project, &[&launcher], &["--", "./mover", &kept]);
             assert_eq!(run.gets("AC").report["sandbox"], tier);
             assert_eq!(project.read("granted/kept"), "private");
+        }
+    }
+}
+
+/// Takes the path of a listener that is not its own, which is also that of an abstract one.
+const SOCKETS: &str = r#"import multiprocessing, os, socket, sys, threading
+
+def can_connect(address):
+    return socket.socket(socket.AF_UNIX).connect_ex(address) == 0
+
+if __name__ == '__main__':
+    context = multiprocessing.get_context('forkserver')
+    with context.Pool(2) as pool, context.Manager() as manager:
+        assert sum(manager.list(pool.map(abs, [-1, -2, -3]))) == 6
+    for address in 'own', '\0' + sys.argv[1] + ' own':
+        server = socket.socket(socket.AF_UNIX)
+        server.bind(address)
+        server.listen(0)
+        # The second finds the queue full, and has to wait.
+        threading.Timer(0.1, server.accept).start()
+        assert can_connect(address) and can_connect(address)
+    os.symlink(sys.argv[1], 'link')
+    assert not any(map(can_connect, [sys.argv[1], 'link', '\0' + sys.argv[1]]))
+    print('ok')
+"#;
+
+/// The launchers for a kernel that is as it is, and for one whose Landlock cannot confine sockets.
+#[cfg(target_arch = "x86_64")]
+fn kernels(project: &Project, tier: &str) -> [Vec<String>; 2] {
+    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/fixtures/old_landlock.c");
+    let path = |name| project.compile_c_with("old_landlock", "", &[fixture]).path(name).display().to_string();
+    [vec![], if tier == "landlock" { vec![path("old_landlock")] } else { vec![path("refuse"), "landlock".into()] }]
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_program_connects_to_its_own_unix_sockets_and_no_others_on_any_kernel() {
+    for tier in ["namespaces", "landlock"] {
+        for user in users_of(tier).into_iter().filter(|_| need("python3")) {
+            let project = project();
+            project.write("sockets.py", SOCKETS).write("granted/file", "");
+            let name = project.path("granted/socket").display().to_string();
+            project.write("judge.toml", "time_limit = 20\n[sandbox]\nread = ['granted']");
+            project.problem(format!("case.1.args = [{name:?}]"));
+            let by_name = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap();
+            let listeners = [UnixListener::bind(&name).unwrap(), by_name];
+            for launcher in kernels(&project, tier) {
+                let launcher: Vec<_> = launcher.iter().map(String::as_str).collect();
+                Setting { user, tier }.run_through(&project, &launcher, &["sockets.py"]).gets("AC");
+            }
+            assert!(listeners.iter().all(|it| it.set_nonblocking(true).is_ok() && it.accept().is_err()));
+        }
+    }
+}
+
+#[test]
+fn with_neither_namespaces_nor_ptrace_a_failure_to_use_tmp_is_the_machines() {
+    for user in users_of("landlock") {
+        let (project, setting) = (project(), Setting { user, tier: "landlock" });
+        let launcher = project.path("refuse").display().to_string();
+        for (script, verdict) in
+            [("echo ok >/tmp/a; cat /tmp/a", "JE"), ("touch /tmp/a; echo ok", "AC"), ("echo", "WA")]
+        {
+            let run = setting.run_through(&project, &[&launcher, "ptrace"], &["--", "sh", "-c", script]);
+            assert_eq!(run.gets(verdict).stdout.contains("allow user namespaces or ptrace"), verdict == "JE", "{run}");
         }
     }
 }

@@ -100,3 +100,25 @@ fn a_tool_that_never_answers_is_the_toolchains_fault() {
     project.script("shims/python3", "sleep 600").write("a.py", "print(42)");
     run_with_path(&project, "shims", &["a.py"]).exits(3).prints("did not end within 10 s");
 }
+
+#[test]
+fn a_proxy_leads_to_the_real_tool_in_every_kind_of_command() {
+    let tables = [
+        "[submission]\nfiles = ['**']\nbuild = ['toy']\nrun = ['toy']\n[case.1]",
+        "[submission]\nfiles = ['**']\nbuild = ['sh', '-c', 'toy']\nrun = ['sh', '-c', 'toy']\n[case.1]",
+        "[submission]\nfiles = ['**']\nrun = ['true']\n[case.1]\ncommand = 'toy | cat'",
+    ];
+    for (proxy, manager) in [("rustup", "rustup"), ("volta-shim", "volta")] {
+        let project = Project::new();
+        let real = project.script("toolchains/1/bin/toy", "echo 42").path("toolchains/1/bin/toy");
+        let answer = format!("[ \"$*\" = 'which toy' ] && echo {}", real.display());
+        project.script(&format!("proxies/{proxy}"), &answer).script(&format!("proxies/{manager}"), &answer);
+        std::fs::hard_link(project.path("proxies").join(proxy), project.path("proxies/toy")).unwrap();
+        for table in tables {
+            project.problem(format!("{table}\noutput = '42'")).write("work/notes.txt", "");
+            run_with_path(&project, "proxies", &["work"]).exits(0);
+        }
+        project.problem("case.1.output = '42'");
+        run_with_path(&project, "proxies", &["--", "proxies/toy"]).exits(0);
+    }
+}
