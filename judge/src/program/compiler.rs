@@ -22,6 +22,9 @@ const COMPILER_OUTPUT: &str = "compiler-output";
 /// The scratch folder is the compiler's home, so its own cache is among the products.
 pub const COMPILER_CACHE: &str = ".cache";
 const DIAGNOSTIC_LINES: usize = 40;
+/// An ELF file's type is in the last two of this many bytes.
+const ELF_START_BYTES: usize = 18;
+const ELF_OBJECT: [u8; 2] = [1, 0];
 
 /// One build.
 pub struct Compilation<'a> {
@@ -62,7 +65,7 @@ impl Compilation<'_> {
         if *needs_program {
             found_class?;
         }
-        let argv = placeholders.fill(&self.environment().with_real_tool(language.run()));
+        let mut argv = placeholders.fill(&self.environment().with_real_tool(language.run()));
         let is_own = self.recipe.run.is_none() && self.recipe.build.is_none();
         let own_command = if is_own { Some(argv.clone()) } else { self.own_command(&products) };
         let is_there = |first: &String| {
@@ -77,6 +80,16 @@ impl Compilation<'_> {
                 }
                 (None, None) => "compiling made no program to run".into(),
             });
+        }
+        // The kernel would refuse to start these, which would pass for the judge's failure.
+        let built =
+            argv.first().map(|first| products.join(first)).filter(|file| !is_own && file.starts_with(&products));
+        match built.and_then(|file| Data::file(file).start(ELF_START_BYTES).ok()) {
+            Some(start) if start.starts_with(b"\x7fELF") && start.ends_with(&ELF_OBJECT) => {
+                return Err("the build made an object file, not a program; link it without `-c`".into());
+            }
+            Some(start) if !start.starts_with(b"#!") && !start.contains(&0) => argv.insert(0, "/bin/sh".into()),
+            _ => {}
         }
         let typed = match &self.recipe.run {
             Some(run) => placeholders.as_typed(run),

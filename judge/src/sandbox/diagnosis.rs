@@ -5,6 +5,7 @@
 //! kernel refuses the program anything. The first run's outcome stands either way, with the fault that was confirmed.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::machine_fault::MachineFault::{self, DiskFull, KilledFromOutside, LowLimit, OutOfProcesses, StackNotRaised};
 use super::request::{Ending, Exceeded, Outcome, Quota, Request, Tier};
@@ -54,6 +55,9 @@ impl Machine {
     pub fn examine(&self, tier: Tier, request: &Request, outcome: &mut Outcome) -> Suspects {
         let quota = request.quota;
         outcome.machine_fault = self.evident_fault(quota, outcome).map(LowLimit).or(outcome.machine_fault.take());
+        if self.used_up_cpu(outcome) {
+            outcome.cpu = outcome.cpu.max(Duration::from_secs(self.limits.get(Ulimit::Cpu)));
+        }
         let is_over_other_quota = !matches!(outcome.exceeded, None | Some(Exceeded::Cpu | Exceeded::Idle));
         if outcome.machine_fault.is_some() || is_over_other_quota || self.used_up_cpu(outcome) {
             return Suspects::default();

@@ -54,7 +54,10 @@ impl Scene {
         let scene = Self { project, setting, role };
         scene.configure("");
         let probe = scene.path("probe");
-        scene.project.write("forked.py", format!("import os\nassert {IS_FORKED}\nos.execv('{probe}', ['probe'])"));
+        // A run that uses `/tmp` may be made again under a tracer, as a new process.
+        let is_traced = "'TracerPid:\\t0' not in open('/proc/self/status').read()";
+        let forked = format!("import os\nassert {IS_FORKED} or {is_traced}\nos.execv('{probe}', ['probe'])");
+        scene.project.write("forked.py", forked);
         scene
     }
 

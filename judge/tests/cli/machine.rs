@@ -264,3 +264,12 @@ fn what_a_program_or_a_compiler_prints_is_no_sign_by_itself() {
         project.write("a.c", source).run(&["a.c", "--sandbox", tier]).gets("CE");
     }
 }
+
+#[test]
+fn a_build_that_makes_no_real_program_is_the_submissions_failure() {
+    for (build, verdict) in [("cc -c a.c -o a", "CE"), ("echo nonsense >a", "RE"), ("echo true >a", "AC")] {
+        let project = Project::with_case("", "");
+        project.problem(format!("[submission]\nbuild = ['sh', '-c', '{build}; chmod +x a']\nrun = ['./a']"));
+        project.write("work/a.c", "int main() {}").run(&["work"]).gets(verdict);
+    }
+}

@@ -161,6 +161,20 @@ fn a_program_that_hides_a_failure_to_use_tmp_gets_the_verdict_of_its_output() {
 }
 
 #[test]
+fn signals_do_not_interrupt_the_making_of_files() {
+    c_passes_everywhere(
+        r#"#include <sys/time.h>
+        void ignore(int signal) {}
+        int main() {
+            sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore}, 0);
+            setitimer(ITIMER_REAL, &(struct itimerval){{0, 2000}, {0, 2000}}, 0);
+            for (int i = 0; i < 2000; i++) assert(!close(creat("file", 0600)));
+            alarm(0), puts("hello");
+        }"#,
+    );
+}
+
+#[test]
 fn a_conversation_may_use_tmp() {
     let project = Project::with_case("", "");
     project.script("talk", "echo 7; read reply; [ \"$reply\" = 7 ] && exit 42; exit 43");

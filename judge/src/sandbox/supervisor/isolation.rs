@@ -37,7 +37,7 @@ pub struct Isolation {
     other_tasks: Option<u64>,
     hard_limits: HardLimits,
     program_filter: Option<seccomp::Filter>,
-    broker: Option<Broker>,
+    pub broker: Option<Broker>,
     /// The least recently used comes first.
     cached_rules: Vec<FileRules>,
 }
@@ -141,10 +141,6 @@ impl Isolation {
     /// Whether a run can be made again, with a tracer that it did not have.
     pub fn can_add_tracer(&self) -> bool {
         !self.is_traced && self.tier != Tier::Off
-    }
-
-    pub fn is_broker_runnable(&self) -> bool {
-        self.broker.as_ref().is_some_and(Broker::is_runnable)
     }
 
     /// Whether the run so far may have gone otherwise with a temporary folder that is really its own.

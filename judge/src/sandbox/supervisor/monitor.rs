@@ -16,6 +16,7 @@ use super::mappings::Mapping;
 use super::reaper::Reaper;
 use super::scratch::Scratch;
 use super::shared_memory::{ObjectSizes, SharedMemory};
+use super::syscall_broker::Broker;
 use super::tracer::Tracer;
 use super::tree::{self, Process};
 use super::typist::Typist;
@@ -29,10 +30,13 @@ const SAMPLE_PERIOD: Duration = Duration::from_millis(10);
 const PIPE_PAUSE: Duration = Duration::from_millis(2);
 /// Room for a few small files under even the tightest output limit.
 const SPARE_FILE_BYTES: u64 = 64 << 10;
+/// A program can keep a tracer far busier than itself, so the tracer gets only this many times the program's CPU time.
+const MAX_TRACER_FACTOR: u32 = 5;
 
 pub struct Monitor<'a> {
     quota: Quota,
     max_tasks: u64,
+    max_tracer_cpu: Duration,
     isolation: &'a Isolation,
     scratch: &'a Scratch,
     placed_bytes: u64,
@@ -77,6 +81,7 @@ impl<'a> Monitor<'a> {
         Self {
             quota: request.quota,
             max_tasks: request.max_tasks,
+            max_tracer_cpu: request.most_cpu() * MAX_TRACER_FACTOR,
             isolation,
             scratch,
             placed_bytes,
@@ -114,6 +119,7 @@ impl<'a> Monitor<'a> {
             Some(status) => Ending::Exited(libc::WEXITSTATUS(status)),
         };
         let machine_fault = reaper.tracer.as_mut().and_then(|tracer| tracer.confirmed_fault(ending));
+        self.isolation.broker.iter().for_each(Broker::catch_up);
         let needs_tracer = self.needs_tracer();
         reaper.kill_all();
         let exceeded = exceeded?;
@@ -235,7 +241,8 @@ impl<'a> Monitor<'a> {
         self.wait_timer.add(&Activity {
             period: if std::mem::take(&mut self.has_typed_since_sample) { Duration::ZERO } else { period },
             cpu_used: self.cpu - cpu_before,
-            is_runnable: processes.iter().any(|process| process.is_runnable) || self.isolation.is_broker_runnable(),
+            is_runnable: processes.iter().any(|process| process.is_runnable)
+                || self.isolation.broker.as_ref().is_some_and(Broker::is_runnable),
             was_held_by_pipe: std::mem::take(&mut self.drained_since_sample) >= PIPE_BYTES / 2,
         });
         self.follow_stage(capture);
@@ -253,7 +260,11 @@ impl<'a> Monitor<'a> {
             self.peak_memory = self.peak_memory.max(memory + file_bytes.saturating_sub(counted_already));
         }
         let tasks: u64 = processes.iter().map(|process| process.threads).sum();
-        (tasks > self.max_tasks).then_some(Exceeded::Tasks).or(self.over_quota(file_bytes))
+        // A tracer's supervisor serves only this run.
+        let is_tracer_spent =
+            reaper.tracer.is_some() && tree::cpu_clock(std::process::id() as i32) > self.max_tracer_cpu;
+        let exceeded = (tasks > self.max_tasks).then_some(Exceeded::Tasks).or(self.over_quota(file_bytes));
+        exceeded.or(is_tracer_spent.then_some(Exceeded::Wall))
     }
 
     fn resident_bytes(&mut self, processes: &[Process]) -> u64 {

@@ -16,6 +16,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, RenameFlags};
@@ -73,6 +74,13 @@ impl Broker {
 
     pub fn run(&self) -> MutexGuard<'_, Run> {
         self.run.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits until it has heard of every call so far. The bound is for a program that is still making more.
+    pub fn catch_up(&self) {
+        for _ in (0..1000).take_while(|_| self.is_runnable()) {
+            std::thread::sleep(Duration::from_micros(100));
+        }
     }
 
     /// A program that waits for the broker is not idle.
