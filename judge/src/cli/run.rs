@@ -96,6 +96,9 @@ fn judge_once(args: &Args) -> Result<Status> {
     project.note_other_problems(&mut problems, args.submission.as_deref());
     let delivery = args.outputs.prepare()?;
     let session = Session::start(&args.options, &project, &problems)?;
+    if args.outputs.gives_grades() {
+        session.require_sandbox()?;
+    }
     let engine = session.engine(args.outputs.files())?;
     rows.sift(&mut problems, |problem| session::ready_suites(&engine, std::slice::from_mut(problem)))?;
 

@@ -64,6 +64,7 @@ impl<'a> Session<'a> {
             format: RESULTS_FORMAT,
             judge_version: env!("CARGO_PKG_VERSION").to_owned(),
             sandbox: self.sandbox.tier().to_string(),
+            lacked_sandbox: self.lacks_sandbox(),
             incomplete: interrupt::requested(),
             elapsed_ms: millis(self.started.elapsed()),
             results: judgements,

@@ -86,6 +86,32 @@ fn with_neither_tier_run_warns_and_goes_on() {
 }
 
 #[test]
+fn with_neither_tier_no_grade_is_given_unless_that_is_asked_for() {
+    if !need("gcc") {
+        return;
+    }
+    let project = project();
+    project.write("class/s1/a.c", project.read("a.c"));
+    let judge = |words: &[&str]| {
+        let mut command = User::Current.command(&project, project.path("refuse"));
+        Run::of(command.args(["namespaces,landlock", env!("CARGO_BIN_EXE_judge")]).args(words))
+    };
+    judge(&["run", "a.c", "--report", "unasked.json"]).exits(0);
+    judge(&["run", "a.c", "--report", "asked.json", "--sandbox", "off"]).exits(0);
+    for words in [
+        &["grade", "class"][..],
+        &["run", "a.c", "--report", "gradescope=grade.json"],
+        &["run", "a.c", "--report", "classroom50=grade.json"],
+        &["report", "unasked.json", "--report", "gradescope=grade.json"],
+    ] {
+        let run = judge(words);
+        assert!(run.exits(3).stderr.contains("`--sandbox off`") && !project.path("grade.json").exists(), "{run}");
+    }
+    judge(&["report", "asked.json", "--report", "gradescope=grade.json"]).exits(0);
+    judge(&["run", "a.c", "--report", "gradescope=grade.json", "--sandbox", "off"]).exits(0);
+}
+
+#[test]
 #[cfg(target_arch = "x86_64")]
 fn on_the_first_landlock_files_move_between_scratch_folders_and_no_others() {
     let source = r#"#include <assert.h>
