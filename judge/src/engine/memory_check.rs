@@ -43,7 +43,8 @@ impl<'a> MemoryCheck<'a> {
             request.files.extend(input_file.map(|name| (name.into(), input.clone())));
             Ok((request, if input_file.is_some() { Data::EMPTY } else { input }))
         };
-        self.run(prepare, case.settings.command.is_some(), limits)
+        // Any case will do as a hidden one here, since this run's output is not shown.
+        engine.hiding_command_line(&case.settings, true, || self.run(prepare, case.settings.command.is_some(), limits))
     }
 
     /// For the shell line that runs a whole suite.

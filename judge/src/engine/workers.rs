@@ -1,5 +1,7 @@
 //! The threads that run programs, and the care that every run gets.
 
+mod turns;
+
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,11 +9,13 @@ use std::sync::{Mutex, PoisonError, RwLock};
 
 use rayon::prelude::*;
 
+use self::turns::Turns;
+use super::manifest::CaseSettings;
 use crate::identity::Tracked;
 use crate::model::{Context, Error, Limits, Result, text};
 use crate::problem::{NamedFile, Problem, Source};
 use crate::program::{BuildSpec, Builder, Built, Program, retry};
-use crate::sandbox::{Data, Outcome, Request, Sandbox};
+use crate::sandbox::{Data, Outcome, Request, Sandbox, Tier};
 
 pub struct Engine<'a> {
     pub sandbox: &'a Sandbox,
@@ -19,6 +23,7 @@ pub struct Engine<'a> {
     pub(super) pool: rayon::ThreadPool,
     /// Held for reading by all that runs a program, and for writing by a run that must be alone.
     machine: RwLock<()>,
+    turns: Turns,
 }
 
 /// One run of a validator, a generator or a grader.
@@ -39,7 +44,7 @@ impl<'a> Engine<'a> {
     pub fn new(sandbox: &'a Sandbox, builder: Builder<'a>, workers: NonZeroUsize) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(workers.get()).build();
         let pool = pool.cannot("start the workers (`ulimit -u` may be too low)")?;
-        Ok(Self { sandbox, builder, pool, machine: RwLock::default() })
+        Ok(Self { sandbox, builder, pool, machine: RwLock::default(), turns: Turns::default() })
     }
 
     /// Does `work` for every item on the workers, and returns the results in the same order.
@@ -147,7 +152,16 @@ impl<'a> Engine<'a> {
         })
     }
 
+    /// Does `work`, which runs `case`. In the Landlock tier a program can read every command line. So a hidden case
+    /// that has one runs only beside others of its kind, whose output no student sees.
+    pub(super) fn hiding_command_line<T>(&self, case: &CaseSettings, is_hidden: bool, work: impl FnOnce() -> T) -> T {
+        let has_line = case.command.is_some() || !case.arguments.is_empty();
+        let _turn = (is_hidden && has_line && self.sandbox.tier() == Tier::Landlock).then(|| self.turns.take(true));
+        work()
+    }
+
     pub(super) fn sharing_machine<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _turn = self.turns.take(false);
         let _shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         work()
     }

@@ -4,6 +4,8 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
+use crate::problem::files;
+
 /// The parser reports every hundred steps. A count, unlike a clock, gives the same result every time.
 const MOST_REPORTS: usize = 5000;
 
@@ -39,12 +41,13 @@ fn parse(file: &str, text: &str) -> Option<Tree> {
 fn language_of(file: &str) -> Option<Language> {
     let grammar = match file.rsplit_once('.')?.1.to_lowercase().as_str() {
         "c" => tree_sitter_c::LANGUAGE,
-        "cpp" | "cc" | "cxx" | "c++" | "h" | "hh" | "hpp" => tree_sitter_cpp::LANGUAGE,
+        "cpp" | "cc" | "cxx" | "c++" => tree_sitter_cpp::LANGUAGE,
         "go" => tree_sitter_go::LANGUAGE,
         "java" => tree_sitter_java::LANGUAGE,
         "js" | "mjs" | "cjs" => tree_sitter_javascript::LANGUAGE,
         "py" => tree_sitter_python::LANGUAGE,
         "rs" => tree_sitter_rust::LANGUAGE,
+        _ if files::is_header(file.as_ref()) => tree_sitter_cpp::LANGUAGE,
         _ => return None,
     };
     Some(grammar.into())

@@ -355,3 +355,17 @@ fn a_deep_locked_tree_of_folders_does_not_harm_the_next_case() {
         assert_eq!(entries(scene.project.temp_dir()).len(), 0);
     }
 }
+
+#[test]
+fn a_visible_case_cannot_read_a_hidden_ones_command_line() {
+    let watch = "for i in 1 2 3 4 5 6 7 8; do grep -l \"$(printf %s%s class ified-word)[.]\" /proc/[0-9]*/cmdline; \
+                 sleep 0.1; done; true";
+    for setting in Setting::isolating() {
+        let project = Project::new();
+        project.problem(format!(
+            "time_limit = 20\ncase.'sample/1' = {{ command = '{watch}', output = '' }}\n\
+             case.'secret/1'.command = 'sleep 1; : classified-word.'"
+        ));
+        setting.run(&project, &["-j", "2", "--", "true"]).gets("AC");
+    }
+}

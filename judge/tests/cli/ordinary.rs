@@ -175,6 +175,21 @@ fn signals_do_not_interrupt_the_making_of_files() {
 }
 
 #[test]
+fn a_program_that_uses_tmp_can_stop_and_continue_its_children() {
+    let project = Project::with_case("", "");
+    let source = r#"int main() {
+        int status, child = fork();
+        if (!child) raise(SIGSTOP), _exit(access("/tmp/go", F_OK));
+        assert(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
+        assert(creat("/tmp/go", 0600) >= 0 && !kill(child, SIGCONT) && wait(&status) == child && !status);
+    }"#;
+    project.compile_c("program", &[MORE_HEADERS, source].concat());
+    for setting in Setting::isolating() {
+        setting.run(&project, &["./program", "--time-limit", "20"]).gets("AC");
+    }
+}
+
+#[test]
 fn a_conversation_may_use_tmp() {
     let project = Project::with_case("", "");
     project.script("talk", "echo 7; read reply; [ \"$reply\" = 7 ] && exit 42; exit 43");

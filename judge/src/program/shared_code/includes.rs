@@ -11,15 +11,15 @@ use bstr::ByteSlice;
 use super::SharedCode;
 use super::reach::Reach;
 use crate::model::Result;
-use crate::problem::files::without_dots;
+use crate::problem::files::{is_header, without_dots};
 use crate::problem::regex;
 use crate::program::sources::Sources;
 
 const COPIES: &str = ".shared";
 
 pub fn is_c_like(name: &Path) -> bool {
-    let endings = ["c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp"];
-    name.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
+    let endings = ["c", "cc", "cpp", "cxx", "c++"];
+    name.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending))) || is_header(name)
 }
 
 /// Each header, and whether it is in quotes.

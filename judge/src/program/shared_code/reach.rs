@@ -56,12 +56,23 @@ impl<'a> Reach<'a> {
         // A library may lie around the cases, and a stranger's program must not get at those.
         let is_open_in = |library: &PathBuf| {
             let mut folders = real.ancestors().take_while(|folder| folder.starts_with(library));
-            real.starts_with(library) && !folders.any(|folder| self.secrets.forbids(folder))
+            let is_secret =
+                |folder: &Path| self.secrets.forbids(folder) || (folder != library && folder.ends_with("secret"));
+            real.starts_with(library) && !folders.any(is_secret)
         };
-        let is_reference =
-            || self.problem.authoring.reference.iter().flat_map(Source::paths).any(|own| is_same(&own, &real));
-        let is_shared = || self.libraries.iter().any(is_open_in) && !self.is_solution(&real) && !is_reference();
+        let is_shared =
+            || self.libraries.iter().any(is_open_in) && !self.is_solution(&real) && !self.is_for_authors(&real);
         (self.takes_neighbours || is_shared()) && !self.problem.is_case_file(&real)
+    }
+
+    /// Whether the canonical `file` is the reference, the generator or a validator, or lies in the folder of one.
+    fn is_for_authors(&self, file: &Path) -> bool {
+        let authoring = &self.problem.authoring;
+        let validators = authoring.validators.iter().map(|validator| &validator.source);
+        let sources = authoring.reference.iter().chain(&authoring.generator).chain(validators);
+        let mut paths = sources.flat_map(Source::paths).filter_map(|path| path.canonicalize().ok());
+        // A folder that holds a whole library is not meant to hide it.
+        paths.any(|path| file.starts_with(&path) && !self.libraries.iter().any(|library| library.starts_with(&path)))
     }
 
     /// A labelled solution is a program of its own, and may well be named like a standard module.

@@ -79,7 +79,9 @@ impl FaultWatch {
             libc::SIGSEGV if is_first_stop => self.confirm_memory_limit(),
             libc::SIGSEGV if self.is_stack_overflow(pid, stack_pointer) => self.confirm_limit(Ulimit::Stack),
             // Timers, terminals and dying children send only what the program has arranged.
-            _ if ptrace::signal_info(pid).si_code != libc::SI_USER => _ = self.own_signals.insert(signal),
+            _ if ptrace::signal_info(pid).is_some_and(|it| it.si_code != libc::SI_USER) => {
+                _ = self.own_signals.insert(signal)
+            }
             _ => {}
         }
     }
@@ -155,7 +157,7 @@ impl FaultWatch {
         }
         // A thread's stack also gets its size from the limit. Its bounds are unknown, but an overflow is near its tip.
         // SAFETY: the information on a SIGSEGV holds an address.
-        let address = unsafe { ptrace::signal_info(pid).si_addr() } as u64;
+        let address = ptrace::signal_info(pid).map_or(0, |signal| unsafe { signal.si_addr() } as u64);
         (stack_pointer.saturating_sub(4 << 10)..stack_pointer.saturating_add(64 << 10)).contains(&address)
     }
 

@@ -238,11 +238,13 @@ impl<'a> Monitor<'a> {
         let living: Duration = processes.iter().map(|process| process.own_cpu + process.children_cpu).sum();
         self.cpu = self.cpu.max(reaper.cpu + living).max(self.cpu_seen.values().sum());
 
+        let has_traced = reaper.tracer.as_mut().is_some_and(|tracer| std::mem::take(&mut tracer.has_worked));
+        let is_being_served = || has_traced || self.isolation.broker.as_ref().is_some_and(Broker::is_runnable);
+        let is_runnable = processes.iter().any(|process| process.is_runnable) || is_being_served();
         self.wait_timer.add(&Activity {
             period: if std::mem::take(&mut self.has_typed_since_sample) { Duration::ZERO } else { period },
             cpu_used: self.cpu - cpu_before,
-            is_runnable: processes.iter().any(|process| process.is_runnable)
-                || self.isolation.broker.as_ref().is_some_and(Broker::is_runnable),
+            is_runnable,
             was_held_by_pipe: std::mem::take(&mut self.drained_since_sample) >= PIPE_BYTES / 2,
         });
         self.follow_stage(capture);

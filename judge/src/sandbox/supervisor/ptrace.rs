@@ -63,12 +63,11 @@ pub fn resume(pid: i32, signal: c_int, stops_at_calls: bool) {
     ptrace(if stops_at_calls { libc::PTRACE_SYSCALL } else { libc::PTRACE_CONT } as _, pid, 0, signal as usize);
 }
 
-/// Of the signal at which the thread has stopped.
-pub fn signal_info(pid: i32) -> libc::siginfo_t {
+/// Of the signal that the thread is about to get. `None` if it has stopped because of one that it got.
+pub fn signal_info(pid: i32) -> Option<libc::siginfo_t> {
     // SAFETY: all zeroes is a valid `siginfo_t`.
     let mut signal: libc::siginfo_t = unsafe { std::mem::zeroed() };
-    ptrace(libc::PTRACE_GETSIGINFO as _, pid, 0, &raw mut signal as usize);
-    signal
+    ptrace(libc::PTRACE_GETSIGINFO as _, pid, 0, &raw mut signal as usize).then_some(signal)
 }
 
 /// Each change is an argument's index, and its new value.

@@ -28,6 +28,7 @@ impl Reaper {
 
     /// Reaps the children that have ended, and says whether any are left.
     pub fn reap_ended(&mut self) -> bool {
+        self.tracer.iter_mut().for_each(Tracer::resume_continued);
         for _ in 0..if self.tracer.is_some() { MOST_TRACED_EVENTS } else { usize::MAX } {
             if let result @ ..=0 = self.reap_one(libc::WNOHANG) {
                 return result == 0;

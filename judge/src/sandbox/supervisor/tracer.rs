@@ -3,7 +3,7 @@
 //! A filter stops the program at the calls that the tier cannot serve or measure by itself: those that name a file,
 //! and those that make a shared mapping. While the machine is suspected of a fault, it stops at every call.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::c_int;
 use std::io;
 use std::mem::MaybeUninit;
@@ -14,14 +14,21 @@ use super::private_temp::PrivateTemp;
 use super::ptrace::{self, SyscallInfo};
 use super::redirection::Redirection;
 use super::shared_memory::ObjectSizes;
+use super::tree;
 use crate::sandbox::{Ending, MachineFault};
 
 const SYSCALL_STOP: c_int = libc::SIGTRAP | 0x80;
+const STOP_SIGNALS: [c_int; 4] = [libc::SIGSTOP, libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU];
 
 pub struct Tracer {
     /// Readable when a traced thread has stopped or ended.
     events: OwnedFd,
     has_started: bool,
+    /// A thread has waited for the tracer since this was last cleared.
+    pub has_worked: bool,
+    threads: HashSet<i32>,
+    /// The threads that the program's own signals have stopped.
+    suspended: HashSet<i32>,
     faults: FaultWatch,
     temp: PrivateTemp,
     pub shared_sizes: ObjectSizes,
@@ -46,8 +53,18 @@ impl Tracer {
                 descriptor => OwnedFd::from_raw_fd(descriptor),
             }
         };
-        let (shared_sizes, unfinished) = Default::default();
-        Ok(Self { events, has_started: false, faults, temp, shared_sizes, unfinished })
+        let (threads, suspended, shared_sizes, unfinished) = Default::default();
+        Ok(Self {
+            events,
+            has_started: false,
+            has_worked: false,
+            threads,
+            suspended,
+            faults,
+            temp,
+            shared_sizes,
+            unfinished,
+        })
     }
 
     pub fn events(&self) -> BorrowedFd<'_> {
@@ -68,20 +85,38 @@ impl Tracer {
 
     /// Takes a status from `wait`, and resumes the thread if it has stopped.
     pub fn handle(&mut self, pid: i32, status: c_int) {
+        self.has_worked = true;
         if libc::WIFSTOPPED(status) {
-            let signal = self.handle_stop(pid, libc::WSTOPSIG(status), status >> 16);
-            ptrace::resume(pid, signal, self.faults.has_suspects() || self.unfinished.contains_key(&pid));
+            let signal = libc::WSTOPSIG(status);
+            if STOP_SIGNALS.contains(&signal) && ptrace::signal_info(pid).is_none() {
+                self.suspended.insert(pid);
+            } else {
+                let signal = self.handle_stop(pid, signal, status >> 16);
+                self.resume(pid, signal);
+            }
             return;
         }
+        self.threads.remove(&pid);
+        self.suspended.remove(&pid);
         self.unfinished.remove(&pid);
         if libc::WIFSIGNALED(status) && self.has_started {
             self.faults.killed_by(libc::WTERMSIG(status));
         }
     }
 
+    /// SIGCONT does not wake a traced thread by itself.
+    pub fn resume_continued(&mut self) {
+        let continued: Vec<_> = self.suspended.extract_if(|&thread| tree::has_pending(thread, libc::SIGCONT)).collect();
+        continued.into_iter().for_each(|thread| self.resume(thread, 0));
+    }
+
+    fn resume(&self, pid: i32, signal: c_int) {
+        ptrace::resume(pid, signal, self.faults.has_suspects() || self.unfinished.contains_key(&pid));
+    }
+
     /// Returns the signal to deliver, or 0.
     fn handle_stop(&mut self, pid: i32, signal: c_int, event: c_int) -> c_int {
-        let info = SyscallInfo::of(pid);
+        let (info, is_new) = (SyscallInfo::of(pid), self.threads.insert(pid));
         let is_first_stop = !std::mem::replace(&mut self.has_started, true);
         if is_first_stop {
             ptrace::set_options(pid);
@@ -97,7 +132,7 @@ impl Tracer {
             }
             libc::SIGTRAP if event != 0 => self.faults.task_starts(),
             // Every new thread starts with this signal.
-            libc::SIGSTOP => {}
+            libc::SIGSTOP if is_new => {}
             _ => {
                 self.faults.signalled(pid, signal, info.stack_pointer, is_first_stop);
                 return signal;

@@ -82,6 +82,15 @@ pub fn is_own_thread_runnable(thread: i32) -> bool {
     Stat::of(std::process::id() as i32, thread).is_some_and(|stat| stat.field::<char>(Stat::STATE) == 'R')
 }
 
+/// Whether `signal` waits to be delivered to the thread or to its process.
+pub fn has_pending(thread: i32, signal: i32) -> bool {
+    let status = fs::read(format!("/proc/{thread}/status")).unwrap_or_default();
+    let mask = |line: &str| {
+        u64::from_str_radix(line.strip_prefix("SigPnd:").or(line.strip_prefix("ShdPnd:"))?.trim(), 16).ok()
+    };
+    String::from_utf8_lossy(&status).lines().filter_map(mask).any(|mask| mask >> (signal - 1) & 1 == 1)
+}
+
 pub fn own_children() -> Vec<i32> {
     let own = std::process::id() as i32;
     let mut children = children_of(own, own);
@@ -122,8 +131,7 @@ impl Process {
         self.threads += 1;
         self.group = stat.field(Stat::GROUP);
         let state: char = stat.field(Stat::STATE);
-        // A traced thread that has stopped waits only for the supervisor.
-        self.is_runnable |= matches!(state, 'R' | 't');
+        self.is_runnable |= state == 'R';
         self.is_active |= matches!(state, 'R' | 'D' | 't');
         self.sleeping_threads.extend((state == 'S').then_some(thread));
         let ticks = stat.field::<u64>(Stat::CHILDREN_USER_TICKS) + stat.field::<u64>(Stat::CHILDREN_SYSTEM_TICKS);
