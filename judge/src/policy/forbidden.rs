@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::syntax::{self, Grammar, Import, Names, Scope, Use, parts};
 use crate::model::{Error, Result};
-use crate::problem::files::name_of;
+use crate::problem::files::{self, name_of};
 use crate::problem::{Problem, SuppliedFiles};
 use crate::program::Code;
 use crate::submission::kinds::{is_makefile, split};
@@ -134,7 +134,8 @@ fn grammar_of(name: &Path, has_cpp: bool) -> Option<Grammar> {
     match name.extension()?.to_str()? {
         "h" if has_cpp => Some(Grammar::Cpp),
         "c" | "h" => Some(Grammar::C),
-        "cpp" | "cc" | "cxx" | "c++" | "C" | "hpp" | "hh" | "hxx" => Some(Grammar::Cpp),
+        "cpp" | "cc" | "cxx" | "c++" | "C" => Some(Grammar::Cpp),
+        _ if files::is_header(name) => Some(Grammar::Cpp),
         "java" => Some(Grammar::Java),
         "py" => Some(Grammar::Python),
         _ => None,

@@ -10,6 +10,7 @@ use super::plan::{self, Plan};
 use super::settings::Settings;
 use crate::model::Severity;
 use crate::problem::WantedFile;
+use crate::problem::files::is_header;
 use crate::problem::matching::words;
 
 /// How a file's name is like a wanted one. The best comes first.
@@ -121,7 +122,7 @@ impl<'f> Finder<'_, 'f> {
         };
         let mut candidates: Vec<_> = self.files.iter().copied().filter(|file| fits(file)).collect();
         if likeness == Likeness::OnlyOfItsKind {
-            let is_code = settings.languages.is_source(wanted.as_ref()) || is_among(split(wanted).1, "h hh hpp");
+            let is_code = settings.languages_of(self.problem).is_source(wanted.as_ref()) || is_header(wanted.as_ref());
             let is_a_draft = |file: &Item| is_named_like_a_draft(&file.path, settings.problems);
             if !taken.is_empty() || candidates.iter().any(|file| !is_a_draft(file)) {
                 candidates.retain(|file| !is_a_draft(file));

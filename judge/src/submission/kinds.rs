@@ -25,7 +25,7 @@ pub fn kind_of(path: &str, languages: &Languages) -> Kind {
     let (stem, extension) = split(&name);
     match extension {
         _ if languages.is_source(path.as_ref()) => Kind::Source,
-        "h" | "hh" | "hpp" | "hxx" | "inc" | "tpp" => Kind::Header,
+        _ if files::is_header(path.as_ref()) => Kind::Header,
         "zip" => Kind::Zip,
         "7z" | "bz2" | "gz" | "jar" | "rar" | "tar" | "tgz" | "xz" | "zst" => Kind::Archive,
         _ if name == "a.out" => Kind::Other,

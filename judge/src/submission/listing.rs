@@ -11,6 +11,7 @@ use std::rc::Rc;
 use walkdir::WalkDir;
 
 use super::kinds::{is_made_by_tool, is_skipped_folder, is_system_file};
+use super::legacy_names;
 use super::log::FindingLog;
 use super::settings::Settings;
 use crate::model::text::visible;
@@ -45,6 +46,8 @@ pub enum Content {
         zip: Rc<RefCell<Zip<Box<dyn Stream>>>>,
         index: usize,
         size: u64,
+        /// Its name is in no encoding that was declared, and was read as CP437.
+        has_legacy_name: bool,
     },
     /// Why it is left alone.
     Unread(String),
@@ -76,7 +79,7 @@ impl Item {
             Content::Bytes(bytes) => return Ok(bytes.to_vec()),
             Content::File(path) => read(&mut File::open(path).map_err(|cause| cause.to_string())?)?,
             Content::Zipped { size, .. } if *size > MOST_BYTES.0 => return Err(too_large()),
-            Content::Zipped { zip, index, size } => {
+            Content::Zipped { zip, index, size, .. } => {
                 let count = read(&mut zip.borrow_mut().content(*index)?.take(size + 1))?;
                 if count as u64 != *size {
                     return Err("its size is not the one that the zip declares".into());
@@ -129,7 +132,14 @@ fn of_zip(zip: Zip<Box<dyn Stream>>, settings: &Settings) -> Result<Vec<Item>, S
     let options = Options { encoding: settings.encoding, most_depth: MOST_DEPTH, ..Options::default() };
     let (count, zip) = (zip.count(), Rc::new(RefCell::new(zip)));
     let item = |index| {
-        let entry = zip.borrow().entry(index, options)?;
+        let mut entry = zip.borrow().entry(index, options)?;
+        let as_bytes = || zip.borrow().entry(index, Options { encoding: encoding_rs::X_USER_DEFINED, ..options }).ok();
+        let legacy = entry.fault.as_ref().and_then(|_| as_bytes()).filter(|legacy| legacy.fault.is_none());
+        let has_legacy_name = legacy.is_some();
+        if let Some(legacy) = legacy {
+            entry = legacy;
+            entry.parts.iter_mut().for_each(|part| *part = legacy_names::as_cp437(part));
+        }
         let is_in_tool_folder = entry.parts.iter().any(|part| is_made_by_tool(part));
         let content = match entry.fault {
             Some(fault) if !is_in_tool_folder => Content::Forbidden(fault),
@@ -137,7 +147,7 @@ fn of_zip(zip: Zip<Box<dyn Stream>>, settings: &Settings) -> Result<Vec<Item>, S
             _ if entry.is_link && !is_in_tool_folder => {
                 Content::Forbidden(format!("{} is a symbolic link; zip the file itself", entry.parts.join("/")))
             }
-            _ => Content::Zipped { zip: zip.clone(), index, size: entry.size },
+            _ => Content::Zipped { zip: zip.clone(), index, size: entry.size, has_legacy_name },
         };
         Ok(item_at(&entry.parts, content))
     };

@@ -4,6 +4,7 @@
 mod choice;
 mod declared;
 pub mod kinds;
+mod legacy_names;
 pub mod listing;
 pub mod log;
 mod plan;

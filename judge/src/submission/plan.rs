@@ -34,12 +34,12 @@ pub fn in_scope<'a>(upload: &'a Upload, problem: usize, settings: &Settings) -> 
 pub fn around<'a>(chosen: &ChosenSources, upload: &'a Upload, problem: usize, settings: &Settings) -> Plan<'a> {
     let sources: HashSet<_> = chosen.all().map(|file| file.path.as_str()).collect();
     let may_lie_beside = |file: &Item| {
-        let is_data = !matches!(kind_of(&file.path, settings.languages), Kind::Source | Kind::Header);
+        let is_data = !matches!(kind_of(&file.path, settings.languages_of(problem)), Kind::Source | Kind::Header);
         let named =
             if is_data { settings.problem_of_folder(&file.path) } else { settings.problem_named_in(&file.path) };
         named.is_none_or(|named| named == problem)
             && !is_document(&file.path)
-            && kind_of(&file.path, settings.languages) != Kind::Archive
+            && kind_of(&file.path, settings.languages_of(problem)) != Kind::Archive
     };
     let (built, rest): (Vec<_>, Vec<_>) = upload.files.iter().partition(|file| sources.contains(file.path.as_str()));
     let rest: Vec<_> = rest.into_iter().filter(|file| may_lie_beside(file)).collect();
@@ -47,7 +47,7 @@ pub fn around<'a>(chosen: &ChosenSources, upload: &'a Upload, problem: usize, se
     // Folders around the program make no difference, unless it opens a file in one, like `../data/words.txt`.
     let own_folder = common_folder(sources.iter().copied());
     let is_opened = |file: &&&Item| {
-        let is_data = kind_of(&file.path, settings.languages) != Kind::Source;
+        let is_data = kind_of(&file.path, settings.languages_of(problem)) != Kind::Source;
         is_data && chosen.all().any(|source| source.bytes.contains_str(name_of(&file.path)))
     };
     let outside = rest.iter().filter(|file| !file.path.starts_with(own_folder)).take(100).filter(is_opened);
@@ -68,7 +68,7 @@ pub fn whole_folder<'a>(files: &[&'a Item], problem: usize, settings: &Settings)
 /// The top folder of the project among `files`.
 pub fn root<'a>(files: &[&'a Item], problem: usize, settings: &Settings) -> &'a str {
     let paths = || files.iter().map(|file| file.path.as_str()).filter(|path| !is_document(path));
-    let sources = || paths().filter(|path| kind_of(path, settings.languages) == Kind::Source);
+    let sources = || paths().filter(|path| kind_of(path, settings.languages_of(problem)) == Kind::Source);
     let source_folders: HashSet<_> = sources().flat_map(folders_of).collect();
     let projects = paths().filter(|path| is_build_file(path)).filter_map(|path| folders_of(path).next());
     let project =

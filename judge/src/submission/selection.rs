@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::choice;
 use super::declared::Finder;
-use super::kinds::{Kind, is_makefile, kind_of};
+use super::kinds::{Kind, is_makefile};
 use super::listing::{Content, Item, MOST_BYTES};
 use super::log::{FindingLog, listed};
 use super::plan::{self, Plan};
@@ -134,7 +134,7 @@ impl<'a> Selector<'a, '_> {
             let Content::Bytes(bytes) = &file.content else { return None };
             let named = settings.problem_named_in(arrives_as).filter(|&named| named == problem);
             Some(
-                SourceFile::new(arrives_as.clone(), bytes.clone(), settings.languages)
+                SourceFile::new(arrives_as.clone(), bytes.clone(), settings.languages_of(problem))
                     .for_problem(named, Some(problem)),
             )
         };
@@ -236,7 +236,7 @@ impl<'a> Selector<'a, '_> {
             OtherFile { path: file.path.clone(), reason, meant_for }
         });
         let others = self.upload.others.iter().cloned().map(|mut file| {
-            let is_data = matches!(kind_of(&file.path, settings.languages), Kind::NotesOrData | Kind::Other);
+            let is_data = matches!(settings.kind_of(&file.path), Kind::NotesOrData | Kind::Other);
             if is_all_declared && is_data && file.meant_for != MeantFor::AnyProblem {
                 file.reason = NOT_ASKED_FOR.into();
             }
@@ -260,6 +260,10 @@ impl<'a> Selector<'a, '_> {
                 None => format!("{paths} not compiled: {each} only lies beside the program"),
             };
             self.log.add(if may_be_work { Severity::Warning } else { Severity::Note }, "", message);
+        }
+        if !self.upload.legacy_names.is_empty() {
+            let paths = listed(&self.upload.legacy_names);
+            self.log.note(format!("{paths} read as CP437: the zip does not say how its names are encoded"));
         }
         if !self.upload.generated.is_empty() {
             let generated = listed(&Vec::from_iter(&self.upload.generated));
@@ -287,7 +291,7 @@ fn absence(
     if suspects.is_empty() {
         return Selected::Missing(absent.map(visible));
     }
-    let is_source = |file: &&OtherFile| kind_of(&file.path, settings.languages) == Kind::Source;
+    let is_source = |file: &&OtherFile| settings.kind_of(&file.path) == Kind::Source;
     match absent {
         // Code was handed in, though not what was asked for. That is a compile error, as it is for `judge run`.
         Some(absent) if let Some(file) = suspects.iter().find(|file| is_source(file)) => {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 
+use super::kinds::{Kind, kind_of};
 use super::wanted::Wanted;
 use crate::problem::Languages;
 use crate::problem::matching::problem_named_in;
@@ -13,6 +14,7 @@ pub struct Settings<'a> {
     pub problems: &'a [&'a str],
     /// One for each problem that is being graded.
     pub graded: &'a [Wanted],
+    /// For the files of the problems that are not being graded.
     pub languages: &'a Languages,
     /// Of the names in zips that do not declare UTF-8.
     pub encoding: &'static Encoding,
@@ -25,6 +27,20 @@ pub struct Settings<'a> {
 impl Settings<'_> {
     pub fn problem_named_in(&self, path: &str) -> Option<usize> {
         problem_named_in(path.as_ref(), self.problems)
+    }
+
+    pub fn languages_of(&self, problem: usize) -> &Languages {
+        self.graded.get(problem).map_or(self.languages, |wanted| &wanted.known)
+    }
+
+    /// Those of the problem that `path` names or, if it names none, of the first for which it is a source.
+    pub fn languages_at(&self, path: &str) -> &Languages {
+        let knowing = || self.graded.iter().position(|wanted| wanted.known.is_source(path.as_ref()));
+        self.languages_of(self.problem_named_in(path).or_else(knowing).unwrap_or_default())
+    }
+
+    pub fn kind_of(&self, path: &str) -> Kind {
+        kind_of(path, self.languages_at(path))
     }
 
     /// The problem that the folders around a file name, whatever the file is called.

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::kinds::{Kind, PROJECT_FILES, generated_part_of, kind_of, name_of};
+use super::kinds::{Kind, PROJECT_FILES, generated_part_of, name_of};
+use super::legacy_names;
 use super::listing::{self, Content, Item, MOST_BYTES, MOST_DEPTH, MOST_ENTRIES};
 use super::log::listed;
 use super::settings::Settings;
@@ -12,6 +13,8 @@ use crate::model::text::visible;
 use crate::problem::archive::BY_HAND;
 
 const MOST_NESTING: usize = 4;
+/// Each costs a search of all the code.
+const MAX_LEGACY_NAMES_CHECKED: usize = 100;
 
 const NO_SOURCE: &str = "is not a source file in a known language";
 
@@ -43,6 +46,8 @@ pub struct Upload {
     pub others: Vec<OtherFile>,
     /// What an editor or a build left behind.
     pub generated: BTreeSet<String>,
+    /// The paths that were read as CP437.
+    pub legacy_names: Vec<String>,
     bytes: u64,
     entries: usize,
 }
@@ -51,7 +56,18 @@ impl Upload {
     /// An error says why the whole upload is refused.
     pub fn read(items: Vec<Item>, settings: &Settings) -> Result<Self, String> {
         let mut upload = Self::default();
-        upload.add(items, 0, settings).map(|()| upload)
+        upload.add(items, 0, settings)?;
+        let may_be_missed = |path: &&String| {
+            let is_code = settings.kind_of(path) == Kind::Source;
+            upload.code.iter().any(|source| legacy_names::may_be_missed_by(path, is_code, source))
+        };
+        if let Some(path) = upload.legacy_names.iter().take(MAX_LEGACY_NAMES_CHECKED).find(may_be_missed) {
+            return Err(format!(
+                "the program may need {path}, whose name is not UTF-8; {BY_HAND}, or, for a class, name its encoding \
+                 like `--encoding gbk`"
+            ));
+        }
+        Ok(upload)
     }
 
     /// The one file whose path ends in `name`.
@@ -80,6 +96,9 @@ impl Upload {
                 _ if item.is_folder() => {}
                 (content, None) => {
                     self.count(&item.path, 1, if let Content::Zipped { size, .. } = content { *size } else { 0 })?;
+                    if matches!(content, Content::Zipped { has_legacy_name: true, .. }) {
+                        self.legacy_names.push(item.path.clone());
+                    }
                     files.push(item);
                 }
             }
@@ -88,11 +107,8 @@ impl Upload {
     }
 
     fn add_file(&mut self, item: Item, nesting: usize, settings: &Settings) -> Result<(), String> {
-        let kind = if PROJECT_FILES.contains(&name_of(&item.path)) {
-            Kind::Header
-        } else {
-            kind_of(&item.path, settings.languages)
-        };
+        let kind =
+            if PROJECT_FILES.contains(&name_of(&item.path)) { Kind::Header } else { settings.kind_of(&item.path) };
         let (reason, meant_for) = match (&item.content, kind) {
             (Content::Unread(reason), _) => (reason.clone(), MeantFor::AnyProblem),
             (_, Kind::Archive) => {
@@ -108,7 +124,7 @@ impl Upload {
                 }
                 if !bytes.starts_with(b"\x7fELF") {
                     let (bytes, named) = (Rc::<[u8]>::from(bytes), settings.problem_named_in(&item.path));
-                    let file = SourceFile::new(item.path.clone(), Rc::clone(&bytes), settings.languages);
+                    let file = SourceFile::new(item.path.clone(), Rc::clone(&bytes), settings.languages_at(&item.path));
                     self.code.push(file.for_problem(named, (settings.graded.len() == 1).then_some(0)));
                     self.files.push(Item { content: Content::Bytes(bytes), ..item });
                     return Ok(());

@@ -7,11 +7,13 @@ use super::kinds::{is_among, name_of, stem_of};
 use super::source_file::{BuildStyle, SourceFile};
 use crate::model::{Context, Result};
 use crate::problem::files::{self, shown};
-use crate::problem::{DriverRule, Language, Problem, SubmissionRules};
+use crate::problem::{DriverRule, Language, Languages, Problem, SubmissionRules};
 
 #[derive(Default)]
 pub struct Wanted {
     pub declared: SubmissionRules,
+    /// The languages that the problem knows, accepted or not.
+    pub known: Languages,
     /// The languages that are accepted.
     pub languages: Vec<Arc<Language>>,
     /// The names of the files that the problem adds to every submission.
@@ -33,7 +35,8 @@ impl Wanted {
             Some(name) => vec![Arc::clone(problem.languages.named(name)?)],
             None => problem.languages.0.iter().filter(|language| is_accepted(&language.id)).cloned().collect(),
         };
-        let mut wanted = Self { declared: rules.declared.clone(), languages, ..Self::default() };
+        let mut wanted =
+            Self { declared: rules.declared.clone(), known: problem.languages.clone(), languages, ..Self::default() };
         (wanted.has_suite, wanted.has_only_suite) = (problem.suite.is_some(), !problem.runs_programs());
         for include in &rules.includes {
             if !include.path.is_dir() {

@@ -387,12 +387,16 @@ fn a_bad_upload_costs_only_its_student() {
         ("../nobody.py", RIGHT),
         ("link/x.py", b"->../good/x.py"),
         ("legacy/@@.py", RIGHT),
+        ("legacy/main.py", "import 中".as_bytes()),
+        ("unused/x.py", "print('ok') # ä".as_bytes()),
+        ("unused/@@.txt", b""),
         (&format!("deep/{}x.py", "d/".repeat(40)), RIGHT),
         ("nested.zip", &nested),
         ("crowded.zip", &crowded.finish().unwrap().into_inner()),
         ("damaged.zip", b"PK"),
     ]);
     let zip = declaring(declaring(zip, "bomb/x.py", 1 << 30), "liar/x.py", 2).replace("@@.py", b"\xd6\xd0.py");
+    let zip = zip.replace("@@.txt", b"\xd6\xd0.txt");
     let project = project(&["sum"]);
     let run = grade(project.write("download.zip", zip), &["download.zip"]);
     let refusals = [
@@ -413,7 +417,9 @@ fn a_bad_upload_costs_only_its_student() {
     }
     assert_finds(&run, "", "../nobody.py");
     assert!(rows(&run).contains(&"good sum: x.py AC".into()), "{run}");
-    assert!(rows(&grade(&project, &["download.zip", "--encoding", "gbk"])).contains(&"legacy sum: 中.py AC".into()));
+    assert!(rows(&run).contains(&"unused sum: x.py AC".into()), "{run}");
+    assert_finds(&run, "unused", "╓╨.txt read as CP437");
+    assert!(rows(&grade(&project, &["download.zip", "--encoding", "gbk"])).contains(&"legacy sum: main.py AC".into()));
 }
 
 #[test]
@@ -449,4 +455,18 @@ fn grading_one_problem_of_several_leaves_the_files_of_the_others_alone() {
     let run = grade(&project, &["class", "-p", "sum"]);
     assert_eq!(rows(&run), ["one sum: missing", "two sum: main.py AC"]);
     assert_finds(&run, "one", "it is for max");
+}
+
+#[test]
+fn each_problem_has_its_own_languages_and_no_others() {
+    let project = project(&["first", "second"]);
+    for (problem, extension) in [("first", "one"), ("second", "two")] {
+        let language = format!("[languages.own]\nextensions = ['{extension}']\nrun = ['sh', '{{dir}}/{{main}}']\n");
+        project.write(format!("cases/{problem}/problem.toml"), language);
+    }
+    for file in ["s1/first.one", "s1/second.two", "s2/first.two", "s2/second.one"] {
+        project.write(format!("download/{file}"), "echo ok");
+    }
+    let expected = ["s1 first: first.one AC", "s1 second: second.two AC", "s2 first: unusable", "s2 second: unusable"];
+    assert_eq!(rows(&grade(&project, &["download"])), expected);
 }

@@ -6,21 +6,20 @@ use super::attempts::Handin;
 use crate::model::Student;
 use crate::problem::matching::{beside_problem, words};
 use crate::submission::Settings;
-use crate::submission::kinds::{Kind, is_among, is_made_by_tool, kind_of, split, stem_of};
+use crate::submission::kinds::{Kind, is_among, is_made_by_tool, split, stem_of};
 use crate::submission::listing::{Content, FolderEntries, Item, is_folder};
 
 /// Whether an entry can be a student's work, judging by that entry alone.
 pub fn is_handin(name: &str, items: &[Item], settings: &Settings) -> bool {
     let is_unread = items.iter().any(|item| matches!(item.content, Content::Unread(_) | Content::Forbidden(_)));
-    let is_work = matches!(kind_of(name, settings.languages), Kind::Source | Kind::Zip | Kind::Archive);
+    let is_work = matches!(settings.kind_of(name), Kind::Source | Kind::Zip | Kind::Archive);
     !is_made_by_tool(name) && (is_folder(items) || is_work || is_unread)
 }
 
 /// Whether a folder's entries are more likely one student's work than a class.
 pub fn is_one_students(level: &FolderEntries, settings: &Settings) -> bool {
     let names: Vec<_> = level.iter().filter(|(name, items)| is_handin(name, items, settings)).collect();
-    matches!(names[..], [(name, _)] if kind_of(name, settings.languages) == Kind::Source)
-        || is_named_like_work(level, settings)
+    matches!(names[..], [(name, _)] if settings.kind_of(name) == Kind::Source) || is_named_like_work(level, settings)
 }
 
 /// Whether a folder's entries are named like parts of a program, rather than after people.
@@ -35,9 +34,8 @@ pub fn is_named_like_work(level: &FolderEntries, settings: &Settings) -> bool {
         (words.is_empty() || !said.is_empty()) && said.iter().all(|word| is_among(word, OF_WORK))
     };
     let names: Vec<_> = level.iter().filter(|(name, items)| is_handin(name, items, settings)).collect();
-    let is_project = level
-        .keys()
-        .any(|name| is_among(stem_of(name), "main src") || kind_of(name, settings.languages) == Kind::Header);
+    let is_project =
+        level.keys().any(|name| is_among(stem_of(name), "main src") || settings.kind_of(name) == Kind::Header);
     is_project
         || level.keys().any(|name| settings.is_declared_name(name))
         || 2 * names.iter().filter(|(name, _)| is_of_work(name)).count() >= names.len()
@@ -65,7 +63,7 @@ pub fn take_students(level: &mut FolderEntries, folder: &str, settings: &Setting
 
     let mut handins = Vec::new();
     level.retain(|name, items| {
-        let is_wrong_form = is_of_files && kind_of(name, settings.languages) == Kind::Other;
+        let is_wrong_form = is_of_files && settings.kind_of(name) == Kind::Other;
         let is_owned = !is_made_by_tool(name) && (is_wrong_form || owners.contains(owner_of(name, settings)));
         if !is_owned && !is_handin(name, items, settings) {
             return true;

@@ -42,7 +42,7 @@ fn read_zip(zip: &[u8], problems: &[&str]) -> (TempDir, Result<Class>) {
     let languages = &Languages::new(&Setup::default()).unwrap();
     let wanted = |_| {
         let mut wanted = Wanted::default();
-        wanted.languages = languages.0.clone();
+        (wanted.known, wanted.languages) = (languages.clone(), languages.0.clone());
         wanted
     };
     let graded = &problems.iter().map(wanted).collect::<Vec<_>>();
