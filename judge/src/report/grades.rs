@@ -1,5 +1,6 @@
 //! `grades.csv`: a row a student, a column a problem. A cell with no score is empty, never zero.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::plain::{self, points};
@@ -10,8 +11,7 @@ use crate::model::Judgement;
 
 pub fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
     let mut table = spreadsheet::writer(out)?;
-    let header = ["id", "name"].iter().chain(&standings.problems).chain(&["total", "late", "notes"]);
-    table.write_record(header.map(|heading| cell(heading)))?;
+    table.write_record(header(&standings.problems))?;
     for row in &standings.rows {
         let score =
             |judgement: &Judgement| earned(judgement).map(|score| points(score, judgement.grade.max_score).to_string());
@@ -27,4 +27,29 @@ pub fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
         table.write_record([cell(&row.student.id), cell(&row.student.name)].into_iter().chain(scores).chain(end))?;
     }
     table.flush()
+}
+
+/// No two headings are the same, even to a spreadsheet, which ignores letter case.
+fn header(problems: &[&str]) -> Vec<String> {
+    let (before, after) = (["id", "name"].map(String::from), ["total", "late", "notes"].map(String::from));
+    let mut taken: HashSet<_> = before.iter().chain(&after).cloned().collect();
+    let heading = |problem: &&str| {
+        let mut heading = cell(problem);
+        while !taken.insert(heading.trim().to_lowercase()) {
+            heading += " (problem)";
+        }
+        heading
+    };
+    before.into_iter().chain(problems.iter().map(heading)).chain(after).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_problem_never_takes_another_columns_heading() {
+        assert_eq!(
+            super::header(&["Total", "id", "sum", "SUM"]).join(","),
+            "id,name,Total (problem),id (problem),sum,SUM (problem),total,late,notes"
+        );
+    }
 }
