@@ -20,7 +20,7 @@ submit() {
     (($# == 0)) || shift
 
     # Wrong flags and unreadable files show now, and not after the wait in the queue.
-    "$judge" grade --dry-run --out "$out" "${grade_flags[@]}" >/dev/null
+    "$judge" grade --dry-run --out "$out/shards/1" "${grade_flags[@]}" >/dev/null
     mkdir -p "$out/logs"
     # An earlier run's results must not stand in for a task that fails. The journals keep the work.
     rm -f "$out"/shards/*/results.json

@@ -6,18 +6,21 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 use unicode_normalization::UnicodeNormalization;
 
+use super::gradebook::Gradebook;
 use super::gradebook::columns::letters;
-use super::gradebook::roster::{id_key, name_keys};
+use super::gradebook::roster::id_key;
 use super::gradebook::sheet::{Sheet, SheetRow};
 use super::intake::ChosenFiles;
+use super::student_index::StudentIndex;
 use crate::model::text::{clipped, visible_lines};
 use crate::model::{Adjustment, Bound, Context, Error, Judgement, Moment, Result, Student, tidy_score};
-use crate::report::plain;
+use crate::report::holds::confirmation_code;
 
 const COLUMNS: [&str; 8] = ["student", "problem", "add", "set", "deadline", "submitted", "file", "comment"];
 
 pub struct Adjustments {
-    path: PathBuf,
+    pub(super) path: PathBuf,
+    pub(super) sheet: Sheet,
     rows: Vec<WrittenRow>,
     /// The headings that are none of the known ones, and are the teacher's own notes.
     pub unread_columns: Vec<String>,
@@ -30,8 +33,16 @@ struct WrittenRow {
     adjustment: Adjustment,
 }
 
-/// By a student's id, and a problem's index or none for all.
-type Decisions = BTreeMap<(String, Option<usize>), Adjustment>;
+/// The table, with each row's student and problem found.
+#[derive(Default)]
+pub struct Resolved {
+    /// By a student's id, and a problem's index or none for all.
+    adjustments: BTreeMap<(String, Option<usize>), Adjustment>,
+    /// Those who are not in the download, and get a mark. By their ids.
+    pub without_upload: BTreeMap<String, Student>,
+    /// With these codes, the table fits the class without the gradebook too.
+    pub codes: BTreeSet<String>,
+}
 
 impl Adjustments {
     pub fn open(path: &Path, encoding: &'static Encoding) -> Result<Self> {
@@ -63,33 +74,90 @@ impl Adjustments {
             written_row(row.line, cell).map_err(|cause| format!("line {}: {cause}", row.line))
         };
         let rows = rows.iter().filter(|row| columns.values().any(|&index| !row.get(index).is_empty()));
-        Ok(Self {
-            path: path.to_owned(),
-            rows: rows.map(read).collect::<Result<_, _>>().in_file(path)?,
-            unread_columns,
-        })
+        let rows = rows.map(read).collect::<Result<_, _>>().in_file(path)?;
+        Ok(Self { path: path.to_owned(), sheet, rows, unread_columns })
     }
 
-    /// Drops the rows for problems of the project that are not being graded.
-    pub fn without_problems(mut self, others: &[String]) -> Self {
-        self.rows.retain(|row| !others.iter().any(|other| other.eq_ignore_ascii_case(&row.problem)));
-        self
+    /// Drops the rows for problems that are not being graded.
+    pub fn drop_problems(&mut self, is_dropped: impl Fn(&str) -> bool) {
+        self.rows.retain(|row| row.problem.is_empty() || !is_dropped(&row.problem));
     }
 
-    /// Also refuses every row that fits nobody, or several.
-    pub fn chosen_files(&self, students: &[&Student], problems: &[&str]) -> Result<ChosenFiles> {
+    /// As its rows call them, the students of whom `newer` says nothing.
+    pub fn students_missing_from(&self, newer: &Self) -> BTreeSet<String> {
+        let kept: BTreeSet<_> = newer.rows.iter().map(|row| id_key(&row.student)).collect();
+        self.rows.iter().filter(|row| !kept.contains(&id_key(&row.student))).map(|row| shown(&row.student)).collect()
+    }
+
+    /// Refuses every row that fits nobody, or several. Someone who is not in the download may be a typing mistake, so
+    /// the gradebook or the teacher must vouch for them.
+    pub fn resolve(
+        &self,
+        students: &[&Student],
+        problems: &[&str],
+        gradebook: Option<&Gradebook>,
+        confirmed: &BTreeSet<String>,
+    ) -> Result<Resolved> {
+        let (index, lookup) = (StudentIndex::of(students), gradebook.map(|gradebook| gradebook.lookup(students)));
+        let mut resolved = Resolved::default();
+        let mut add = |row: &WrittenRow| {
+            let code = confirmation_code(&("no upload", id_key(&row.student)));
+            let student = match index.find(&row.student)?.or_else(|| lookup.as_ref()?(&row.student)) {
+                Some(student) => student.clone(),
+                None if confirmed.contains(&code) => {
+                    Student { id: row.student.clone(), has_no_upload: true, ..Student::default() }
+                }
+                None => {
+                    return Err(format!(
+                        "`{}` is nobody in the download; --dry-run lists their ids. If they handed in nothing, give a \
+                         --gradebook that lists them, or add `--confirm {code}`",
+                        shown(&row.student)
+                    ));
+                }
+            };
+            resolved.codes.extend(student.has_no_upload.then_some(code));
+            resolved.add(row, student, problems)
+        };
+        let faults: Vec<_> = self
+            .rows
+            .iter()
+            .filter_map(|row| Some(format!("line {}: {}", row.line, add(row).err()?)))
+            .take(10)
+            .collect();
+        if faults.is_empty() { Ok(resolved) } else { Err(Error::in_file(&self.path, faults.join("\n"))) }
+    }
+}
+
+impl Resolved {
+    fn add(&mut self, row: &WrittenRow, student: Student, problems: &[&str]) -> Result<(), String> {
+        let (id, problem) = (student.id.clone(), problem_called(&row.problem, problems)?);
+        let mut adjustment = row.adjustment.clone();
+        // An extension or a comment alone must not turn into a zero.
+        if student.has_no_upload && (adjustment.set.is_some() || adjustment.add.is_some_and(|points| points > 0.0)) {
+            self.without_upload.insert(id.clone(), student);
+        }
+        if let Some(file) = adjustment.file.take() {
+            let only =
+                problem.or((problems.len() == 1).then_some(0)).ok_or("a `file` needs its `problem`; fill that in")?;
+            let own = self.adjustments.entry((id.clone(), Some(only))).or_default();
+            merge(own, Adjustment { file: Some(file), ..Default::default() })?;
+        }
+        merge(self.adjustments.entry((id, problem)).or_default(), adjustment)
+    }
+
+    pub fn chosen_files(self) -> ChosenFiles {
         let mut files = ChosenFiles::new();
-        for ((student, problem), adjustment) in self.decisions(students, problems)? {
+        for ((student, problem), adjustment) in self.adjustments {
             files.entry(student).or_default().extend(problem.zip(adjustment.file));
         }
-        Ok(files)
+        files
     }
 
-    /// Replaces the adjustments of `judgements`, which are those of some or all of `students`.
-    pub fn apply(&self, judgements: &mut [Judgement], students: &[&Student], problems: &[&str]) -> Result<()> {
-        let decisions = self.decisions(students, problems)?;
+    /// Replaces the adjustments of `judgements`.
+    pub fn apply(&self, judgements: &mut [Judgement], problems: &[&str]) {
         for judgement in judgements {
-            let of = |problem| decisions.get(&(judgement.submission.clone(), problem)).cloned().unwrap_or_default();
+            let of =
+                |problem| self.adjustments.get(&(judgement.submission.clone(), problem)).cloned().unwrap_or_default();
             let (overall, own) =
                 (of(None), of(problems.iter().position(|name| *name == judgement.problem).or(Some(usize::MAX))));
             judgement.grade.adjustment = Adjustment {
@@ -101,34 +169,6 @@ impl Adjustments {
                 student.adjustment = Adjustment { deadline: None, submitted: None, ..overall };
             }
         }
-        Ok(())
-    }
-
-    fn decisions(&self, students: &[&Student], problems: &[&str]) -> Result<Decisions> {
-        let index = StudentIndex::of(students);
-        let mut decisions = Decisions::new();
-        let mut add = |row: &WrittenRow| {
-            let student = index.find(&row.student)?.id.clone();
-            let problem = problem_called(&row.problem, problems)?;
-            let mut adjustment = row.adjustment.clone();
-            if let Some(file) = adjustment.file.take() {
-                let only = problem
-                    .or((problems.len() == 1).then_some(0))
-                    .ok_or("a `file` needs its `problem`; fill that in")?;
-                merge(
-                    decisions.entry((student.clone(), Some(only))).or_default(),
-                    Adjustment { file: Some(file), ..Default::default() },
-                )?;
-            }
-            merge(decisions.entry((student, problem)).or_default(), adjustment)
-        };
-        let faults: Vec<_> = self
-            .rows
-            .iter()
-            .filter_map(|row| Some(format!("line {}: {}", row.line, add(row).err()?)))
-            .take(10)
-            .collect();
-        if faults.is_empty() { Ok(decisions) } else { Err(Error::in_file(&self.path, faults.join("\n"))) }
     }
 }
 
@@ -199,49 +239,6 @@ fn merge(all: &mut Adjustment, more: Adjustment) -> Result<(), String> {
     once("deadline", &mut all.deadline, deadline)?;
     once("submitted", &mut all.submitted, submitted)?;
     once("file", &mut all.file, file)
-}
-
-struct StudentIndex<'a> {
-    students: &'a [&'a Student],
-    by_id: HashMap<String, BTreeSet<usize>>,
-    by_name: HashMap<String, BTreeSet<usize>>,
-}
-
-impl<'a> StudentIndex<'a> {
-    fn of(students: &'a [&'a Student]) -> Self {
-        let mut index = Self { students, by_id: HashMap::new(), by_name: HashMap::new() };
-        for (at, student) in students.iter().enumerate() {
-            for id in [&student.id].into_iter().chain(&student.aliases) {
-                let login = id.split('@').next().unwrap_or_default();
-                [id, login].into_iter().for_each(|id| _ = index.by_id.entry(id_key(id)).or_default().insert(at));
-            }
-            index
-                .by_name
-                .entry(letters(if student.name.is_empty() { &student.id } else { &student.name }))
-                .or_default()
-                .insert(at);
-        }
-        index
-    }
-
-    fn find(&self, written: &str) -> Result<&'a Student, String> {
-        let by_id = |id: &str| self.by_id.get(&id_key(id)).cloned();
-        let by_name = || {
-            name_keys([written].into_iter()).iter().filter_map(|key| self.by_name.get(key)).flatten().copied().collect()
-        };
-        let found = by_id(written)
-            .or_else(|| by_id(written.split_once('@')?.0))
-            .or_else(|| by_id(written.strip_prefix("Participant ")?));
-        let found: Vec<_> = found.unwrap_or_else(by_name).into_iter().map(|at| self.students[at]).collect();
-        match found[..] {
-            [student] => Ok(student),
-            [] => Err(format!("`{}` is nobody in the download; --dry-run lists their ids", shown(written))),
-            _ => {
-                let all: Vec<_> = found.into_iter().take(5).map(plain::student).collect();
-                Err(format!("`{}` could be {}; write the id", shown(written), all.join(" or ")))
-            }
-        }
-    }
 }
 
 fn shown(cell: &str) -> String {

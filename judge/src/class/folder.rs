@@ -5,13 +5,16 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::adjustments::Adjustments;
 use super::feedback::{self, FOLDER as FEEDBACK};
 use super::generated_files::GeneratedFiles;
 use super::gradebook::Gradebook;
 use super::journal::Journal;
+use super::kept_decisions::KeptDecisions;
+use crate::model::text::counted;
 use crate::model::{Context, Error, Finding, Result, Results, Severity};
 use crate::report::standings::Standings;
-use crate::report::{destination, grades, html, json};
+use crate::report::{destination, grades, holds, html, json};
 use crate::sandbox::interrupt;
 
 /// Marks the folder as the judge's, and holds the lock and the journal.
@@ -69,6 +72,16 @@ impl GradingFolder {
         Ok(Self { path: path.to_owned(), _lock: lock })
     }
 
+    /// Reading them needs no lock.
+    pub fn kept_decisions(path: &Path) -> KeptDecisions {
+        KeptDecisions::new(&path.join(STATE), path.join(RESULTS))
+    }
+
+    /// `adjustments` replace any that are kept.
+    pub fn keep(&self, adjustments: Option<&Adjustments>, results: &Results) -> Result<()> {
+        Self::kept_decisions(&self.path).keep(adjustments, &results.confirmed)
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -93,7 +106,8 @@ impl GradingFolder {
     }
 
     /// Writes every output, and adds what the gradebook has to say to the findings. Incomplete
-    /// results go only to the results file, so that they cannot pass for grades.
+    /// results go only to the results file, so that they cannot pass for grades. Nor can a shard's, which lack
+    /// what only the whole class or the gradebook shows.
     pub fn publish(&self, results: &mut Results, gradebook: Option<(&Gradebook, &Path)>) -> Result<()> {
         let write = |name: &str, fill: &dyn Fn(&mut dyn Write) -> std::io::Result<()>| {
             destination::write(&self.path.join(name), fill)
@@ -118,6 +132,9 @@ impl GradingFolder {
         if results.incomplete {
             return Ok(());
         }
+        if results.shard.is_some() {
+            return write(SCOREBOARD, &|out| html::write(results, out));
+        }
         let standings = Standings::of(results);
         write(GRADES, &|out| grades::write(&standings, out))?;
         write(SCOREBOARD, &|out| html::write_with_links(results, feedback::page_path, out))?;
@@ -126,13 +143,23 @@ impl GradingFolder {
 
     /// Tells a person where to look.
     pub fn guide(&self, results: &Results) -> String {
+        if let Some(shard) = &results.shard {
+            let (path, share) = (self.path.join(RESULTS), shard.share);
+            return format!(
+                "wrote shard {share} to {}; `judge report --out` merges the shards into grades and feedback",
+                path.display()
+            );
+        }
+        let held = results.results.iter().filter_map(holds::pending).count();
         let has_zip = !feedback::zipped(&Standings::of(results)).is_empty();
-        let zip = if has_zip {
+        let next = if held > 0 {
+            format!(". Before you return anything, see the warnings on {}", counted(held, "held score"))
+        } else if has_zip {
             format!(". Import {} on your platform to return the pages", feedback::ZIP)
         } else {
             String::new()
         };
-        format!("wrote {}: {SCOREBOARD}, {GRADES}, and a page a student in {FEEDBACK}/{zip}", self.path.display())
+        format!("wrote {}: {SCOREBOARD}, {GRADES}, and a page a student in {FEEDBACK}/{next}", self.path.display())
     }
 }
 

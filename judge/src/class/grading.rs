@@ -6,16 +6,17 @@ use std::path::Path;
 use super::counterexamples::{self, GradedWork};
 use super::intake::{Class, Member, Work};
 use super::journal::Journal;
+use super::own_solutions::SolutionCheck;
 use super::student_results::{Counts, StudentResults};
 use super::{Decisions, GradingFolder, Rejudge, sources};
 use crate::engine::{Engine, Job, Observer, PreparedProblem, Stop, digest_of_jobs};
 use crate::identity::Digest;
-use crate::model::{Absence, Finding, Judgement, Place, Result, Severity, Shard, Share};
+use crate::model::{Absence, Finding, Hold, HoldCause, Judgement, Place, Result, Results, Severity, Shard, Share};
 use crate::policy;
 use crate::problem::{Problem, Source, files};
 use crate::program::RULES;
 use crate::report::plain;
-use crate::report::standings::earned;
+use crate::report::standings::{earned, is_judged};
 use crate::stress::Watcher;
 
 /// A class shares this many excerpts of each kind, so that a very large one fits in memory.
@@ -28,7 +29,7 @@ pub struct Grading<'a> {
     pub class: &'a Class,
     pub folder: &'a GradingFolder,
     pub rejudge: Rejudge<'a>,
-    pub decisions: Decisions<'a>,
+    pub decisions: &'a Decisions,
     pub share: Option<Share>,
     /// If counterexamples are wanted, what to tell of the search for them.
     pub counterexamples: Option<&'a Watcher<'a>>,
@@ -37,9 +38,8 @@ pub struct Grading<'a> {
 }
 
 pub struct Graded {
-    pub judgements: Vec<Judgement>,
-    pub findings: Vec<Finding>,
-    pub shard: Option<Shard>,
+    /// Without what is said of the run as a whole.
+    pub results: Results,
     /// To be confirmed once the grades are out, so that no change of score goes untold.
     pub journal: Journal,
 }
@@ -68,6 +68,9 @@ impl Grading<'_> {
         slots.retain(|slot| is_own(slot.place / self.prepared_problems.len()));
 
         let new_rules = note_new_rules(&journal);
+        let (rejudge, confirmed) = (&self.rejudge, &self.decisions.confirmed);
+        let check = SolutionCheck { engine: self.engine, journal: &journal, rejudge, confirmed };
+        let of_solutions = check.run(self.prepared_problems, observer)?;
         let counts = Counts::default();
         let stores: Vec<_> = slots
             .iter()
@@ -84,19 +87,26 @@ impl Grading<'_> {
         let mut judgements = self.engine.judge(&jobs, observer);
         policy::apply(self.engine, &jobs, &mut judgements);
         slots.iter().zip(&mut judgements).for_each(|(slot, judgement)| describe(judgement, slot.member, slot.work()));
+        let changed = if counts.judged() > 0 { self.engine.builder.changed_trees() } else { Vec::new() };
+        for ((slot, job), judgement) in slots.iter().zip(&jobs).zip(&mut judgements) {
+            self.hold_if_doubtful(slot, job, judgement, changed.first().map(AsRef::as_ref));
+        }
         journal.finish()?;
 
         let own: HashSet<_> = slots.iter().map(|slot| slot.member.student.id.as_str()).collect();
         let is_relevant =
             |finding: &&Finding| own.contains(&*finding.student) || (finding.student.is_empty() && is_own(0));
-        let mut findings: Vec<_> = self.class.findings.iter().filter(is_relevant).cloned().collect();
+        let mut findings: Vec<_> =
+            self.class.findings.iter().chain(&of_solutions).filter(is_relevant).cloned().collect();
         findings.extend(judgements.iter().filter_map(absence));
         let students: Vec<_> = self.class.members.iter().map(|member| &member.student).collect();
         let problems: Vec<_> = self.prepared_problems.iter().map(|prepared| prepared.problem.name.as_str()).collect();
-        self.decisions.apply(&mut judgements, &mut findings, &students, &problems)?;
+        let mut results = Results { results: judgements, findings, ..Results::default() };
+        self.decisions.apply(&mut results, &students, &problems, is_own(0))?;
+        let Results { results: judgements, findings, .. } = &mut results;
         if judgements.iter().all(|judgement| !judgement.unfinished) {
-            let paths = sources::export(self.folder, slots.iter().map(Slot::work).zip(&judgements))?;
-            for ((slot, judgement), path) in slots.iter().zip(&mut judgements).zip(paths) {
+            let paths = sources::export(self.folder, slots.iter().map(Slot::work).zip(&*judgements))?;
+            for ((slot, judgement), path) in slots.iter().zip(&mut *judgements).zip(paths) {
                 judgement.conditions.rerun =
                     path.map(|path| [&self.reruns[slot.problem][..], &[path]].concat()).unwrap_or_default();
             }
@@ -104,7 +114,7 @@ impl Grading<'_> {
         }
         if let Some(watcher) = self.counterexamples {
             let mut by_problem: Vec<Vec<GradedWork>> = self.prepared_problems.iter().map(|_| Vec::new()).collect();
-            for (index, judgement) in judgements.iter_mut().enumerate() {
+            for (index, judgement) in judgements.iter_mut().take(slots.len()).enumerate() {
                 by_problem[slots[index].problem].push(GradedWork {
                     job: &jobs[index],
                     judgement,
@@ -114,16 +124,33 @@ impl Grading<'_> {
             findings
                 .extend(by_problem.into_iter().filter_map(|all| counterexamples::attach(self.engine, all, watcher)));
         }
-        if counts.judged() > 0 {
-            findings.extend(self.engine.builder.changed_trees().iter().map(|path| changed_meanwhile(path)));
-        }
+        findings.extend(changed.iter().map(|path| Finding::general(Severity::Note, changed_meanwhile(path))));
         findings.extend(new_rules);
         findings.push(counts.finding());
         journal.finish()?;
 
-        let places = || slots.iter().map(|slot| Place { judgement: slot.place, cases: Vec::new() }).collect();
-        let shard = self.share.zip(job).map(|(share, job)| Shard { share, job, places: places() });
-        Ok(Graded { judgements, findings, shard, journal })
+        // Students with no upload come after all the others.
+        let places =
+            slots.iter().map(|slot| slot.place).chain(students.len() * problems.len()..).take(judgements.len());
+        let places = places.map(|judgement| Place { judgement, cases: Vec::new() }).collect();
+        results.shard = self.share.zip(job).map(|(share, job)| Shard { share, job, places });
+        Ok(Graded { results, journal })
+    }
+
+    /// `changed` is a tree that programs can read, and that changed during the grading.
+    fn hold_if_doubtful(&self, slot: &Slot, job: &Job, judgement: &mut Judgement, changed: Option<&Path>) {
+        let for_change = changed.filter(|_| judgement.verdict.is_failure() && is_judged(judgement));
+        let for_change = for_change.map(|path| Hold { cause: HoldCause::Changed, reason: changed_meanwhile(path) });
+        let for_attempt = slot
+            .member
+            .doubts
+            .get(&slot.problem)
+            .map(|doubt| Hold { cause: HoldCause::Attempt, reason: doubt.clone() });
+        let Judgement { grade, student: Some(student), .. } = judgement else { return };
+        grade.held = grade.held.take().or(for_change).or(for_attempt);
+        if grade.held.is_some() && student.absence.is_none() {
+            student.work_digest = Digest::of(&job.code(self.engine).ok()).short_hex();
+        }
     }
 
     fn slots(&self) -> Vec<Slot<'_>> {
@@ -164,10 +191,8 @@ fn note_new_rules(journal: &Journal) -> Option<Finding> {
 }
 
 /// The next grading sees the change in its manifests, so it reuses nothing that is in doubt.
-fn changed_meanwhile(path: &Path) -> Finding {
-    let path = files::shown(path).display();
-    let message = format!("{path} changed during the grading, which may have cost marks; run the same command again");
-    Finding::general(Severity::Warning, message)
+fn changed_meanwhile(path: &Path) -> String {
+    format!("{} changed during the grading", files::shown(path).display())
 }
 
 /// What would be judged, as judgements with no cases, and all that there is to say about the download.

@@ -10,8 +10,11 @@ pub mod gradebook;
 mod grading;
 pub mod intake;
 mod journal;
+mod kept_decisions;
+mod own_solutions;
 mod rejudge;
 mod sources;
+mod student_index;
 mod student_results;
 
 pub use adjustments::Adjustments;

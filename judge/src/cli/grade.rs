@@ -9,7 +9,7 @@ use super::outputs::Outputs;
 use super::publishing::Publishing;
 use super::session::{self, Session};
 use crate::class::intake::{self, Class, Wishes};
-use crate::class::{self, Adjustments, Decisions, Grading, Rejudge};
+use crate::class::{self, Decisions, Grading, Rejudge};
 use crate::model::{Command, Context, Error, LateRule, Result, Results, Share, Student};
 use crate::problem::{Problem, Project};
 use crate::report::{refuse_unmatched_hidden, terminal};
@@ -71,14 +71,16 @@ pub fn run(args: Args) -> Result<Status> {
     problems.iter().try_for_each(|problem| problem.require_answers(|_| true))?;
     refuse_unmatched_hidden(&project.unmatched_hidden(&problems))?;
     let scratch = WorkDir::create().cannot("make a folder to unpack into (set TMPDIR to use another)")?;
-    let adjustments =
-        args.publishing.read_adjustments()?.map(|all| all.without_problems(&project.other_problem_names(&problems)));
-    let class = args.read_class(&project, &problems, adjustments.as_ref(), scratch.path())?;
+    let mut decisions = args.publishing.decisions(Some(&args.out), false)?;
+    if let Some(adjustments) = &mut decisions.adjustments {
+        let others = project.other_problem_names(&problems);
+        adjustments.drop_problems(|name| others.iter().any(|other| other.eq_ignore_ascii_case(name)));
+    }
+    let class = args.read_class(&project, &problems, &decisions, scratch.path())?;
     let rejudge =
         if args.force && args.students.is_empty() { Rejudge::Everyone } else { Rejudge::Students(&args.students) };
     rejudge.check(&class)?;
     if args.dry_run {
-        args.publishing.read_gradebook()?;
         let (results, findings) = class::matching(&class, &problems);
         console::print(&terminal::render_matching(&Results { results, findings, ..Results::default() }, class.layout))?;
         return Ok(Status::AsExpected);
@@ -86,7 +88,7 @@ pub fn run(args: Args) -> Result<Status> {
 
     let session = Session::start(&args.options, &project, &problems)?;
     session.require_sandbox()?;
-    let publisher = args.publishing.prepare(&args.out)?;
+    let publisher = args.publishing.prepare(&args.out, &decisions)?;
     let delivery = args.outputs.prepare()?;
     let private = [args.submissions.as_path(), &args.out, scratch.path()];
     let sheets = args.publishing.gradebook.iter().chain(&args.publishing.adjust).map(PathBuf::as_path);
@@ -111,7 +113,7 @@ pub fn run(args: Args) -> Result<Status> {
         class: &class,
         folder,
         rejudge,
-        decisions: Decisions { adjustments: adjustments.as_ref(), gradebook: publisher.gradebook() },
+        decisions: &decisions,
         share,
         counterexamples,
         reruns,
@@ -119,11 +121,8 @@ pub fn run(args: Args) -> Result<Status> {
     .run(&progress)?;
     drop((progress, spinner));
 
-    let results = Results {
-        findings: graded.findings,
-        shard: graded.shard,
-        ..session.results(Command::Grade, graded.judgements)
-    };
+    let Results { results, findings, shard, confirmed, .. } = graded.results;
+    let results = Results { findings, shard, confirmed, ..session.results(Command::Grade, results) };
     let is_incomplete = results.incomplete;
     let status = delivery.publish(results, &publisher)?;
     if !is_incomplete {
@@ -137,7 +136,7 @@ impl Args {
         &self,
         project: &Project,
         problems: &[Problem],
-        adjustments: Option<&Adjustments>,
+        decisions: &Decisions,
         scratch: &Path,
     ) -> Result<Class> {
         let others = project.other_problem_names(problems);
@@ -165,11 +164,9 @@ impl Args {
             is_excluded: &|path| excluded.iter().any(|excluded| excluded == path),
             follows_links: false,
         };
-        let choose_files = |students: &[&Student]| {
-            adjustments.map_or(Ok(Default::default()), |all| all.chosen_files(students, &names[..problems.len()]))
-        };
-        let needs_commit_times =
-            adjustments.is_some() || problems.iter().any(|problem| problem.policy.late != LateRule::default());
+        let choose_files = |students: &[&Student]| decisions.chosen_files(students, &names[..problems.len()]);
+        let needs_commit_times = decisions.adjustments.is_some()
+            || problems.iter().any(|problem| problem.policy.late != LateRule::default());
         intake::read(&self.submissions, scratch, &settings, &Wishes { choose_files: &choose_files, needs_commit_times })
     }
 }

@@ -1,4 +1,4 @@
-//! The flags that name a teacher's own spreadsheets, for `judge grade` and for `judge report`.
+//! The flags that name a teacher's own spreadsheets and decisions, for `judge grade` and for `judge report`.
 
 use std::path::{Path, PathBuf};
 
@@ -6,8 +6,10 @@ use encoding_rs::Encoding;
 
 use super::console;
 use crate::class::gradebook::Gradebook;
-use crate::class::{Adjustments, GradingFolder};
+use crate::class::{Adjustments, Decisions, GradingFolder};
 use crate::model::{Result, Results};
+use crate::report::holds::CODE_LENGTH;
+use crate::submission::log::listed;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Gradebook")]
@@ -21,11 +23,15 @@ pub struct Publishing {
     column: Option<String>,
 
     /// Extensions, points and comments for single students, in the columns student, problem, add, set, deadline,
-    /// submitted, file and comment
+    /// submitted, file and comment. The grading folder keeps them
     #[arg(long, value_name = "FILE.csv")]
     pub adjust: Option<PathBuf>,
 
-    /// The encoding of these two files and of the names in old zips, like gbk or windows-1252
+    /// Go on where the judge stopped or held a score, with the code that it gave. The grading folder keeps it
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code)]
+    pub confirm: Vec<String>,
+
+    /// The encoding of the two tables and of the names in old zips, like gbk or windows-1252
     #[arg(long, value_name = "NAME", default_value = "utf-8", value_parser = encoding_named)]
     pub encoding: &'static Encoding,
 }
@@ -36,19 +42,51 @@ fn encoding_named(label: &str) -> Result<&'static Encoding, String> {
         .ok_or_else(|| "not a known encoding; try gbk, big5, shift_jis, euc-kr, windows-1251 or windows-1252".into())
 }
 
+fn code(text: &str) -> Result<String, String> {
+    let is_code = text.len() == CODE_LENGTH && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_code
+        .then(|| text.to_ascii_lowercase())
+        .ok_or_else(|| "copy the code from the judge's message, like 3fa94c1e".into())
+}
+
 /// A locked grading folder, and the gradebook to fill.
-pub struct Publisher {
+pub struct Publisher<'a> {
     pub folder: GradingFolder,
-    gradebook: Option<(Gradebook, PathBuf)>,
+    gradebook: Option<(&'a Gradebook, PathBuf)>,
+    /// Those that the folder does not keep yet.
+    new_adjustments: Option<&'a Adjustments>,
 }
 
 impl Publishing {
-    pub fn read_gradebook(&self) -> Result<Option<Gradebook>> {
+    /// What the flags say, and what the grading folder `out` keeps from before. `brings_adjustments` is for stored
+    /// results that hold some.
+    pub fn decisions(&self, out: Option<&Path>, brings_adjustments: bool) -> Result<Decisions> {
         let named = self.gradebook.as_deref().zip(self.column.as_deref());
-        named.map(|(path, column)| Gradebook::open(path, column, self.encoding)).transpose()
+        let gradebook = named.map(|(path, column)| Gradebook::open(path, column, self.encoding)).transpose()?;
+        let mut decisions = Decisions {
+            adjustments: self.read_adjustments()?,
+            gradebook,
+            confirmed: self.confirm.iter().cloned().collect(),
+        };
+        let Some(out) = out else { return Ok(decisions) };
+        let kept = GradingFolder::kept_decisions(out);
+        decisions.confirmed.extend(kept.confirmed()?);
+        if let Some(given) = &decisions.adjustments {
+            let lost = kept.adjustments().ok().flatten().map(|kept| kept.students_missing_from(given));
+            if let Some(lost) = lost.filter(|lost| !lost.is_empty()) {
+                console::warn(format!("this table replaces one that had rows for {}", listed(&Vec::from_iter(lost))));
+            }
+        } else if let Some(adjustments) = kept.adjustments()? {
+            kept.refuse_edited_table()?;
+            console::note(format!("using the adjustments that {} keeps; --adjust replaces them", out.display()));
+            decisions.adjustments = Some(adjustments);
+        } else if !brings_adjustments {
+            kept.refuse_to_lose_adjustments()?;
+        }
+        Ok(decisions)
     }
 
-    pub fn read_adjustments(&self) -> Result<Option<Adjustments>> {
+    fn read_adjustments(&self) -> Result<Option<Adjustments>> {
         let Some(path) = &self.adjust else { return Ok(None) };
         let adjustments = Adjustments::open(path, self.encoding)?;
         for heading in &adjustments.unread_columns {
@@ -58,24 +96,21 @@ impl Publishing {
     }
 
     /// Refuses now what would fail after the judging.
-    pub fn prepare(&self, out: &Path) -> Result<Publisher> {
-        let gradebook = self.read_gradebook()?;
+    pub fn prepare<'a>(&self, out: &Path, decisions: &'a Decisions) -> Result<Publisher<'a>> {
         let folder = GradingFolder::open(out, || {
             console::note(format!("waiting for another judge that is using {}", out.display()))
         })?;
         self.adjust.as_deref().map_or(Ok(()), |path| folder.refuse_own_file(path))?;
         let copy = self.gradebook.as_deref().map(|original| folder.gradebook_path(original)).transpose()?;
-        Ok(Publisher { folder, gradebook: gradebook.zip(copy) })
+        let new_adjustments = decisions.adjustments.as_ref().filter(|_| self.adjust.is_some());
+        Ok(Publisher { folder, gradebook: decisions.gradebook.as_ref().zip(copy), new_adjustments })
     }
 }
 
-impl Publisher {
-    pub fn gradebook(&self) -> Option<&Gradebook> {
-        self.gradebook.as_ref().map(|(gradebook, _)| gradebook)
-    }
-
+impl Publisher<'_> {
     pub fn publish(&self, results: &mut Results) -> Result<()> {
-        self.folder.publish(results, self.gradebook.as_ref().map(|(gradebook, copy)| (gradebook, copy.as_path())))
+        self.folder.keep(self.new_adjustments, results)?;
+        self.folder.publish(results, self.gradebook.as_ref().map(|(gradebook, copy)| (*gradebook, copy.as_path())))
     }
 
     pub fn say_what_next(&self, results: &Results) {

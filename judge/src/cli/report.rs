@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use super::outputs::Outputs;
-use super::publishing::{Publisher, Publishing};
+use super::publishing::Publishing;
 use super::{Status, console, session};
-use crate::class::Decisions;
-use crate::model::{Command, Error, Result};
+use crate::model::{Adjustment, Command, Error, Judgement, Result};
 use crate::report::{json, merge, refuse_unmatched_hidden};
 
 /// Merge stored results, and render them again
@@ -39,30 +38,39 @@ pub fn run(args: Args) -> Result<Status> {
         console::warn(format!("{} is from an interrupted run; judge that part again", path.display()));
     }
     let mut results = merge::merge(parts)?;
+    let Args { out, publishing, .. } = &args;
     if results.lacked_sandbox && args.outputs.gives_grades() {
         return Err(session::no_sandbox());
     }
-    let publisher = match &args.out {
-        Some(out) if results.command == Command::Grade => {
-            refuse_unmatched_hidden(&results.unmatched_hidden)?;
-            Some(args.publishing.prepare(out)?)
+    if results.command != Command::Grade {
+        if out.is_some() {
+            return Err(Error::Input("--out is for the results of `judge grade`; use --report FILE".into()));
+        } else if publishing.adjust.is_some() || !publishing.confirm.is_empty() {
+            return Err(Error::Input("--adjust and --confirm are for the results of `judge grade`".into()));
         }
-        Some(_) => return Err(Error::Input("--out is for the results of `judge grade`; use --report FILE".into())),
-        None if args.publishing.gradebook.is_some() => {
-            return Err(Error::Input("--gradebook needs --out DIR, where its copy goes".into()));
-        }
-        None => None,
-    };
-    let adjustments = args.publishing.read_adjustments()?;
+    }
+    if out.is_some() {
+        refuse_unmatched_hidden(&results.unmatched_hidden)?;
+    } else if publishing.gradebook.is_some() {
+        return Err(Error::Input("--gradebook needs --out DIR, where its copy goes".into()));
+    }
+    let mut decisions = publishing.decisions(out.as_deref(), results.results.iter().any(is_adjusted))?;
+    if let Some(kept) = decisions.adjustments.as_mut().filter(|_| publishing.adjust.is_none()) {
+        let problems = results.problems();
+        kept.drop_problems(|name| !problems.iter().any(|problem| problem.eq_ignore_ascii_case(name)));
+    }
+    let publisher = out.as_deref().map(|out| publishing.prepare(out, &decisions)).transpose()?;
     if results.command == Command::Grade {
-        let gradebook = publisher.as_ref().and_then(Publisher::gradebook);
-        Decisions { adjustments: adjustments.as_ref(), gradebook }.apply_again(&mut results)?;
-    } else if adjustments.is_some() {
-        return Err(Error::Input("--adjust is for the results of `judge grade`".into()));
+        decisions.apply_again(&mut results)?;
     }
     let delivery = args.outputs.prepare()?.with_unmatched_hidden(results.unmatched_hidden.clone())?;
     match publisher {
         Some(publisher) => delivery.publish(results, &publisher),
         None => delivery.deliver(results),
     }
+}
+
+fn is_adjusted(judgement: &Judgement) -> bool {
+    let of_total = judgement.student.iter().map(|student| &student.adjustment);
+    of_total.chain([&judgement.grade.adjustment]).any(|adjustment| *adjustment != Adjustment::default())
 }

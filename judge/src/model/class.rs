@@ -29,6 +29,19 @@ pub struct Student {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub extension: Option<Moment>,
+    /// Their own deadline on the platform, which gives one if some students have overrides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub due: Option<Moment>,
+    /// The download marks all late work, so work without the mark is on time.
+    #[serde(skip_serializing_if = "is_default")]
+    pub platform_marks_lateness: bool,
+    /// They are not in the download, and have a mark only from the teacher.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_no_upload: bool,
+    /// A hash of the work, if its score was held. A release for one student is for this work alone.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub work_digest: String,
     /// What the teacher decided about their total.
     #[serde(skip_serializing_if = "is_default")]
     pub adjustment: Adjustment,

@@ -18,4 +18,12 @@ pub enum HoldCause {
     Output,
     /// The code may have tampered with the tests.
     Tampering,
+    /// The download has several attempts, and the one that was judged may not be the one that should count.
+    Attempt,
+    /// A toolchain or a granted folder changed during the grading.
+    Changed,
+    /// Most of the class fails alike, so the machine or the problem is the likely cause.
+    Machine,
+    /// Late work has a penalty, and it cannot be told what that is for this work.
+    Lateness,
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::is_default;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Penalty {
     /// Its key in `[penalties]`.
@@ -17,6 +17,15 @@ pub struct Penalty {
     /// The lines of the submission that it is for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lines: Vec<SourceLine>,
+    /// For memory errors, what the public cases alone show. Students get these in place of `reason` and `lines`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub student_reason: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub student_lines: Vec<SourceLine>,
+}
+
+impl Penalty {
+    pub const MEMORY_ERRORS: &str = "memory_errors";
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

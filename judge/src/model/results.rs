@@ -46,6 +46,9 @@ pub struct Results {
     // Written even when empty: its absence is how the first release's results are told.
     #[serde(default)]
     pub unmatched_hidden: Vec<String>,
+    /// The codes that the teacher has given to `--confirm`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub confirmed: BTreeSet<String>,
     /// The comparison that `--baseline` asked for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub baseline: Option<Comparison>,
@@ -180,6 +183,9 @@ pub struct Grade {
     /// Present while the score waits for the teacher. No gradebook gets it until then.
     #[serde(default, skip_serializing_if = "is_default")]
     pub held: Option<Hold>,
+    /// A hold from the judging itself that the teacher has lifted. It comes back if they undo that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub released: Option<Hold>,
     /// What the teacher decided.
     #[serde(default, skip_serializing_if = "is_default")]
     pub adjustment: Adjustment,
@@ -264,9 +270,10 @@ pub enum Objective {
 }
 
 impl Judgement {
-    /// Accepted or, for a labelled solution, true to its label.
+    /// Accepted and not held or, for a labelled solution, true to its label.
     pub fn is_as_expected(&self) -> bool {
-        self.expected.as_ref().map_or(self.verdict == Verdict::Accepted, |expected| expected.is_met)
+        let is_accepted = self.verdict == Verdict::Accepted && self.grade.held.is_none();
+        self.expected.as_ref().map_or(is_accepted, |expected| expected.is_met)
     }
 
     /// Why it failed.

@@ -55,7 +55,7 @@ fn priced(
     if let Some(most) = rule.most.filter(|most| most.of(max_score) < points) {
         (points, reason) = (most.of(max_score), format!("{reason}, but at most {most}"));
     }
-    Penalty { rule: RULE.into(), reason, points: tidy_score(points.min(max_score)), lines: Vec::new() }
+    Penalty { rule: RULE.into(), reason, points: tidy_score(points.min(max_score)), ..Penalty::default() }
 }
 
 /// Like `1 day 3 hours`.

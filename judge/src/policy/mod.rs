@@ -1,5 +1,6 @@
 //! Turns what the cases earned into a grade, by `[penalties]` and the teacher's adjustments. It changes no verdict.
 
+mod deadlines;
 mod forbidden;
 mod grades;
 mod lateness;

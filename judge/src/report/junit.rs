@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{plain, summary};
+use super::{holds, plain, summary};
 use crate::model::text::visible;
 use crate::model::{CaseResult, Judgement, Results, Seconds, Severity, Verdict};
 
@@ -23,7 +23,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         if let Some(changes) = Some(summary::changes_in_line(judgement)).filter(|line| !line.is_empty()) {
             suite.add_property(("score_changes", changes.as_str()));
         }
-        suite.add_property(("score", plain::score(judgement.grade.score, judgement.grade.max_score).as_str()));
+        suite.add_property(("score", plain::score_of(judgement).as_str()));
         suite.add_test_cases(tests_of(judgement));
         report.add_test_suite(suite);
     }
@@ -61,8 +61,11 @@ fn tests_of(judgement: &Judgement) -> Vec<TestCase> {
     let fails_whole = judgement.verdict.is_failure() && judgement.deciding_case().is_none();
     let part = if judgement.broken.is_some() { "(problem)" } else { "(build)" };
     let whole = fails_whole.then(|| named(part, whole_failure(), 0.0));
+    let held =
+        holds::explanation(judgement).map(|why| named("(held)", failed(Verdict::JudgeError, why.clone(), why), 0.0));
     whole
         .into_iter()
+        .chain(held)
         .chain(judgement.cases.iter().map(|case| named(&case.name, status_of(judgement, case), case.wall_ms)))
         .collect()
 }

@@ -5,13 +5,15 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::common_failure::common_failures;
-use super::plain;
+use super::{holds, plain};
 use crate::model::text::{clipped, counted, visible};
 use crate::model::{ByteSize, Change, ChangeKind, Counterexample, Judgement, Results, Seconds, Severity, Verdict};
 
 /// A GitHub comment holds 65,536 characters; a job summary, more.
 const MOST_BYTES: usize = 60_000;
 const MOST_CHANGES: usize = 20;
+/// A finding ends with its fix, so it is seldom cut.
+const MAX_FINDING_WIDTH: usize = 1000;
 const EXPLAINED_FAILURES: usize = 3;
 const TABLE_HEAD: &str =
     "\n| Submission | Problem | Verdict | Score | Passed | Time | Memory |\n|---|---|---|--:|--:|--:|--:|\n";
@@ -21,7 +23,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let mut document = heading(results);
     document.extend(plain::withheld_cases(results).map(|notice| format!("> {notice}\n\n")));
     let sources = plain::sources(results);
-    let alike = common_failures(results).into_iter().map(|failure| {
+    let alike = common_failures(&results.results).into_iter().map(|failure| {
         let advice = format!("Likely cause: {} Fix: {}", failure.likely_cause(), failure.fix());
         format!("**Common failure**\n\n{}", block("text", &[failure.headline(), failure.example, advice].join("\n")))
     });
@@ -42,12 +44,15 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     add_within(&mut document, MOST_BYTES / 4, changes, "list of changes");
 
     let score_changes = super::summary::findings(&results.results);
-    let findings = results
-        .findings
+    let held = holds::findings(&results.results);
+    let findings = held
         .iter()
+        .chain(&results.findings)
         .chain(&score_changes)
         .filter(|finding| finding.severity != Severity::Note)
-        .map(|finding| format!("- {}: {}\n", finding.severity.word(), code(&plain::finding(finding))));
+        .map(|finding| {
+            format!("- {}: {}\n", finding.severity.word(), code_within(&plain::finding(finding), MAX_FINDING_WIDTH))
+        });
     add_within(&mut document, MOST_BYTES / 3, findings, "finding");
 
     let regressions = results.baseline.iter().flat_map(|all| &all.changes).filter(|change| change.kind.is_regression());
@@ -67,7 +72,9 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     if !urgent.is_empty() {
         document += TABLE_HEAD;
         add_within(&mut document, MOST_BYTES / 2, urgent.iter().copied().map(row), "result");
-        let failures = urgent.into_iter().filter(|judgement| !judgement.is_as_expected());
+        let failures = urgent
+            .into_iter()
+            .filter(|it| !it.is_as_expected() && (it.grade.held.is_none() || it.verdict.is_failure()));
         add_within(&mut document, MOST_BYTES * 4 / 5, failures.map(failure), "failure");
     }
     for (folded, what) in [(known, "failed before too"), (passed, as_expected(results))] {
@@ -146,7 +153,7 @@ fn row(judgement: &Judgement) -> String {
         if judgement.is_as_expected() { "✅" } else { "❌" },
         judgement.verdict,
         if judgement.carried_over { ", carried over" } else { "" },
-        plain::score(judgement.grade.score, judgement.grade.max_score),
+        plain::score_of(judgement),
         judgement.cases.len(),
         Seconds::from_millis(judgement.max_cpu_ms()),
         ByteSize::kib(judgement.max_memory_kib()),
@@ -155,7 +162,7 @@ fn row(judgement: &Judgement) -> String {
 
 fn failure(judgement: &Judgement) -> String {
     let mut text = format!("\n### {} on {}\n\n", code(program(judgement)), code(&judgement.problem));
-    if judgement.expected.is_some() || judgement.deciding_case().is_none() {
+    if judgement.expected.is_some() || (judgement.deciding_case().is_none() && judgement.grade.held.is_none()) {
         text += &format!("{}\n\n", code(&plain::failure(judgement)));
     }
     if judgement.has_compile_error() || (judgement.deciding_case().is_none() && judgement.verdict.is_failure()) {
@@ -190,7 +197,11 @@ fn fence(text: &str, least: usize) -> String {
 }
 
 pub fn code(text: &str) -> String {
-    let text = clipped(visible(text).as_bytes(), 300);
+    code_within(text, 300)
+}
+
+fn code_within(text: &str, width: usize) -> String {
+    let text = clipped(visible(text).as_bytes(), width);
     let fence = fence(&text, 1);
     let pad = if text.is_empty() || text.contains('`') || text.ends_with('\\') { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")

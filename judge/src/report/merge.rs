@@ -83,6 +83,7 @@ fn assemble(mut pieces: Vec<(Place, Judgement)>) -> Option<Judgement> {
         return pieces.pop().map(|(_, whole)| whole);
     }
     let (mut cases, mut groups, mut sums, mut unfinished) = (Vec::new(), Vec::new(), [0.0; 2], false);
+    let held = pieces.iter().find_map(|(_, piece)| piece.grade.held.clone());
     for (place, piece) in &mut pieces {
         cases.extend(place.cases.iter().copied().zip(piece.cases.drain(..)));
         groups.append(&mut piece.grade.groups);
@@ -99,7 +100,7 @@ fn assemble(mut pieces: Vec<(Place, Judgement)>) -> Option<Judgement> {
         whole.verdict = Verdict::overall(whole.cases.iter().map(|case| case.verdict));
     }
     let [score, max_score] = sums.map(tidy_score);
-    whole.grade = Grade { score, raw_score: Some(score), max_score, groups, ..Grade::default() };
+    whole.grade = Grade { score, raw_score: Some(score), max_score, groups, held, ..Grade::default() };
     Some(Judgement { unfinished, ..whole })
 }
 
@@ -107,6 +108,7 @@ fn concatenate(parts: Vec<Part>) -> Results {
     let joined = parts.into_iter().map(|(_, part)| part).reduce(|mut all, mut part| {
         all.results.append(&mut part.results);
         all.findings.append(&mut part.findings);
+        all.confirmed.append(&mut part.confirmed);
         all.hardenings.append(&mut part.hardenings);
         part.unmatched_hidden.retain(|message| !all.unmatched_hidden.contains(message));
         all.unmatched_hidden.append(&mut part.unmatched_hidden);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::holds;
 use crate::model::text::{counted, shell_words, visible, visible_lines};
 use crate::model::{
     CaseResult, Counterexample, Detail, DialogueLine, Finding, Judgement, Results, Side, Student, Verdict,
@@ -22,6 +23,11 @@ pub fn score(score: f64, max_score: f64) -> String {
     format!("{}/{}", points(score, max_score), points(max_score, max_score))
 }
 
+/// The score so far, or `held`.
+pub fn score_of(judgement: &Judgement) -> String {
+    if judgement.grade.held.is_some() { "held".into() } else { score(judgement.grade.score, judgement.grade.max_score) }
+}
+
 pub fn title(judgement: &Judgement) -> String {
     format!("{} on {}", visible(&judgement.submission), visible(&judgement.problem))
 }
@@ -37,8 +43,14 @@ pub fn headline(case: &CaseResult) -> String {
 
 /// Why a judgement is not as expected, in one line.
 pub fn failure(judgement: &Judgement) -> String {
+    if let Some(explanation) = holds::explanation(judgement).filter(|_| judgement.expected.is_none()) {
+        return explanation;
+    }
     match (&judgement.expected, judgement.deciding_case()) {
         (Some(expected), _) => format!("labelled {}, but {}", visible(&expected.label), visible(&expected.reason)),
+        (None, Some(_)) if judgement.verdict == Verdict::WrongAnswer && !judgement.message.is_empty() => {
+            format!("{}: {}", judgement.verdict, visible(&judgement.message))
+        }
         (None, Some(case)) => format!("{} on {}: {}", case.verdict, visible(&case.name), visible(&case.message)),
         (None, None) if judgement.message.is_empty() => judgement.verdict.full_name().to_owned(),
         (None, None) if judgement.verdict == Verdict::Skipped => visible(&judgement.message),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::standings::earned;
-use super::summary;
+use super::{holds, summary};
 use crate::model::Results;
 use crate::model::text::visible;
 
@@ -53,9 +53,10 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         }
         end.extend(has_carried.then(|| judgement.carried_over.to_string()));
         let mut row = |middle: [String; 6]| table.write_record(start.iter().chain(&middle).chain(&end));
-        if judgement.cases.is_empty() || !judgement.message.is_empty() {
+        let own = (judgement.cases.is_empty() || !judgement.message.is_empty()).then(|| judgement.message.clone());
+        for message in own.into_iter().chain(holds::explanation(judgement)) {
             let blank = String::new;
-            row([blank(), judgement.verdict.to_string(), blank(), blank(), blank(), cell(&judgement.message)])?;
+            row([blank(), judgement.verdict.to_string(), blank(), blank(), blank(), cell(&message)])?;
         }
         for case in &judgement.cases {
             let (cpu, wall, memory) = (case.cpu_ms.to_string(), case.wall_ms.to_string(), case.memory_kib.to_string());

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::holds;
 use crate::model::{Absence, Judgement, Results, Student, Verdict, tidy_score};
 
 pub struct Standings<'a> {
@@ -20,10 +21,13 @@ pub struct Row<'a> {
 /// the upload.
 pub fn earned(judgement: &Judgement) -> Option<f64> {
     let is_missing = judgement.absence() == Some(Absence::Missing);
-    let is_settled = !judgement.unfinished
-        && judgement.grade.held.is_none()
-        && !matches!(judgement.verdict, Verdict::JudgeError | Verdict::Skipped);
-    (is_missing || is_settled || judgement.grade.adjustment.set.is_some()).then_some(judgement.grade.score)
+    let is_settled = (is_missing || is_judged(judgement)) && judgement.grade.held.is_none();
+    (is_settled || judgement.grade.adjustment.set.is_some()).then_some(judgement.grade.score)
+}
+
+/// Whether its cases came to a score, held or not.
+pub fn is_judged(judgement: &Judgement) -> bool {
+    !judgement.unfinished && !matches!(judgement.verdict, Verdict::JudgeError | Verdict::Skipped)
 }
 
 impl<'a> Standings<'a> {
@@ -62,6 +66,11 @@ impl<'a> Row<'a> {
 
     pub fn max_total(&self) -> f64 {
         tidy_score(self.judged().map(|judgement| judgement.grade.max_score).sum())
+    }
+
+    /// Whether the total waits for the teacher.
+    pub fn is_held(&self) -> bool {
+        self.judged().any(|judgement| holds::pending(judgement).is_some())
     }
 
     pub fn is_late(&self) -> bool {

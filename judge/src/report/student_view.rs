@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    BuildSummary, CaseResult, Conditions, Counterexample, Detail, Error, Grade, GroupResult, Hold, Judgement, Result,
-    Results, Student, Verdict, without_parameter,
+    Adjustment, BuildSummary, CaseResult, Conditions, Counterexample, Detail, Error, Grade, GroupResult, Hold,
+    Judgement, Penalty, Result, Results, Student, Verdict, without_parameter,
 };
 
 /// Results from which all that is for staff alone has been left out.
@@ -22,13 +22,16 @@ impl StudentView {
     /// Holds only `judgements`, which are one student's part of `results`.
     pub fn of_some<'a>(results: &Results, judgements: impl IntoIterator<Item = &'a Judgement>) -> Result<Self> {
         refuse_unmatched_hidden(&results.unmatched_hidden)?;
+        let judgements: Vec<_> = judgements.into_iter().collect();
+        // A program can encode a hidden input in the time that it takes.
+        let is_time_private = judgements.iter().copied().any(has_hidden_case);
         Ok(Self(Results {
             format: results.format,
             judge_version: results.judge_version.clone(),
             command: results.command,
             sandbox: results.sandbox.clone(),
             incomplete: results.incomplete,
-            elapsed_ms: results.elapsed_ms,
+            elapsed_ms: if is_time_private { 0.0 } else { results.elapsed_ms },
             results: judgements.into_iter().map(judgement).collect(),
             ..Results::default()
         }))
@@ -51,13 +54,19 @@ pub fn refuse_unmatched_hidden(messages: &[String]) -> Result<()> {
     )))
 }
 
-fn judgement(full: &Judgement) -> Judgement {
+pub(super) fn judgement(full: &Judgement) -> Judgement {
+    if let Some(hold) = &full.grade.held {
+        return held(full, hold);
+    }
     // The judge's own failure may name the teacher's files, or quote them.
     let message = if full.verdict == Verdict::JudgeError {
         "The judge failed, through no fault of this submission. It has not been scored."
     } else {
         &full.message
     };
+    let is_advice_private = full
+        .deciding_case()
+        .is_some_and(|case| (case.hidden || case.beside_hidden) && case.verdict == Verdict::RuntimeError);
     Judgement {
         submission: full.submission.clone(),
         problem: full.problem.clone(),
@@ -68,8 +77,9 @@ fn judgement(full: &Judgement) -> Judgement {
             score: full.grade.score,
             raw_score: full.grade.raw_score,
             max_score: full.grade.max_score,
-            penalties: full.grade.penalties.clone(),
-            held: full.grade.held.as_ref().map(|hold| Hold { cause: hold.cause, reason: String::new() }),
+            penalties: full.grade.penalties.iter().map(|it| penalty(it, has_hidden_case(full))).collect(),
+            held: None,
+            released: None,
             adjustment: full.grade.adjustment.clone(),
             graded_verdict: full.grade.graded_verdict,
             groups: full.grade.groups.iter().map(group).collect(),
@@ -79,7 +89,7 @@ fn judgement(full: &Judgement) -> Judgement {
             toolchain: full.build.toolchain.clone(),
             compiler_output: full.build.student_compiler_output.as_ref().unwrap_or(&full.build.compiler_output).clone(),
             student_compiler_output: None,
-            advice: full.build.advice.clone(),
+            advice: if is_advice_private { String::new() } else { full.build.advice.clone() },
             sources: full.build.sources.clone(),
             notes: full.build.notes.clone(),
         },
@@ -94,6 +104,37 @@ fn judgement(full: &Judgement) -> Judgement {
         cases: cases(&full.cases),
         ..Judgement::default()
     }
+}
+
+/// To a student it is like any work that the judge could not score. Its cases would give the score away.
+fn held(full: &Judgement, hold: &Hold) -> Judgement {
+    Judgement {
+        submission: full.submission.clone(),
+        problem: full.problem.clone(),
+        verdict: Verdict::JudgeError,
+        grade: Grade {
+            max_score: full.grade.max_score,
+            held: Some(Hold { cause: hold.cause, reason: String::new() }),
+            adjustment: Adjustment { comment: full.grade.adjustment.comment.clone(), ..Adjustment::default() },
+            ..Grade::default()
+        },
+        student: full.student.as_ref().map(student),
+        ..Judgement::default()
+    }
+}
+
+fn has_hidden_case(full: &Judgement) -> bool {
+    full.cases.iter().any(|case| case.hidden || case.beside_hidden)
+}
+
+/// A program can encode a hidden input in the kind and the line of a memory error.
+fn penalty(full: &Penalty, has_hidden_case: bool) -> Penalty {
+    let (reason, lines) = match &full.student_reason {
+        _ if full.rule != Penalty::MEMORY_ERRORS || !has_hidden_case => (full.reason.clone(), full.lines.clone()),
+        reason if reason.is_empty() => ("a memory error, of which the details are hidden".into(), Vec::new()),
+        reason => (reason.clone(), full.student_lines.clone()),
+    };
+    Penalty { rule: full.rule.clone(), reason, points: full.points, lines, ..Penalty::default() }
 }
 
 fn student(full: &Student) -> Student {
@@ -157,7 +198,6 @@ fn case(full: &CaseResult) -> CaseResult {
         retried: full.retried,
         advice: full.advice.clone(),
         place: full.place.clone(),
-        memory_error: full.memory_error.clone(),
         detail: full.detail.as_deref().map(detail).map(Box::new),
         ..verdict_only
     }

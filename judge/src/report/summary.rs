@@ -2,6 +2,7 @@
 
 use super::plain::{points, score};
 use super::standings::{Row, earned};
+use super::{holds, student_view};
 use crate::model::text::{counted, visible};
 use crate::model::{Adjustment, Finding, Judgement, Penalty, Severity, SourceLine, Student, Verdict};
 
@@ -63,7 +64,7 @@ fn adjusted(adjustment: &Adjustment, what: &str) -> Option<String> {
 /// Like `the cases earned 80/100`, if the score is another.
 pub fn raw_score(judgement: &Judgement) -> Option<String> {
     let grade = &judgement.grade;
-    let is_changed = grade.raw() != grade.score || !grade.penalties.is_empty();
+    let is_changed = (grade.raw() != grade.score || !grade.penalties.is_empty()) && grade.held.is_none();
     (is_changed && judgement.absence().is_none() && judgement.verdict != Verdict::JudgeError && !judgement.unfinished)
         .then(|| format!("the cases earned {}", score(grade.raw(), grade.max_score)))
 }
@@ -96,8 +97,9 @@ pub fn findings(judgements: &[Judgement]) -> Vec<Finding> {
 pub fn of_student(row: &Row) -> String {
     let total = row.total().map_or("not scored".into(), |total| score(total, row.max_total()));
     let mut sentences = vec![format!("Score: {total}")];
-    for judgement in row.judged() {
+    for judgement in &row.judged().map(student_view::judgement).collect::<Vec<_>>() {
         let outcome = match earned(judgement) {
+            None if holds::pending(judgement).is_some() => "your teacher will look at it".into(),
             None => "not scored".into(),
             Some(_) if judgement.absence().is_some() => "nothing was judged".into(),
             Some(_) if judgement.has_compile_error() && judgement.passed() == 0 => "does not compile".into(),

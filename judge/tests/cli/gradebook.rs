@@ -206,11 +206,17 @@ fn faults_are_found_before_anything_is_judged() {
     let class = Class::of(&CANVAS_FILES);
     let [canvas, _] = sides(CANVAS);
     let huge = "ID,Lab\n".to_owned() + &"1,\n".repeat(3 << 20);
-    let faults: [(&str, &str, &[&str]); 11] = [
+    let faults: [(&str, &str, &[&str]); 17] = [
         (&canvas, "Homework", &["no column", "Homework 1 (501)", "Homework 10 (502)"]),
         (&canvas, "Current Score", &["(read only)"]),
         (&canvas, "SIS User ID", &["who the students are"]),
         ("ID,Lab (1),Lab (2)\n1,,\n", "Lab", &["several", "Lab (1)", "Lab (2)"]),
+        ("Identifier,Grade,Scale\nParticipant 1,,Done\n", "Grade", &["`Grade`", "scale"]),
+        ("ID,Not,Ölçek\nKatılımcı1,,\"Kaldı\nGeçti\"\n", "Not", &["`Not`", "scale"]),
+        ("ID,Lab [Total Pts: 100 Letter] |7\n1,\n", "Lab", &["scale"]),
+        ("ID,Lab Grade Symbol <Selectbox MaxPoints:1>\n1,\n", "Lab Grade Symbol", &["scale"]),
+        ("ID,Lab\n1,B+\n2,\n", "Lab", &["scale"]),
+        ("ID,Grade,Maximum Grade\nParticipant 1,,n/a\nParticipant 2,,10\n", "Grade", &["not the same"]),
         ("Seat,Lab\n1,\n", "Lab", &["no column says who"]),
         ("ID,Lab\n", "Lab", &["no students"]),
         ("", "Lab", &["no header"]),

@@ -16,6 +16,13 @@ const FULL_NAMES: &str = "name student fullname studentname lastnamefirstname vo
     nombre nombrecompleto nome nomecompleto 姓名 氏名 이름";
 const NAME_PARTS: &str = "firstname givenname lastname surname familyname vorname nachname prenom nomdefamille \
     apellido apellidos cognome sobrenome 姓 名";
+const MAXIMA: &str = "max maximum maxpoints maxscore";
+/// In Moodle's worksheet. In other languages, a column is known by its place.
+const WORKSHEET_MAXIMA: &str = "maximumgrade bestwertung calificacionmaxima notemaximale notamaxima \
+    maximumcijfer максимальнаяоценка";
+const PARTICIPANT: &str = "participant participante partecipante teilnehmerin deelnemer участник 参与者 參與者 参加者";
+/// A table may end in so many rows of totals or averages.
+const MAX_SUMMARY_ROWS: usize = 3;
 
 /// What systems add to a title: Canvas's id, Blackboard's points and id, Brightspace's and Moodle's kind of grade.
 static SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
@@ -35,7 +42,7 @@ pub fn letters(text: &str) -> String {
     unaccented.nfc().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-fn is_among(headings: &str, heading: &str) -> bool {
+pub fn is_among(headings: &str, heading: &str) -> bool {
     let heading = letters(heading);
     headings.split(' ').any(|known| known == heading)
 }
@@ -81,12 +88,13 @@ pub struct IdentityColumns {
     pub ids: Vec<usize>,
     /// Together they make the name.
     pub names: Vec<usize>,
-    /// The first column holds Moodle's `Participant 123`, in any language.
-    pub is_worksheet: bool,
+    /// In Moodle's worksheet, the one that holds `Participant 123` in some language.
+    pub participant: Option<usize>,
 }
 
 impl IdentityColumns {
-    pub fn of(header: &SheetRow, rows: &[SheetRow]) -> Self {
+    /// `grade` is the column of the grade.
+    pub fn of(header: &SheetRow, rows: &[SheetRow], grade: usize) -> Self {
         let those =
             |test: &dyn Fn(usize) -> bool| (0..header.width()).filter(|&column| test(column)).collect::<Vec<_>>();
         let headed = |headings| those(&|column| is_among(headings, header.get(column)));
@@ -94,20 +102,25 @@ impl IdentityColumns {
             let mut cells = rows.iter().map(|row| row.get(column)).filter(|cell| !cell.is_empty()).peekable();
             cells.peek().is_some() && cells.all(|cell| cell.contains('@') && !cell.contains(' '))
         };
-        let is_worksheet = is_worksheet(header, rows);
+        let participant = participant_column(header, rows);
         let ids = those(&|column| {
-            is_among(IDS, header.get(column)) || holds_addresses(column) || (is_worksheet && column == 0)
+            is_among(IDS, header.get(column)) || holds_addresses(column) || participant == Some(column)
         });
         let (mut whole, parts) = (headed(FULL_NAMES), headed(NAME_PARTS));
         whole.truncate(1);
         let names = match (whole.len(), parts.len()) {
-            (0, 0) if is_worksheet => vec![1],
+            (0, 0) if participant == Some(0) && grade != 1 => vec![1],
             (1, 0) => whole,
             // As in `Name, Vorname`, where the first is only the family name.
             (_, 1) => [whole, parts].concat(),
             _ => parts,
         };
-        Self { ids, names, is_worksheet }
+        Self { ids, names, participant }
+    }
+
+    /// False for what a spreadsheet's user added to a worksheet, such as a row of totals.
+    pub fn is_student(&self, row: &SheetRow) -> bool {
+        self.participant.is_none_or(|column| !split_number(row.get(column)).1.is_empty())
     }
 
     pub fn columns(&self) -> impl Iterator<Item = usize> {
@@ -120,14 +133,23 @@ pub fn split_number(cell: &str) -> (&str, &str) {
     cell.split_at(cell.trim_end_matches(|character: char| character.is_ascii_digit()).len())
 }
 
-fn is_worksheet(header: &SheetRow, rows: &[SheetRow]) -> bool {
-    let word = rows.first().map_or("", |row| split_number(row.get(0)).0);
+fn participant_column(header: &SheetRow, rows: &[SheetRow]) -> Option<usize> {
+    let words = |column| {
+        let cells = rows.iter().map(move |row| split_number(row.get(column)));
+        cells.filter(|(_, number)| !number.is_empty()).map(|(word, _)| word)
+    };
+    let fits = |column, is_word: &dyn Fn(&str) -> bool| {
+        let Some(word) = words(column).next().filter(|word| is_word(word)) else { return false };
+        let (alike, numbered) = (words(column).filter(|other| *other == word).count(), words(column).count());
+        let is_most = alike == numbered && (2 * alike >= rows.len() || rows.len() - alike <= MAX_SUMMARY_ROWS);
+        is_most && !is_among(FULL_NAMES, header.get(column))
+    };
     // Moodle's word starts with a capital, or is in a script that has none. That rules out logins like `student7`.
-    let is_word =
-        word.chars().count() >= 3 && word.starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase());
-    let is_participant =
-        |row: &SheetRow| matches!(split_number(row.get(0)), (start, number) if start == word && !number.is_empty());
-    is_word && !is_among(FULL_NAMES, header.get(0)) && rows.iter().all(is_participant)
+    let may_be_moodles = |word: &str| {
+        word.chars().count() >= 3 && word.starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase())
+    };
+    let known = (0..header.width()).find(|&column| fits(column, &|word| is_among(PARTICIPANT, word)));
+    known.or_else(|| fits(0, &may_be_moodles).then_some(0))
 }
 
 /// Canvas's row of maxima. In another language, it is the early one with no id and a number under an assignment.
@@ -154,17 +176,29 @@ pub fn maximum<'a>(
     rows: &'a [SheetRow],
     column: usize,
     identity: &IdentityColumns,
-) -> Option<&'a str> {
+) -> Result<Option<&'a str>, String> {
     let in_row = || points_possible(header, rows, column, identity).map(|row| rows[row].get(column));
     let in_heading = || Some(MAXIMUM.captures(header.get(column))?.iter().skip(1).flatten().next()?.as_str());
-    let in_next_column = || {
-        let first = rows.first()?;
-        let is_text = |cell: &str| cell.starts_with(char::is_alphabetic);
-        // Whatever its language, a worksheet goes on with the maximum and a yes or no.
-        let is_maximum = is_among("maximumgrade max maximum maxpoints maxscore", header.get(column + 1))
-            || (identity.is_worksheet && is_text(first.get(column + 2)));
-        let value = first.get(column + 1);
-        (is_maximum && !is_text(value) && rows.iter().all(|row| row.get(column + 1) == value)).then_some(value)
-    };
-    in_row().or_else(in_heading).or_else(in_next_column).filter(|maximum| !maximum.is_empty())
+    if let Some(stated) = in_row().or_else(in_heading) {
+        return Ok(Some(stated).filter(|stated| !stated.is_empty()));
+    }
+    let rows: Vec<_> = rows.iter().filter(|row| identity.is_student(row)).collect();
+    let Some(own) = column_of_maximum(header, &rows, column, identity.participant.is_some()) else { return Ok(None) };
+    let value = rows.first().map_or("", |first| first.get(own));
+    let alike = rows.iter().take_while(|row| row.get(own) == value).count();
+    let max_others = if identity.participant.is_some() { 0 } else { MAX_SUMMARY_ROWS.min(alike) };
+    if value.is_empty() || rows.len() - alike > max_others {
+        let heading = clipped(header.get(own).as_bytes(), 80);
+        return Err(format!("`{heading}` is not the same for every student; correct it, or export the file again"));
+    }
+    Ok(Some(value))
+}
+
+fn column_of_maximum(header: &SheetRow, rows: &[&SheetRow], grade: usize, is_worksheet: bool) -> Option<usize> {
+    let headed = header.texts().position(|heading| is_worksheet && is_among(WORKSHEET_MAXIMA, heading));
+    // Whatever its language, a worksheet goes on with the maximum and then words.
+    let is_next = [MAXIMA, WORKSHEET_MAXIMA].iter().any(|headings| is_among(headings, header.get(grade + 1)))
+        || (is_worksheet && rows.first()?.get(grade + 2).starts_with(char::is_alphabetic));
+    let has_numbers = |column: &usize| rows.iter().any(|row| row.get(*column).starts_with(char::is_numeric));
+    headed.or(is_next.then_some(grade + 1)).filter(has_numbers)
 }

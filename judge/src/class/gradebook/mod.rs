@@ -4,10 +4,12 @@
 pub(super) mod columns;
 mod numbers;
 pub(super) mod roster;
+mod scale;
 pub(super) mod sheet;
 mod worksheet;
+mod worksheet_columns;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use encoding_rs::Encoding;
@@ -17,8 +19,9 @@ use self::numbers::DecimalMark;
 use self::roster::{Match, Roster};
 use self::sheet::{CellPosition, Sheet, SheetRow};
 use self::worksheet::WorksheetRow;
+use self::worksheet_columns::WorksheetColumns;
 use crate::model::text::{clipped, counted};
-use crate::model::{Context, Finding, Judgement, Result, Severity};
+use crate::model::{Context, Finding, Judgement, Result, Severity, Student};
 use crate::report::plain::points;
 use crate::report::standings::{Row, Standings};
 
@@ -36,6 +39,8 @@ pub struct Gradebook {
 struct GradeCell {
     /// Like `line 4 (Sample Student 1, 1001)`.
     label: String,
+    /// Who the row is about.
+    student: Student,
     grade: String,
     position: CellPosition,
     /// Present in Moodle's worksheet.
@@ -53,15 +58,21 @@ impl Gradebook {
         let (separator, header, mut rows) = sheet.table(likeness)?;
         let column = columns::find(&header, name)?;
         let heading = shown(header.get(column));
-        let identity = IdentityColumns::of(&header, &rows);
+        let identity = IdentityColumns::of(&header, &rows, column);
         if identity.columns().any(|other| other == column) {
             return Err(format!("`{heading}` says who the students are; give --column the one for the grade"));
         }
         if identity.columns().next().is_none() {
             return Err("no column says who the students are; head one `ID`, `Username`, `Email` or `Name`".into());
         }
+        if scale::is_on_scale(&header, &rows, column, &identity) {
+            return Err(format!(
+                "`{heading}` is graded on a scale, such as letters, and the judge gives points; give --column one that \
+                 takes points, or set the assignment to points and export it again"
+            ));
+        }
 
-        let stated = columns::maximum(&header, &rows, column, &identity);
+        let stated = columns::maximum(&header, &rows, column, &identity)?;
         let grades = rows.iter().map(|row| row.get(column));
         let mark =
             DecimalMark::of(stated.into_iter().chain(grades).chain(rows.iter().flat_map(SheetRow::texts)), separator);
@@ -79,15 +90,31 @@ impl Gradebook {
         if rows.is_empty() {
             return Err("it lists no students; export the gradebook with its rows".into());
         }
+        let students: Vec<_> = rows.iter().filter(|row| identity.is_student(row)).collect();
+        let worksheet = identity.participant.map(|_| WorksheetColumns::of(&header, &students, column));
         let grade_cell = |row: &SheetRow| {
             let who = identity.columns().map(|column| row.get(column)).filter(|cell| !cell.is_empty());
             let who: Vec<_> = who.take(identity.names.len() + 1).map(shown).collect();
             let label = format!("line {} ({})", row.line, who.join(", "));
-            let worksheet = identity.is_worksheet.then(|| WorksheetRow::read(&header, row, column, separator));
-            GradeCell { label, grade: row.get(column).into(), position: row.position(column, separator), worksheet }
+            let worksheet = worksheet.as_ref().map(|columns| WorksheetRow::read(columns, row, separator));
+            let (student, position) = (student_in(row, &identity), row.position(column, separator));
+            GradeCell { label, student, grade: row.get(column).into(), position, worksheet }
         };
         let (cells, roster) = (rows.iter().map(grade_cell).collect(), Roster::new(&rows, &identity));
         Ok(Self { sheet, heading, maximum, mark, cells, roster })
+    }
+
+    /// Finds whom an id or a name in the gradebook stands for: one of `students`, or someone with no upload.
+    pub fn lookup<'a>(&'a self, students: &'a [&Student]) -> impl Fn(&str) -> Option<&'a Student> {
+        let mut owners = HashMap::new();
+        for (found, student) in self.roster.find(students).into_iter().zip(students) {
+            let is_alone = matches!(found, Match::ById(_) | Match::ByName(_));
+            owners.extend(found.rows().into_iter().map(|row| (row, is_alone.then_some(*student))));
+        }
+        move |written| {
+            let row = self.roster.row_called(written)?;
+            owners.get(&row).copied().unwrap_or(Some(&self.cells[row].student))
+        }
     }
 
     /// Gives students the times that Moodle's worksheet has for them.
@@ -113,8 +140,10 @@ impl Gradebook {
             for index in self.certain_rows(found).map_err(&mut warn).unwrap_or_default() {
                 if let Ok(grade) = self.grade(row, index).map_err(&mut warn) {
                     grades.insert(index, grade);
-                    comments.extend(self.cells[index].worksheet.as_ref().and_then(|cells| cells.comment(row)));
                     by_name += usize::from(matches!(found, Match::ByName(_)));
+                }
+                if grades.contains_key(&index) || row.is_held() {
+                    comments.extend(self.cells[index].worksheet.as_ref().and_then(|cells| cells.comment(row)));
                 }
             }
         }
@@ -147,7 +176,8 @@ impl Gradebook {
         if grade.eq_ignore_ascii_case("EX") {
             return Err(format!("is excused, so gradebook {label} is unchanged"));
         }
-        let total = row.total().ok_or_else(|| format!("has no total, so gradebook {label} is unchanged"))?;
+        let lack = if row.is_held() { "has a held score and no total" } else { "has no total" };
+        let total = row.total().ok_or_else(|| format!("{lack}, so gradebook {label} is unchanged"))?;
         let grade = match self.maximum.filter(|_| row.max_total() > 0.0) {
             Some(maximum) => points(total / row.max_total() * maximum, maximum),
             None => points(total, row.max_total()),
@@ -182,6 +212,14 @@ impl Gradebook {
         ];
         notes.into_iter().flatten()
     }
+}
+
+fn student_in(row: &SheetRow, identity: &IdentityColumns) -> Student {
+    let filled = |columns: &[usize]| {
+        columns.iter().map(|&column| row.get(column).to_owned()).filter(|cell| !cell.is_empty()).collect::<Vec<_>>()
+    };
+    let (aliases, name) = (filled(&identity.ids), filled(&identity.names).join(" "));
+    Student { id: aliases.first().unwrap_or(&name).clone(), name, aliases, has_no_upload: true, ..Student::default() }
 }
 
 fn shown(cell: &str) -> String {

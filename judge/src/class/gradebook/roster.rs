@@ -82,12 +82,12 @@ fn rows_by_cell(rows: &[SheetRow], identity: &IdentityColumns) -> Vec<HashMap<St
 
 impl Roster {
     pub fn new(rows: &[SheetRow], identity: &IdentityColumns) -> Self {
-        let teams = if identity.is_worksheet { rows_by_cell(rows, identity) } else { Vec::new() };
+        let teams = if identity.participant.is_some() { rows_by_cell(rows, identity) } else { Vec::new() };
         let mut roster = Self { ids: vec![HashMap::new(); identity.ids.len()], names: HashMap::new(), teams };
         for (row, cells) in rows.iter().enumerate() {
             for (index, &column) in roster.ids.iter_mut().zip(&identity.ids) {
                 let cell = cells.get(column);
-                let short = if identity.is_worksheet && column == 0 {
+                let short = if identity.participant == Some(column) {
                     split_number(cell).1
                 } else {
                     cell.split('@').next().unwrap_or_default()
@@ -105,7 +105,18 @@ impl Roster {
 
     /// No two of the matches have the same row.
     pub fn find(&self, students: &[&Student]) -> Vec<Match> {
-        self.find_teams(students).unwrap_or_else(|| self.find_students(students))
+        let Some(mut matches) = self.find_teams(students) else { return self.find_students(students) };
+        for (found, student) in matches.iter_mut().zip(students).filter(|(_, student)| student.has_no_upload) {
+            *found = self.find_students(&[student]).remove(0);
+        }
+        matches
+    }
+
+    /// The one row that has `written` for an id or, failing that, for a name.
+    pub fn row_called(&self, written: &str) -> Option<usize> {
+        let by_id: Rows = self.ids.iter().filter_map(|index| index.get(&id_key(written))).flatten().copied().collect();
+        let rows = if by_id.is_empty() { self.names.get(&letters(written))? } else { &by_id };
+        rows.first().copied().filter(|_| rows.len() == 1)
     }
 
     /// The number in a team's folder is not a participant's, though it may equal one. The worksheet's headings can be

@@ -75,6 +75,14 @@ impl Sheet {
         Self::decode(bytes, encoding)
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// The separator, the header and the rows below it. The header is the early row with the greatest `likeness`.
     pub fn table<L: Ord>(&self, likeness: impl Fn(&SheetRow) -> L) -> Result<(u8, SheetRow, Vec<SheetRow>), String> {
         let candidates = [b',', b';', b'\t'].into_iter().flat_map(|separator| {

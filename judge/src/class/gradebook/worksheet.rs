@@ -1,48 +1,43 @@
 //! What Moodle's grading worksheet has besides the grade: when work came in, and a place for a comment.
 
-use super::columns::letters;
 use super::sheet::{CellPosition, SheetRow};
+use super::worksheet_columns::{WorksheetColumns, has_year};
 use crate::model::text::clipped;
 use crate::model::{Bound, HandinTime, Moment, Student, TimeSource};
 use crate::report::standings::Row;
 use crate::report::summary;
 
-/// Parts of the heading of the comments' column, as [`letters`] gives them.
-const COMMENTS: [&str; 4] = ["feedback", "comment", "comentario", "kommentar"];
 const LONGEST_COMMENT: usize = 600;
 
 pub struct WorksheetRow {
     submitted: Option<Moment>,
     extension: Option<Moment>,
+    due: Option<Moment>,
     is_late: bool,
     /// Absent if there is no such column, or the teacher has written in it.
     comment: Option<CellPosition>,
 }
 
 impl WorksheetRow {
-    /// `grade` is the column of the grade.
-    pub fn read(header: &SheetRow, row: &SheetRow, grade: usize, separator: u8) -> Self {
-        let headed = |name: &str| header.texts().position(|heading| letters(heading) == name);
-        // In any language, the maximum and a yes or no lie between the grade and this time.
-        let submitted = headed("lastmodifiedsubmission").or((headed("grade").is_none()).then_some(grade + 3));
-        let is_english = headed("status").is_some();
-        let before_grade = (0..grade).filter(|&column| !is_english || Some(column) == headed("status"));
-        let mut status = before_grade.flat_map(|column| row.get(column).split(" - "));
-        // In any language, the only date in the status is that of an extension, after a colon.
-        let has_year = |text: &&str| {
-            text.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 4 && digits.starts_with("20"))
-        };
-        let extension = status.clone().filter_map(|part| Some(part.split_once([':', '：'])?.1)).find(has_year);
-        let extension = extension.map(|time| Moment::parse(time, Bound::Last));
-        // With an extension that cannot be read, it is not known whether the work is late.
-        let submitted = submitted.filter(|_| !matches!(extension, Some(Err(_))));
-        let is_comments = |heading: &str| COMMENTS.iter().any(|word| letters(heading).contains(word));
-        let comments = (grade + 1..header.width()).rfind(|&column| is_comments(header.get(column)));
+    pub fn read(columns: &WorksheetColumns, row: &SheetRow, separator: u8) -> Self {
+        let time = |text, bound| Moment::of_platform(text, bound, columns.is_day_first);
+        // The status has parts. In any language, the only one with a date is an extension.
+        let mut parts = columns.status.iter().flat_map(|&column| row.get(column).split(" - ").skip(1));
+        let extension = parts.clone().find(|part| has_year(part)).map(|part| {
+            let label = part.split_once([':', '：']).filter(|(label, _)| !has_year(label));
+            time(label.map_or(part, |(_, date)| date), Bound::Last)
+        });
+        let due = columns.due.map(|column| row.get(column)).filter(|cell| !matches!(*cell, "" | "-"));
+        let due = due.map(|cell| time(cell, Bound::Last));
+        // With a deadline that cannot be read, it is not known whether the work is late.
+        let submitted = columns.submitted.filter(|_| extension != Some(None) && due != Some(None));
         Self {
-            submitted: submitted.and_then(|column| row.get(column).parse().ok()),
-            extension: extension.and_then(Result::ok),
-            is_late: status.any(|part| part.trim_end().ends_with(" late")),
-            comment: comments
+            submitted: submitted.and_then(|column| time(row.get(column), Bound::First)),
+            extension: extension.flatten(),
+            due: due.flatten(),
+            is_late: parts.any(|part| part.trim_end().ends_with(" late")),
+            comment: columns
+                .comment
                 .filter(|&column| row.get(column).is_empty() || summary::is_of_student(row.get(column)))
                 .map(|column| row.position(column, separator)),
         }
@@ -50,7 +45,8 @@ impl WorksheetRow {
 
     pub fn describe(&self, student: &mut Student) {
         let submitted = self.submitted.map(|time| HandinTime { time, source: TimeSource::Platform });
-        (student.submitted, student.extension) = (submitted.or(student.submitted), self.extension);
+        (student.submitted, student.extension, student.due) =
+            (submitted.or(student.submitted), self.extension, self.due);
         *student.late_on_platform.as_mut().unwrap_or(&mut student.late) |= self.is_late;
     }
 

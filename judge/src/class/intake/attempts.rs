@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{HandinTime, Severity, Student, TimeSource};
+use crate::model::{Bound, HandinTime, Moment, Student, TimeSource};
 use crate::problem::matching::{problem_named_in, words};
 use crate::submission::Settings;
-use crate::submission::kinds::{Kind, kind_of};
+use crate::submission::kinds::Kind;
 use crate::submission::listing::Item;
 use crate::submission::log::FindingLog;
 
@@ -53,7 +53,7 @@ pub fn time_in(text: &str) -> Option<HandinTime> {
         [year, month, day, hour, minute, second] => format!("{year}-{month}-{day} {hour}:{minute}:{second}"),
         _ => text.to_owned(),
     };
-    Some(HandinTime { time: text.parse().ok()?, source: TimeSource::Platform })
+    Some(HandinTime { time: Moment::of_platform(&text, Bound::First, None)?, source: TimeSource::Platform })
 }
 
 /// Brings the hand-in that the teacher calls `chosen` into the latest attempt, in place of any of its name. Returns
@@ -75,6 +75,8 @@ pub struct LatestAttempt {
     pub items: Vec<Item>,
     /// For each problem that an earlier attempt had a file for, one such file.
     pub earlier: BTreeMap<usize, String>,
+    /// Why another attempt may be the latest.
+    pub doubt: Option<String>,
 }
 
 /// In the natural order of the ids. No student's list is empty, and each starts with the newest.
@@ -94,7 +96,7 @@ pub fn by_student(handins: Vec<Handin>) -> Vec<Vec<Handin>> {
 /// The newest come first in `handins`.
 pub fn latest(handins: Vec<Handin>, settings: &Settings, log: &mut FindingLog) -> LatestAttempt {
     let (last, student) = (handins[0].attempt.clone(), handins[0].student.clone());
-    let mut latest = LatestAttempt { student, items: Vec::new(), earlier: BTreeMap::new() };
+    let mut latest = LatestAttempt { student, items: Vec::new(), earlier: BTreeMap::new(), doubt: None };
     let mut superseded = BTreeSet::new();
     for Handin { student, attempt, name, mut items, .. } in handins {
         if !name.is_empty() {
@@ -114,17 +116,17 @@ pub fn latest(handins: Vec<Handin>, settings: &Settings, log: &mut FindingLog) -
         for Item { path, .. } in items {
             let only = (settings.graded.len() == 1).then_some(0);
             let problem = problem_named_in(path.as_ref(), settings.problems).or(only);
-            if let (Some(problem), Kind::Source | Kind::Zip) = (problem, kind_of(&path, settings.languages)) {
+            if let (Some(problem), Kind::Source | Kind::Zip) = (problem, settings.kind_of(&path)) {
                 latest.earlier.insert(problem, path);
             }
         }
     }
     for attempt in superseded {
         let message = format!("the attempt {} is superseded by the attempt {}", attempt.text, last.text);
-        match attempt.is_doubtful || last.is_doubtful {
-            true => log.add(Severity::Warning, "", message + "; check that, as the time cannot be read"),
-            false => log.note(message),
+        if attempt.is_doubtful || last.is_doubtful {
+            latest.doubt = Some(format!("{message}, but their times cannot be read"));
         }
+        log.note(message);
     }
     latest
 }

@@ -12,7 +12,7 @@ use crate::model::{Result, Severity, Student};
 use crate::problem::files;
 use crate::problem::matching::beside_problem;
 use crate::submission::Settings;
-use crate::submission::kinds::{Kind, is_among, is_made_by_tool, kind_of, stem_of};
+use crate::submission::kinds::{Kind, is_among, is_made_by_tool, stem_of};
 use crate::submission::listing::{self, Content, FolderEntries, Item, MOST_DEPTH, MOST_ENTRIES, is_folder};
 use crate::submission::log::{FindingLog, listed};
 
@@ -78,6 +78,8 @@ const PLATFORMS: [Platform; 5] = [
             r"(?<name>.*?)(?<late>_LATE|_late)?_(?<id>[1-9][0-9]*)_(?<file>text\.html|link\.html)",
         ],
         read_metadata: |mut handins, _, log| {
+            // The names of a quiz's files have no mark.
+            handins.iter_mut().for_each(|it| it.student.platform_marks_lateness = !it.label.contains("_question_"));
             canvas::reread_numbered_names(&mut handins, log);
             Ok(handins)
         },
@@ -138,7 +140,7 @@ pub fn sort(
 }
 
 fn cannot_be_work(name: &str, settings: &Settings) -> bool {
-    is_made_by_tool(name) || kind_of(name, settings.languages) == Kind::NotesOrData
+    is_made_by_tool(name) || settings.kind_of(name) == Kind::NotesOrData
 }
 
 fn entries_of(items: Vec<Item>, log: &mut FindingLog) -> FolderEntries {
@@ -214,7 +216,7 @@ fn wrapper_in(level: &FolderEntries, settings: &Settings) -> Option<(String, Vec
         entries.next().filter(|_| entries.next().is_none() && platform_of(level, settings).is_none())?;
     let inside = match &items[..] {
         _ if is_folder(items) => items.clone(),
-        [zip] if kind_of(name, settings.languages) == Kind::Zip => {
+        [zip] if settings.kind_of(name) == Kind::Zip => {
             let bytes = zip.read().ok().filter(|bytes| listing::entry_count_bound(bytes) <= MOST_ENTRIES)?;
             listing::of_inner_zip(bytes, settings).ok()?
         }

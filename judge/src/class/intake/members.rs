@@ -1,5 +1,6 @@
 //! The students that a download holds, and the work of each.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::model::{Finding, Student};
@@ -19,6 +20,8 @@ pub struct Member {
     pub student: Student,
     /// By problem.
     pub work: Vec<Work>,
+    /// By problem: why another attempt may be the one that should count.
+    pub doubts: BTreeMap<usize, String>,
 }
 
 #[derive(Debug, Clone)]

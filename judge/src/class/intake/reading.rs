@@ -60,10 +60,14 @@ pub fn read(download: &Path, scratch: &Path, settings: &Settings, wishes: &Wishe
         let mut work = submission::select(latest.items, &chosen, settings, &mut log).map_err(|cause| {
             Error::Input(format!("--adjust chooses a file for {}, but {cause}", visible(&log.student)))
         })?;
+        let unchosen = (0..settings.graded.len()).filter(|problem| !chosen.contains_key(problem));
+        let mut doubts: BTreeMap<_, _> =
+            unchosen.filter_map(|problem| Some((problem, latest.doubt.clone()?))).collect();
         for (problem, path) in
             latest.earlier.iter().filter(|(problem, _)| matches!(work[**problem], Selected::Missing(_)))
         {
-            let message = format!("only an earlier attempt has {path}, so it does not count");
+            let message = format!("only an earlier attempt has {path}, so it was not judged");
+            doubts.insert(*problem, message.clone());
             log.add(Severity::Warning, settings.problems[*problem], message);
         }
         for (other, problem) in
@@ -75,7 +79,7 @@ pub fn read(download: &Path, scratch: &Path, settings: &Settings, wishes: &Wishe
         }
         let folder = |problem| scratch.join(format!("{index}.{problem}"));
         let work = work.into_iter().enumerate().map(|(problem, selected)| write(selected, &folder(problem)));
-        members.push(Member { student: latest.student, work: work.collect::<Result<_>>()? });
+        members.push(Member { student: latest.student, work: work.collect::<Result<_>>()?, doubts });
     }
     log.findings.retain(|finding| !settings.problems[settings.graded.len()..].contains(&finding.problem.as_str()));
     Ok(Class { layout, members, findings: log.findings })

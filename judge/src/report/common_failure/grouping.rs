@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::symptom::{self, Dependency, Symptom};
+use crate::model::Judgement;
 use crate::model::text::{LINE_WIDTH, clipped, counted};
-use crate::model::{Judgement, Results};
-use crate::report::standings::earned;
+use crate::report::standings::is_judged;
 
 const MOST_NAMED: usize = 4;
 const NAME_WIDTH: usize = 80;
@@ -15,7 +15,8 @@ pub struct CommonFailure<'a> {
     symptom: Symptom,
     problems: Vec<&'a str>,
     languages: BTreeSet<&'a str>,
-    failed: usize,
+    /// Each with its place among all the judgements.
+    pub failed: Vec<(usize, &'a Judgement)>,
     /// The submissions to those problems in those languages.
     judged: usize,
     /// The first student's error.
@@ -24,11 +25,11 @@ pub struct CommonFailure<'a> {
 
 /// Each symptom that, on some problem, at least two students share, and more than half of those who
 /// use their languages. Unless something is missing, nobody who uses them may have passed a case.
-pub fn common_failures(results: &Results) -> Vec<CommonFailure<'_>> {
-    let mut by_problem = BTreeMap::<&str, Vec<&Judgement>>::new();
-    for judgement in &results.results {
-        if judgement.student.is_some() && judgement.absence().is_none() && earned(judgement).is_some() {
-            by_problem.entry(&judgement.problem).or_default().push(judgement);
+pub fn common_failures(judgements: &[Judgement]) -> Vec<CommonFailure<'_>> {
+    let mut by_problem = BTreeMap::<&str, Vec<_>>::new();
+    for (place, judgement) in judgements.iter().enumerate() {
+        if judgement.student.is_some() && judgement.absence().is_none() && is_judged(judgement) {
+            by_problem.entry(&judgement.problem).or_default().push((place, judgement));
         }
     }
     let mut all: Vec<CommonFailure> = Vec::new();
@@ -36,7 +37,7 @@ pub fn common_failures(results: &Results) -> Vec<CommonFailure<'_>> {
         match all.iter_mut().find(|known| known.symptom == failure.symptom && known.languages == failure.languages) {
             Some(known) => {
                 known.problems.extend(failure.problems);
-                known.failed += failure.failed;
+                known.failed.extend(failure.failed);
                 known.judged += failure.judged;
             }
             None => all.push(failure),
@@ -45,38 +46,44 @@ pub fn common_failures(results: &Results) -> Vec<CommonFailure<'_>> {
     all
 }
 
-fn on_problem<'a>(problem: &'a str, judgements: &[&'a Judgement]) -> Vec<CommonFailure<'a>> {
+fn on_problem<'a>(problem: &'a str, judgements: &[(usize, &'a Judgement)]) -> Vec<CommonFailure<'a>> {
     let mut by_language = BTreeMap::<&str, LanguageCounts>::new();
-    for judgement in judgements {
+    for (_, judgement) in judgements {
         let counts = by_language.entry(&judgement.build.language).or_default();
         counts.judged += 1;
         counts.broken += usize::from(symptom::is_possible(judgement));
         counts.has_any_pass |= judgement.passed() > 0;
     }
-    let mut by_symptom = BTreeMap::<Symptom, BTreeMap<&str, (usize, &str)>>::new();
-    for judgement in judgements {
+    let mut by_symptom = BTreeMap::<Symptom, BTreeMap<&str, (Vec<_>, &str)>>::new();
+    for &(place, judgement) in judgements {
         let language = judgement.build.language.as_str();
         // In most classes this spares compiling the patterns, which a quick regrading would notice.
         let is_mostly_broken = by_language[language].broken * 2 > by_language[language].judged;
         if is_mostly_broken && let Some((symptom, line)) = symptom::of(judgement) {
-            by_symptom.entry(symptom).or_default().entry(language).or_insert((0, line)).0 += 1;
+            by_symptom
+                .entry(symptom)
+                .or_default()
+                .entry(language)
+                .or_insert((Vec::new(), line))
+                .0
+                .push((place, judgement));
         }
     }
     let common = by_symptom.into_iter().filter_map(|(symptom, mut sharers)| {
         sharers.retain(|language, (failed, _)| {
             let counts = &by_language[language];
-            *failed * 2 > counts.judged && (matches!(symptom, Symptom::Missing(..)) || !counts.has_any_pass)
+            failed.len() * 2 > counts.judged && (matches!(symptom, Symptom::Missing(..)) || !counts.has_any_pass)
         });
         Some(CommonFailure {
             example: clipped(sharers.values().next()?.1.as_bytes(), 2 * LINE_WIDTH),
-            failed: sharers.values().map(|(failed, _)| failed).sum(),
+            failed: sharers.values().flat_map(|(failed, _)| failed).copied().collect(),
             judged: sharers.keys().map(|language| by_language[language].judged).sum(),
             languages: sharers.into_keys().collect(),
             problems: vec![problem],
             symptom,
         })
     });
-    common.filter(|failure| failure.failed >= 2).collect()
+    common.filter(|failure| failure.failed.len() >= 2).collect()
 }
 
 #[derive(Default)]
@@ -90,23 +97,37 @@ struct LanguageCounts {
 impl CommonFailure<'_> {
     /// Like `All 12 Python submissions to sum fail alike: the module numpy is missing`.
     pub fn headline(&self) -> String {
-        let share = match (self.failed, self.judged) {
+        let share = match (self.failed.len(), self.judged) {
             (2, 2) => "Both".to_owned(),
             (failed, judged) if failed == judged => format!("All {judged}"),
             (failed, judged) => format!("{failed} of {judged}"),
         };
         let languages: Vec<_> = self.languages.iter().copied().filter(|language| !language.is_empty()).collect();
         let submissions = format!("{} submissions", listed(&languages, "language"));
-        let what = match &self.symptom {
+        let problems = listed(&self.problems, "problem");
+        format!("{share} {} to {problems} fail alike: {}", submissions.trim_start(), self.what())
+    }
+
+    /// Why the scores on `problem` are held. It has no counts, so it stays the same while the class changes.
+    pub fn reason_to_hold(&self, problem: &str) -> String {
+        let error = match &self.symptom {
+            Symptom::Missing(..) => String::new(),
+            Symptom::CompileError(error) | Symptom::Crash(error) => {
+                format!(" ({})", clipped(error.as_bytes(), LINE_WIDTH))
+            }
+        };
+        format!("the machine or the set-up of {problem} may be at fault, since {}{error}", self.what())
+    }
+
+    fn what(&self) -> String {
+        match &self.symptom {
             Symptom::Missing(dependency, name) if name.is_empty() => format!("a {} is missing", noun(*dependency)),
             Symptom::Missing(dependency, name) => {
                 format!("the {} {} is missing", noun(*dependency), clipped(name.as_bytes(), NAME_WIDTH))
             }
             Symptom::CompileError(_) => "they get the same compile error".to_owned(),
             Symptom::Crash(_) => "they crash in the same way".to_owned(),
-        };
-        let problems = listed(&self.problems, "problem");
-        format!("{share} {} to {problems} fail alike: {what}", submissions.trim_start())
+        }
     }
 
     pub fn likely_cause(&self) -> &'static str {

@@ -33,7 +33,9 @@ pub fn groups<'a>(standings: &Standings<'a>, findings: &[Finding]) -> Vec<Group<
         group("Late", true, &|row| row.is_late()),
         group("Missing work", true, &|row| row.judged().any(is_missing)),
         group("Needs a look", true, &|row| {
-            warned.contains(&row.student.id) || row.judged().any(|it| earned(it).is_none())
+            warned.contains(&row.student.id)
+                || row.is_held()
+                || row.judged().any(|it| earned(it).is_none() && it.grade.held.is_none())
         }),
         group("Penalised or adjusted", false, &|row| {
             summary::change_of_total(row.student).is_some() || row.judged().any(|it| !summary::changes(it).is_empty())

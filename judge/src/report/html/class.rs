@@ -17,7 +17,7 @@ use crate::model::text::{counted, visible, visible_lines};
 use crate::model::{Finding, Judgement, Results, Seconds, Severity};
 use crate::report::behaviour::{self, HardCase, Mistake};
 use crate::report::standings::{Row, Standings, earned};
-use crate::report::{plain, summary};
+use crate::report::{holds, plain, summary};
 
 /// Of each problem.
 const MOST_CASES: usize = 5;
@@ -45,11 +45,16 @@ pub fn write<'a>(results: &'a Results, links: &'a Links<'a>, out: &mut dyn Write
     let standings = Standings::of(results);
     let title =
         format!("{} on {}", counted(standings.rows.len(), "student"), name_or_count(&standings.problems, "problem"));
-    let unscored = results.results.iter().filter(|it| earned(it).is_none() && it.absence().is_none());
+    let unscored =
+        results.results.iter().filter(|it| earned(it).is_none() && it.absence().is_none() && it.grade.held.is_none());
     let unscored = unscored.map(|it| it.finding(Severity::Error, format!("not scored: {}", plain::failure(it))));
-    let added: Vec<_> = unscored.chain(summary::findings(&results.results)).collect();
+    let added: Vec<_> = holds::findings(&results.results)
+        .into_iter()
+        .chain(unscored)
+        .chain(summary::findings(&results.results))
+        .collect();
     let list = |is_kept: fn(&Finding) -> bool| {
-        FindingList::new(results.findings.iter().chain(&added).filter(|finding| is_kept(finding)), Some(links))
+        FindingList::new(added.iter().chain(&results.findings).filter(|finding| is_kept(finding)), Some(links))
     };
     let (mistakes, unshared): (Vec<_>, Vec<_>) =
         behaviour::mistakes(&standings).into_iter().partition(|mistake| mistake.judgements.len() > 1);

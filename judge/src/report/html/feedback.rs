@@ -44,7 +44,7 @@ impl<'a> FeedbackPage<'a> {
     fn reasons(&self, judgement: &Judgement) -> Vec<String> {
         let changes = summary::changes(judgement).into_iter().map(|change| wording::sentence(&change.text));
         let is_free = judgement.is_late() && judgement.grade.penalties.iter().all(|penalty| penalty.rule != "late");
-        let lateness = (is_free && judgement.absence().is_none())
+        let lateness = (is_free && judgement.absence().is_none() && earned(judgement).is_some())
             .then(|| "It was late, and nothing was taken off for that.".into());
         wording::loss(judgement).into_iter().chain(changes).chain(lateness).collect()
     }

@@ -13,7 +13,8 @@ pub fn name(judgement: &Judgement) -> &'static str {
 }
 
 pub fn score(judgement: &Judgement) -> String {
-    earned(judgement).map_or_else(|| "not scored".into(), |score| plain::score(score, judgement.grade.max_score))
+    let lack = if judgement.grade.held.is_some() { "held" } else { "not scored" };
+    earned(judgement).map_or_else(|| lack.into(), |score| plain::score(score, judgement.grade.max_score))
 }
 
 /// What a table sorts the score by. A judgement without one sorts below zero.

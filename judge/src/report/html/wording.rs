@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::model::text::{counted, visible};
 use crate::model::{Absence, CaseResult, Judgement, Verdict};
 use crate::report::standings::earned;
-use crate::report::{plain, summary};
+use crate::report::{holds, plain, summary};
 
 /// Its label, what the program did, and what to try first.
 fn words(verdict: Verdict) -> [&'static str; 3] {
@@ -97,6 +97,8 @@ pub fn loss(judgement: &Judgement) -> Option<String> {
     let cost = if lost > 0.0 { format!(" That cost {}.", summary::in_points(lost)) } else { String::new() };
     let cases = counted(judgement.cases.len(), "test case");
     Some(match judgement.verdict {
+        _ if holds::pending(judgement).is_some() => "Your teacher will look at it before it gets a score.".into(),
+        _ if judgement.grade.held.is_some() => "It has no score of its own, since your teacher set the total.".into(),
         _ if earned(judgement).is_none() => {
             "It has no score yet. That is not a zero; please ask your teacher about it.".into()
         }

@@ -5,16 +5,16 @@ use super::text::TerminalText;
 use super::{Verbosity, findings, summary};
 use crate::model::text::{counted, visible};
 use crate::model::{Absence, Judgement, Results, Severity, Verdict};
-use crate::report::behaviour;
 use crate::report::common_failure::common_failures;
 use crate::report::plain::{self, points};
 use crate::report::standings::{Row, Standings, earned};
+use crate::report::{behaviour, holds};
 
 const HARDEST_SHOWN: usize = 3;
 
 pub(super) fn write(out: &mut TerminalText, results: &Results, verbosity: Verbosity) {
     let standings = Standings::of(results);
-    for failure in common_failures(results) {
+    for failure in common_failures(&results.results) {
         out.line(paint(YELLOW.bold(), failure.headline()));
         out.excerpt("error", &failure.example);
         out.indented(format!("{} {}", paint(BOLD, "likely cause:"), failure.likely_cause()));
@@ -32,7 +32,8 @@ pub(super) fn write(out: &mut TerminalText, results: &Results, verbosity: Verbos
         .filter(|judgement| judgement.verdict == Verdict::JudgeError)
         .map(|judgement| judgement.finding(Severity::Error, format!("not scored: {}", plain::failure(judgement))));
     let score_changes = crate::report::summary::findings(&results.results);
-    let all: Vec<_> = results.findings.iter().cloned().chain(score_changes).chain(failed).collect();
+    let held = holds::findings(&results.results).into_iter();
+    let all: Vec<_> = held.chain(results.findings.iter().cloned()).chain(score_changes).chain(failed).collect();
     findings::write_attributed(out, &all, verbosity);
     summary::write(out, results);
 }
@@ -114,8 +115,9 @@ fn cell(judgement: &Judgement) -> String {
         Some(Absence::Missing) => paint(DIM, "missing"),
         Some(Absence::Unusable) => paint(YELLOW, "not judged"),
         None => {
+            let lack = if judgement.grade.held.is_some() { "held" } else { "?" };
             let score =
-                earned(judgement).map_or("?".to_owned(), |score| points(score, judgement.grade.max_score).to_string());
+                earned(judgement).map_or(lack.to_owned(), |score| points(score, judgement.grade.max_score).to_string());
             format!("{} {score:>6}", label(judgement.verdict))
         }
     }

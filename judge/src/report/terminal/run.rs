@@ -2,9 +2,10 @@
 
 use super::style::{BOLD, DIM, label, name_width, paint, style};
 use super::text::TerminalText;
-use super::{Verbosity, cases, detail, summary};
+use super::{Verbosity, cases, detail, findings, summary};
 use crate::model::text::{counted, visible, visible_lines};
 use crate::model::{ByteSize, Judgement, Results, Seconds, Verdict};
+use crate::report::holds;
 use crate::report::plain::{self, score, title};
 
 pub(super) fn write(out: &mut TerminalText, results: &Results, verbosity: Verbosity) {
@@ -24,6 +25,7 @@ pub(super) fn write(out: &mut TerminalText, results: &Results, verbosity: Verbos
             write_judgement(out, judgement, verbosity);
         }
     }
+    findings::write_attributed(out, &holds::findings(&results.results), verbosity);
     summary::write(out, results);
 }
 
@@ -99,8 +101,8 @@ fn verdict_line(judgement: &Judgement) -> String {
     if let Some(case) = judgement.deciding_case() {
         line += &format!(" on {}", visible(&case.name));
     }
-    line += &format!(", score {}", score(judgement.grade.score, judgement.grade.max_score));
-    if !judgement.grade.penalties.is_empty() {
+    line += &format!(", score {}", plain::score_of(judgement));
+    if !judgement.grade.penalties.is_empty() && judgement.grade.held.is_none() {
         line += &format!(" ({} before penalties)", plain::points(judgement.grade.raw(), judgement.grade.max_score));
     }
     if !judgement.cases.is_empty() {

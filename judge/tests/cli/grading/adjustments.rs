@@ -15,8 +15,8 @@ fn penalties_apply_then_add_and_set_overrides_all() {
     for (rows, expected, totals) in [
         ("s1,,,,,2026-10-03 10:00,\ns2,demo,5,,,2026-10-02 10:00,", [80.0, 45.0], ["80", "45"]),
         ("s1,,,,2026-10-03,2026-10-03 10:00,\ns2,demo,5,70,,2026-10-02 10:00,", [100.0, 70.0], ["100", "70"]),
-        ("s1,,-2.5,,,,Style\ns1,,-1,,,,Names\ns2,demo,-80,,,,", [100.0, 0.0], ["96.5", "0"]),
-        ("", [100.0, 50.0], ["100", "50"]),
+        ("s1,,-2.5,,,2026-10-01,Style\ns1,,-1,,,,Names\ns2,demo,-80,,,2026-10-01,", [100.0, 0.0], ["96.5", "0"]),
+        ("", [100.0, 50.0], ["", ""]),
     ] {
         assert_eq!(scores(adjust(&project, format!("{header}{rows}\n")).exits(0)), expected, "{rows}");
         let lines = grades(&project);
@@ -28,7 +28,10 @@ fn penalties_apply_then_add_and_set_overrides_all() {
 fn an_extension_never_shortens_a_deadline_and_odd_rows_get_a_warning() {
     let project = class();
     configure(&project, "deadline = 2026-10-10", "late = '10%/day'");
-    let run = adjust(&project, "student,problem,add,deadline,submitted\ns1,,,2026-10-05,2026-10-08\ns2,demo,500,,\n");
+    let run = adjust(
+        &project,
+        "student,problem,add,deadline,submitted\ns1,,,2026-10-05,2026-10-08\ns2,demo,500,,2026-10-08\n",
+    );
     assert_eq!(scores(run.prints("is not used, since they had until").prints("above the 100")), [100.0, 550.0]);
     project
         .write("cases/other/1.in", "")
@@ -60,6 +63,7 @@ fn a_faulty_row_stops_the_grading_and_names_its_line() {
         ("student,add\ns1,five\n", ["line 2", "not a number"]),
         ("student,set\ns1,1\ns1,2\n", ["line 3", "another `set`"]),
         ("student,deadline\ns1,03/04/2026\n", ["line 2", "the day or the month"]),
+        ("student,submitted\ns1,\"Oct 15, 5pm\"\n", ["line 2", "with its year"]),
         ("student,dealine\ns1,2026-10-01\n", ["dealine", "`deadline`"]),
     ] {
         adjust(&project, table).is_refused(&["adjust.csv"]).is_refused(&words);
@@ -78,7 +82,7 @@ fn the_teacher_can_choose_the_file() {
 fn shards_and_reports_give_the_same_grades_however_often() {
     let project = class();
     configure(&project, "deadline = 2026-10-01", "late = '10%/day'");
-    adjust(&project, "student,problem,add,submitted\ns1,demo,3,2026-10-02 08:00\ns2,,-4,\n").exits(0);
+    adjust(&project, "student,problem,add,submitted\ns1,demo,3,2026-10-02 08:00\ns2,,-4,2026-10-01\n").exits(0);
     let whole = project.read("graded/grades.csv");
     assert!(whole.contains("s1,,93,93,yes") && whole.contains("s2,,50,46,no"), "{whole}");
     for (share, flags) in [("1/2", &["--adjust", "adjust.csv"][..]), ("2/2", &[])] {
@@ -112,4 +116,53 @@ fn every_report_gives_the_raw_score_and_the_reason_as_text() {
         assert!(is_text, "{file}: {text}");
     }
     assert!(!project.read("graded/feedback/s1.html").contains("Untidy"));
+}
+
+#[test]
+fn grading_again_keeps_the_table_until_another_is_given() {
+    let project = class_of(&[("s1/demo.sh", SQUARES), ("s1/second_try.sh", RIGHT), ("s2/demo.sh", RIGHT)]);
+    adjust(&project, "student,file,add\ns1,second_try.sh,\ns2,,-5\n").exits(0);
+    grade(&project, &[]).exits(0);
+    assert_eq!(totals(&project), ["100", "95"]);
+
+    project.write("adjust.csv", "student,add\ns2,-7\n");
+    grade(&project, &[]).is_refused(&["adjust.csv", "has changed"]);
+    for flags in [&["--adjust", "graded/.judge/adjust.csv"][..], &[]] {
+        grade(&project, flags).exits(0);
+        assert_eq!(totals(&project), ["100", "95"]);
+    }
+    assert!(grade(&project, &["--adjust", "adjust.csv"]).stderr.contains("had rows for s1"));
+    std::fs::remove_file(project.path("adjust.csv")).unwrap();
+    grade(&project, &[]).exits(0);
+    assert_eq!(totals(&project), ["50", "93"]);
+
+    // Earlier releases kept no copy.
+    std::fs::remove_file(project.path("graded/.judge/adjust.csv")).unwrap();
+    grade(&project, &[]).is_refused(&["have adjustments"]);
+    adjust(&project, "student,add\n").exits(0);
+    assert_eq!(totals(&project), ["50", "100"]);
+}
+
+#[test]
+fn a_student_with_no_upload_gets_a_mark_once_it_is_known_to_be_no_typing_mistake() {
+    let project = class();
+    let book = "ID,Name,Email,Grade\ns1,Sample One,one@example.org,\ns3,Sample Three,,\ns4,Sample Four,,\n";
+    project
+        .write("book.csv", book)
+        .write("adjust.csv", "student,set,deadline\nSample Three,70,\ns4,,2026-10-01\none@example.org,90,\n");
+    let with_book = ["--gradebook", "book.csv", "--column", "Grade"];
+    grade(&project, &[&with_book[..], &["--adjust", "adjust.csv"]].concat()).exits(0);
+    let filled = book.replace("org,", "org,90").replace("Three,,", "Three,,70");
+    assert_eq!(project.read("graded/gradebook.csv"), filled);
+    project.judge(&[&["report", "graded/results.json", "--out", "graded"], &with_book[..]].concat()).exits(0);
+    assert_eq!(project.read("graded/gradebook.csv"), filled);
+
+    let run = adjust(&project, "student,set\ns9,70\n");
+    let code = code_in(run.is_refused(&["`s9` is nobody"]));
+    for share in ["1/2", "2/2"] {
+        grade(&project, &["--shard", share, "--out", &share[..1], "--adjust", "adjust.csv", "--confirm", code])
+            .exits(0);
+    }
+    project.judge(&["report", "1/results.json", "2/results.json", "--out", "merged"]).exits(0);
+    assert!(project.read("merged/grades.csv").contains("\ns9,,0,70,"));
 }

@@ -40,15 +40,6 @@ fn a_folder_above_the_problem_hides_nothing() {
 }
 
 #[test]
-fn a_list_that_leaves_secret_open_gets_a_warning_unless_it_is_empty() {
-    let project = class();
-    let run = project.write("cases/demo/problem.toml", "hidden = ['sample']").run_sh(&[], RIGHT);
-    assert!(run.stderr.contains("students will see case secret/1"), "{run}");
-    let run = project.write("cases/demo/problem.toml", "hidden = []").run_sh(&[], RIGHT);
-    assert!(hidden_cases(&run).is_empty() && !run.stderr.contains("warning"), "{run}");
-}
-
-#[test]
 fn a_pattern_that_fits_nothing_is_an_error_for_students_and_a_warning_for_staff() {
     for file in ["judge.toml", "cases/demo/problem.toml"] {
         let project = class();

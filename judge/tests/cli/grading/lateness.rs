@@ -50,12 +50,16 @@ fn a_change_of_the_clocks_counts_the_hours_that_passed() {
 }
 
 #[test]
-fn what_is_unknown_is_said_and_costs_nothing() {
-    let project = handed_in_at(&["2026-11-01-00-00-00"]);
+fn a_penalty_that_cannot_be_worked_out_holds_the_score() {
+    let project = handed_in_at(&["2026-11-01-00-00-00", "2026-10-01-23-00-00", "2026-09-30-00-00-00"]);
     configure(&project, "deadline = 2026-10-01T23:59:00+02:00", "late = '10%/day'");
-    assert_eq!(scores(grade(&project, &[]).prints("set `timezone`")), [100.0]);
+    grade(&project, &[]).prints("set `timezone`");
+    assert_eq!(totals(&project), ["", "", "100"]);
     configure(&project, "", "late = '10%/day'");
-    assert_eq!(scores(grade(&project, &[]).prints("there is no deadline")), [100.0]);
+    let run = grade(&project, &[]);
+    assert_eq!(totals(&project), [""; 3]);
+    grade(&project, &["--confirm", code_in(run.prints("there is no deadline"))]).exits(0);
+    assert_eq!(totals(&project), ["100"; 3]);
     configure(&project, "timezone = 'Madrid'", "");
     grade(&project, &[]).is_refused(&["judge.toml", "Madrid"]);
     configure(&project, "deadline = '01/02/2026'", "");
@@ -63,7 +67,8 @@ fn what_is_unknown_is_said_and_costs_nothing() {
 
     let canvas = class_of(&[("sample_1_11_demo.sh", RIGHT), ("sample_LATE_2_12_demo.sh", RIGHT)]);
     configure(&canvas, "deadline = 2026-10-01", "late = '10%/day'");
-    assert_eq!(scores(grade(&canvas, &[]).prints("2: is marked late, but loses nothing")), [100.0, 100.0]);
+    grade(&canvas, &[]).prints("2, demo: held: late work has a penalty, but the platform only marks it");
+    assert_eq!(totals(&canvas), ["100", ""]);
     configure(&canvas, "", "late = '20%'");
     assert_eq!(scores(grade(&canvas, &[]).omits("warning")), [100.0, 80.0]);
 }

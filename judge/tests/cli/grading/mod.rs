@@ -4,8 +4,10 @@ mod adjustments;
 mod changes;
 mod failing_alike;
 mod hidden;
+mod holds;
 mod lateness;
 mod outputs;
+mod own_solutions;
 mod pages;
 mod privacy;
 mod random_edits;
@@ -13,6 +15,7 @@ mod resuming;
 mod returning;
 mod sample;
 mod staleness;
+mod worksheets;
 
 use serde_json::Value;
 
@@ -52,6 +55,19 @@ fn changes(run: &Run) -> Vec<&str> {
 
 fn grades(project: &Project) -> Vec<String> {
     project.read("graded/grades.csv").trim_start_matches('\u{feff}').lines().map(String::from).collect()
+}
+
+/// The cells of `total` in the grades of a class with one problem.
+fn totals(project: &Project) -> Vec<String> {
+    grades(project)[1..].iter().map(|row| row.split(',').nth(3).unwrap().to_owned()).collect()
+}
+
+/// The first code for `--confirm` that the judge gave.
+#[track_caller]
+fn code_in(run: &Run) -> &str {
+    let found =
+        [&run.stdout, &run.stderr].into_iter().find_map(|text| text.split_once("`--confirm ")?.1.split('`').next());
+    found.unwrap_or_else(|| panic!("no code in {run}"))
 }
 
 /// Each judgement's score, in the order of the results.

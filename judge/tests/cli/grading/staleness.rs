@@ -29,7 +29,7 @@ fn grade_with(project: &Project, flags: &[&str], variables: &[(&str, &str)]) -> 
 fn assert_mended_by(project: &Project, variables: &[(&str, &str)], mend: impl FnOnce()) {
     grade_with(project, &[], variables).exits(0);
     grade_with(project, &[], variables).prints("judged 0 cases");
-    assert_eq!(grades(project)[1].split(',').nth(2), Some("0"), "{:?}", grades(project));
+    assert!(matches!(grades(project)[1].split(',').nth(2), Some("0" | "")), "{:?}", grades(project));
     mend();
     let run = grade_with(project, &[], variables);
     assert_eq!(grades(project)[1..], FULL, "{run}");
@@ -163,6 +163,7 @@ fn a_granted_folder_that_changes_meanwhile_is_named_and_its_results_are_not_reus
     let project = class_that_edits("mv lib gone; mv gone lib; echo wrong", "echo 42", "sandbox.read = ['../../lib']");
     project.write("lib/value", "");
     grade_with(&project, &UNCONFINED, &[]).prints("lib changed during the grading");
+    assert_eq!(super::totals(&project), ["", "100"]);
     grade_with(&project, &UNCONFINED, &[]).omits("changed during");
     assert_eq!(grades(&project)[1..], FULL);
 }

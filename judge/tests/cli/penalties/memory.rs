@@ -117,3 +117,23 @@ fn turning_the_check_on_keeps_the_verdicts_and_its_findings_are_recorded() {
         assert_eq!(run.prints("judged 0 cases").result()["score"], 80.0);
     }
 }
+
+#[test]
+fn students_learn_nothing_of_an_error_that_only_a_hidden_case_shows() {
+    if !need("gcc") {
+        return;
+    }
+    let project = Project::new();
+    let body = "int n = getchar(); kept = malloc(1);\nif (n == 'a') kept[1] = 0;\nif (n == 'b') kept = 0;\nif (n == 'c') kept[2] = 0;";
+    project.problem(RULE).write("class/Sample_1_assignsubmission_file/a.c", program(body));
+    project.write("sheet.csv", "Identifier,Grade,Feedback comments\nParticipant 1,,\n");
+    for (public, shown) in [("x", "details are hidden"), ("c", "a.c, line 8")] {
+        let seen = ["a", "b"].map(|hidden| {
+            project.case("sample/1", public, "").case("secret/1", hidden, "");
+            let flags = ["--gradebook", "sheet.csv", "--column", "Grade", "--report", "gradescope=g.json"];
+            project.judge(&[&["grade", "class"], &flags[..]].concat()).exits(0).prints("penalty of 20 points");
+            ["graded/feedback/1.html", "graded/gradebook.csv", "g.json"].map(|file| project.read(file))
+        });
+        assert!(seen[0] == seen[1] && seen[0].iter().all(|text| text.contains(shown)), "{seen:?}");
+    }
+}
