@@ -5,22 +5,25 @@ use std::sync::{Arc, OnceLock};
 
 use super::case_run::CaseRun;
 use super::job::Job;
+use super::job_build::{build, unless_interrupted};
 use super::manifest::CaseManifest;
 use super::memory_check::MemoryCheck;
 use super::overlap::Overlap;
 use super::store::{BuildNote, ResultStore};
-use super::suite::{self, SuiteManifest, SuiteRun};
+use super::suite::SuiteManifest;
+use super::suite_parts::{self, part_of};
 use super::workers::Engine;
 use crate::identity::Digest;
 use crate::model::{CaseResult, Error, MemoryError, Result, Verdict};
 use crate::problem::{Problem, Runner};
-use crate::program::{Built, Part, Program, ProgramManifest};
+use crate::program::{Part, Program, ProgramManifest};
 use crate::sandbox::interrupt;
 
 pub struct Submission<'a> {
     engine: &'a Engine<'a>,
     job: &'a Job<'a>,
-    /// Present for the part that the suite runs.
+    part: Part,
+    /// Present for the parts that the suite runs.
     suite: Option<&'a SuiteManifest>,
     manifest: Arc<ProgramManifest>,
     /// The job's store, with the key of all but the case.
@@ -51,7 +54,7 @@ impl<'a> Submission<'a> {
         if notes.is_empty() {
             manifest.code.notes().clone_into(notes);
         }
-        let suite = job.prepared.suite.as_ref().filter(|_| part == Part::Suite);
+        let suite = job.prepared.suite.as_ref().filter(|_| part != Part::Program);
         let key =
             || suite.map_or_else(|| job.key(&manifest), |suite| Digest::of(&(job.key(&manifest), suite.digest())));
         let store = job.store.map(|store| (store, key()));
@@ -67,8 +70,17 @@ impl<'a> Submission<'a> {
         };
         let program = program.map_or_else(OnceLock::new, |program| Ok(program).into());
         let (memory_check, suite_results) = (OnceLock::new(), OnceLock::new());
-        let submission =
-            Self { engine, job, suite, manifest: Arc::clone(&manifest), store, program, suite_results, memory_check };
+        let submission = Self {
+            engine,
+            job,
+            part,
+            suite,
+            manifest: Arc::clone(&manifest),
+            store,
+            program,
+            suite_results,
+            memory_check,
+        };
         Ok(PartBuild { submission: note.compile_error.is_none().then_some(submission), note, manifest })
     }
 
@@ -101,10 +113,12 @@ impl<'a> Submission<'a> {
             return Ok(None);
         };
         let has_ended = |verdict| matches!(verdict, Accepted | WrongAnswer | Presentation | RuntimeError);
+        let is_wanted =
+            |index: &usize| self.job.wants(*index) && part_of(self.job.prepared.problem, *index) == self.part;
         let line = match self.suite {
             None if has_ended(verdict) => None,
             Some(SuiteManifest { runner: Runner::Xml(runner), cases, .. })
-                if cases.iter().map(|(index, _)| *index).find(|index| self.job.wants(*index)) == Some(index) =>
+                if cases.iter().map(|(index, _)| *index).find(is_wanted) == Some(index) =>
             {
                 Some(&runner.command)
             }
@@ -155,18 +169,7 @@ impl<'a> Submission<'a> {
     }
 
     fn all_of_suite(&self) -> Result<&HashMap<usize, CaseResult>> {
-        let Self { engine, job, .. } = *self;
-        let run_all = || {
-            let Some(suite) = self.suite else { return Ok(HashMap::new()) };
-            let run = SuiteRun {
-                engine,
-                problem: &job.prepared.manifest,
-                suite,
-                program: self.program()?,
-                limits: job.limits,
-            };
-            suite::judge(run, |index| job.wants(index))
-        };
+        let run_all = || suite_parts::judge(self.engine, self.job, self.part, self.program()?);
         self.suite_results.get_or_init(run_all).as_ref().map_err(Error::clone)
     }
 
@@ -179,17 +182,4 @@ impl<'a> Submission<'a> {
 
 fn is_halted(job: &Job) -> bool {
     interrupt::requested() || job.store.is_some_and(|store| store.has_failed())
-}
-
-/// Ctrl-C makes a toolchain that is being asked for its version look broken.
-pub fn unless_interrupted(error: Error) -> Error {
-    if interrupt::requested() { Error::Interrupted } else { error }
-}
-
-pub fn build(engine: &Engine, job: &Job, manifest: &Arc<ProgramManifest>) -> Result<(BuildNote, Option<Program>)> {
-    let Built { program, language, toolchain, compiler_output } =
-        engine.sharing_machine(|| engine.builder.build(manifest)).map_err(unless_interrupted)?;
-    let limits = program.as_ref().map_or(job.limits, |program| program.allow(job.limits)).into();
-    let compile_error = program.as_ref().err().cloned();
-    Ok((BuildNote { language, toolchain, compiler_output, limits, compile_error }, program.ok()))
 }

@@ -4,16 +4,19 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::job::{Job, Observer, Stop};
+use super::job_build::{build, unless_interrupted};
 use super::overlap::Overlap;
 use super::scoring::{Failures, Scorer};
 use super::store::BuildNote;
-use super::submission::{PartBuild, Submission, build, unless_interrupted};
+use super::submission::{PartBuild, Submission};
+use super::suite::tampering;
+use super::suite_parts::part_of;
 use super::tally::{Tally, not_run, trim_details};
 use super::workers::Engine;
-use super::{ending, grader, slips, suite};
+use super::{doubts, ending, grader, slips, suite};
 use crate::model::{CaseResult, Conditions, Error, Judgement, Result, Verdict, tidy_score};
 use crate::problem::{Case, Problem};
-use crate::program::{Part, Program, ProgramManifest, Role};
+use crate::program::{Code, Part, Program, ProgramManifest, Role};
 
 const PUBLIC_CRASHES_EXPLAINED: usize = 3;
 
@@ -23,6 +26,7 @@ pub struct SubmissionRun<'a> {
     observer: &'a dyn Observer,
     /// Those that the wanted cases need. There are none if nothing compiles, or is to be run.
     parts: Vec<(Part, PartBuild<'a>)>,
+    has_hidden_tests: bool,
     was_cut_short: AtomicBool,
     next_case: AtomicUsize,
     /// The first case whose verdict stops the job.
@@ -43,6 +47,7 @@ impl<'a> SubmissionRun<'a> {
             job,
             observer,
             parts,
+            has_hidden_tests: problem.has_hidden_tests(),
             was_cut_short: false.into(),
             next_case: 0.into(),
             stopper: usize::MAX.into(),
@@ -81,7 +86,8 @@ impl<'a> SubmissionRun<'a> {
     fn settle(&self, index: usize, case: &Case, overlap: &Overlap) -> CaseResult {
         let is_needless = self.stopper.load(Ordering::Relaxed) < index
             || self.failures.rule_out(self.problem(), &self.job.prepared.tree, index);
-        let Some((_, built)) = self.parts.iter().find(|(part, _)| *part == part_of(case) && !is_needless) else {
+        let own_part = part_of(self.problem(), index);
+        let Some((_, built)) = self.parts.iter().find(|(part, _)| *part == own_part && !is_needless) else {
             return not_run(case);
         };
         let find = || match &built.submission {
@@ -95,7 +101,10 @@ impl<'a> SubmissionRun<'a> {
         };
         let repeated = case.same_as.and_then(|original| self.tally().result_like(original));
         let result = match repeated.map_or_else(find, Ok) {
-            Ok(result) => CaseResult { name: case.name.clone(), hidden: case.hidden, ..result },
+            Ok(result) => {
+                let beside_hidden = own_part == Part::Suite && self.has_hidden_tests && !case.hidden;
+                CaseResult { name: case.name.clone(), hidden: case.hidden, beside_hidden, ..result }
+            }
             Err(Error::Interrupted) => {
                 self.was_cut_short.store(true, Ordering::Relaxed);
                 not_run(case)
@@ -135,8 +144,8 @@ impl<'a> SubmissionRun<'a> {
             *result = result.take().map(|_| not_run(case));
         }
 
-        let explanations = suite::take_explanations(results.iter_mut().flatten());
-        add_compiler_output(&mut judgement, &explanations);
+        suite::take_explanations(&mut judgement.build, results.iter_mut().flatten());
+        judgement.message = tampering::fail_all(&mut results, &problem.cases).unwrap_or(judgement.message);
 
         let grader = |group: &_, members: &_| grader::grade(self.engine, prepared, group, members);
         let added_up = Scorer::new(problem, &prepared.tree, &mut results, &grader).add_up();
@@ -169,7 +178,11 @@ impl<'a> SubmissionRun<'a> {
         self.explain_crashes(&mut results);
         judgement.cases = results.into_iter().flatten().collect();
         judgement.cases.shrink_to_fit();
-        suite::settle_compile_errors(&mut judgement, problem);
+        if problem.suite.is_some() {
+            suite::settle_compile_errors(&mut judgement);
+            tampering::hold_if_suspected(&mut judgement);
+        }
+        doubts::settle(&mut judgement);
         self.parts.iter().take(1).for_each(|(_, built)| attach_sources(&mut judgement, &built.manifest, self.job));
         trim_details(&mut judgement.cases, self.job.details_kept);
         judgement
@@ -200,22 +213,29 @@ impl Engine<'_> {
     pub fn build_only(&self, job: &Job) -> Result<(Judgement, Option<Program>)> {
         let (note, program) = build(self, job, &job.program_manifest(self).map_err(unless_interrupted)?)?;
         let mut judgement = blank_judgement(job);
-        describe_builds(&mut judgement, &[&note]);
+        describe_builds(&mut judgement, &[(&note, false)]);
         Ok((judgement, program))
     }
 }
 
-fn part_of(case: &Case) -> Part {
-    if case.is_in_suite() { Part::Suite } else { Part::Program }
-}
-
 fn build_parts<'a>(engine: &'a Engine, job: &'a Job, judgement: &mut Judgement) -> Vec<(Part, PartBuild<'a>)> {
-    let cases = job.prepared.problem.cases.iter().enumerate();
-    let is_needed = |part: &Part| cases.clone().any(|(index, case)| job.wants(index) && part_of(case) == *part);
+    let problem = job.prepared.problem;
+    let is_needed =
+        |part: &Part| (0..problem.cases.len()).any(|index| job.wants(index) && part_of(problem, index) == *part);
     let prepare = |part| Ok((part, Submission::prepare(engine, job, part, &mut judgement.build.notes)?));
-    match [Part::Program, Part::Suite].into_iter().filter(is_needed).map(prepare).collect::<Result<Vec<_>>>() {
+    match [Part::Program, Part::PublicTests, Part::Suite]
+        .into_iter()
+        .filter(is_needed)
+        .map(prepare)
+        .collect::<Result<Vec<_>>>()
+    {
         Ok(parts) => {
-            describe_builds(judgement, &parts.iter().map(|(_, built)| &built.note).collect::<Vec<_>>());
+            let has_hidden_tests = |part: Part, built: &PartBuild| {
+                part == Part::Suite && problem.has_hidden_tests() && matches!(*built.manifest.code, Code::Sources(_))
+            };
+            let notes: Vec<_> =
+                parts.iter().map(|(part, built)| (&built.note, has_hidden_tests(*part, built))).collect();
+            describe_builds(judgement, &notes);
             if judgement.verdict != Verdict::CompileError {
                 return parts;
             }
@@ -227,16 +247,22 @@ fn build_parts<'a>(engine: &'a Engine, job: &'a Job, judgement: &mut Judgement) 
     Vec::new()
 }
 
-/// The judgement is CE if no part compiles.
-fn describe_builds(judgement: &mut Judgement, notes: &[&BuildNote]) {
-    let Some(first) = notes.first() else { return };
+/// The judgement is CE if no part compiles. Each note comes with whether its build has hidden tests in it.
+fn describe_builds(judgement: &mut Judgement, notes: &[(&BuildNote, bool)]) {
+    let Some(&(first, is_withheld)) = notes.first() else { return };
     (judgement.build.language, judgement.build.toolchain) = (first.language.clone(), first.toolchain.clone());
     judgement.conditions.limits = first.limits;
-    notes.iter().for_each(|note| add_compiler_output(judgement, &note.compiler_output));
+    for &(BuildNote { compiler_output: output, .. }, is_withheld) in notes {
+        suite::add_compiler_output(&mut judgement.build, output, if is_withheld { "" } else { output });
+    }
     if let Some(reason) = &first.compile_error
-        && notes.iter().all(|note| note.compile_error.is_some())
+        && notes.iter().all(|(note, _)| note.compile_error.is_some())
     {
         (judgement.verdict, judgement.message) = (Verdict::CompileError, reason.clone());
+        if is_withheld {
+            suite::add_compiler_output(&mut judgement.build, reason, "");
+            judgement.message = suite::DOES_NOT_BUILD.into();
+        }
     }
 }
 
@@ -246,25 +272,18 @@ fn attach_sources(judgement: &mut Judgement, program: &ProgramManifest, job: &Jo
     if !judgement.verdict.is_failure() {
         return;
     }
-    let is_blamed = |file: &str| {
-        judgement.build.compiler_output.contains(file)
-            || judgement.cases.iter().flat_map(|case| &case.place).any(|place| place.file == file)
-    };
+    // Students see all that is chosen here, so it must not depend on a hidden case.
+    let build = &judgement.build;
+    let compiler_output = build.student_compiler_output.as_ref().unwrap_or(&build.compiler_output).clone();
+    let places = judgement.cases.iter().filter(|it| !it.hidden && !it.beside_hidden).flat_map(|it| &it.place);
+    let is_blamed = |file: &str| compiler_output.contains(file) || places.clone().any(|place| place.file == file);
     judgement.build.sources = program.code.own_sources(&problem.languages, is_blamed);
     if let Some(language) = program.language().filter(|_| judgement.has_compile_error()) {
-        judgement.build.advice = slips::in_compiling(&language.id, &judgement.build.compiler_output).into();
+        judgement.build.advice = slips::in_compiling(&language.id, &compiler_output).into();
     }
-    let of_run = judgement.deciding_case().filter(|case| case.verdict == Verdict::RuntimeError);
-    let said = of_run.and_then(|case| case.detail.as_ref()).map_or(&judgement.build.compiler_output, |it| &it.stderr);
+    let of_run = judgement.deciding_case().filter(|case| case.verdict == Verdict::RuntimeError && !case.beside_hidden);
+    let said = of_run.and_then(|case| case.detail.as_ref()).map_or(&compiler_output, |it| &it.stderr);
     if let Some(advice) = program.code.advice_on_neighbour(&job.source, said, problem) {
         judgement.build.advice = advice;
-    }
-}
-
-fn add_compiler_output(judgement: &mut Judgement, text: &str) {
-    let output = &mut judgement.build.compiler_output;
-    if !output.contains(text) {
-        *output += if output.is_empty() { "" } else { "\n\n" };
-        *output += text;
     }
 }

@@ -1,13 +1,14 @@
 //! Readies a problem's suite before anyone is judged: checks what it needs, and lists its tests.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::job::Job;
+use super::job_build::unless_interrupted;
 use super::manifest::ProblemManifest;
 use super::prepared::PreparedProblem;
-use super::submission::unless_interrupted;
 use super::suite::{self, Listing, SuiteManifest, SuiteRun};
+use super::suite_arrangement::Arrangement;
 use super::workers::Engine;
 use crate::identity::Digest;
 use crate::model::text::{counted, visible};
@@ -21,10 +22,20 @@ impl Engine<'_> {
     pub fn ready_suite(&self, problem: &mut Problem) -> Result<Vec<String>> {
         let Some(suite) = &problem.suite else { return Ok(Vec::new()) };
         self.require_prerequisites(suite, problem).map_err(unless_interrupted)?;
-        if problem.pending_marking.is_none() {
-            return Ok(Vec::new());
+        let (mut warnings, mut failing, mut limits) = (Vec::new(), BTreeSet::new(), listing_limits(problem));
+        if problem.pending_marking.is_some() {
+            let listing = self.list_tests(suite, problem).map_err(unless_interrupted)?;
+            failing.extend(listing.failed.iter().map(|(name, _)| name.clone()));
+            warnings = Self::add_listed(listing, problem)?;
+        } else {
+            // A course's own code may be an unsolved template, and its limits are many minutes.
+            limits = Limits { time: problem.limits.time.min(Duration::from_secs(30)), ..problem.limits };
         }
-        let Listing { tests, skipped, failed } = self.list_tests(suite, problem).map_err(unless_interrupted)?;
+        warnings.extend(Arrangement { engine: self, limits, failing }.settle(problem).map_err(unless_interrupted)?);
+        Ok(warnings)
+    }
+
+    fn add_listed(Listing { tests, skipped, failed }: Listing, problem: &mut Problem) -> Result<Vec<String>> {
         let (name, mut warnings) = (&problem.name, Vec::new());
         if let Some(first) = skipped.first() {
             let count = counted(skipped.len(), "test");
@@ -43,12 +54,7 @@ impl Engine<'_> {
     /// Runs a test that passes, in the setting of `problem`. The inner error says how the framework failed.
     pub fn try_framework(&self, framework: &Framework, problem: &Problem) -> Result<Result<(), String>> {
         let Some((name, text)) = &framework.self_test else { return Ok(Ok(())) };
-        let suite = Suite {
-            place: String::new(),
-            runner: Runner::Framework(framework.clone()),
-            files: Arc::new(SuppliedFiles::of_text(name, text)),
-            prerequisites: Vec::new(),
-        };
+        let suite = Suite::new(String::new(), Runner::Framework(framework.clone()), SuppliedFiles::of_text(name, text));
         let (manifest, rules) =
             (SuiteManifest::without_cases(&suite, problem), ProblemManifest::new(self, &Problem::default())?);
         let listed = self.builder.build_alone(&suite, problem);

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Case, CaseOptions, Problem, SuiteMember, TestId, native};
+use super::{Case, CaseOptions, Problem, SuiteMember, UnitTest, native};
 use crate::model::{Error, Pattern, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ListedTest {
     pub name: String,
-    pub id: TestId,
+    pub test: UnitTest,
 }
 
 impl Problem {
@@ -23,13 +23,13 @@ impl Problem {
         self.skipped_hidden_tests = skipped;
         let mut uses: HashMap<_, _> = self.cases.iter().map(|case| (case.name.clone(), 1)).collect();
         let first = self.cases.len();
-        for ListedTest { name, id } in tests {
+        for ListedTest { name, test } in tests {
             let count = *uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
-            let input = self.location.folder.join(self.source_of(&id.file));
+            let input = self.location.folder.join(self.source_of(&test.file));
             let options = CaseOptions {
                 input: Some(String::new()),
                 outputs: Some(Vec::new()),
-                member: Some(SuiteMember::Test(id)),
+                member: Some(SuiteMember::Test(test)),
                 ..CaseOptions::default()
             };
             let name = if count == 1 { name } else { format!("{name} ({count})") };

@@ -81,7 +81,7 @@ impl<'a> Builder<'a> {
         let needs_sources =
             || Code::Refused { language: String::new(), reason: "the tests need source files, not a command".into() };
         Ok(Arc::new(match spec.source {
-            Source::Command { .. } if spec.part == Part::Suite => needs_sources(),
+            Source::Command { .. } if spec.part != Part::Program => needs_sources(),
             Source::Command { build, run, folder } => {
                 self.build_commands.run_once(build, folder)?;
                 command(run, folder)?
@@ -208,7 +208,8 @@ impl<'a> Builder<'a> {
 
     /// Builds a suite with no submission under it.
     pub fn build_alone(&self, suite: &Suite, problem: &Problem) -> Result<Built> {
-        let recipe = suite_recipe::new(Sources::default(), Sources::default(), suite, problem)?;
+        let recipe =
+            suite_recipe::new(Sources::default(), Sources::default(), suite, problem, Part::Suite, Role::Tool)?;
         self.build(&self.manifest(Arc::new(Code::Sources(Box::new(recipe))), problem)?)
     }
 
@@ -290,7 +291,7 @@ fn library_recipe(wanting: &Recipe) -> Option<Recipe> {
 /// A machine-code binary, or an executable script in a language that the table lacks.
 fn is_ready_to_run(path: &Path, spec: BuildSpec) -> Result<bool> {
     let found = path.metadata().in_file(files::shown(path))?;
-    if found.is_dir() || spec.language.is_some() || spec.choice.is_some() || spec.part == Part::Suite {
+    if found.is_dir() || spec.language.is_some() || spec.choice.is_some() || spec.part != Part::Program {
         return Ok(false);
     }
     let start = command::start_of(path)?;

@@ -32,10 +32,11 @@ fn without_shared_code(path: &Path, spec: BuildSpec, secrets: &Secrets) -> Resul
     if let Some(reason) = choice.refusal {
         return Ok(Code::Refused { language: String::new(), reason: with_accepted_languages(reason, spec) });
     }
-    if let Some(suite) = problem.suite.as_ref().filter(|_| spec.part == Part::Suite) {
+    if let Some(suite) = problem.suite.as_ref().filter(|_| spec.part != Part::Program) {
         let included = read_all(Include::paths_for(&rules.includes, None), rules)?;
-        let recipe = suite_recipe::new(sources, included, suite, problem)?;
-        return Ok(Code::Sources(Box::new(Recipe { notes: choice.notes, ..recipe })));
+        let mut recipe = suite_recipe::new(sources, included, suite, problem, spec.part, spec.role)?;
+        recipe.notes.splice(..0, choice.notes);
+        return Ok(Code::Sources(Box::new(recipe)));
     }
     let size = ByteSize(sources.0.values().map(|content| content.len() as u64).sum());
     if spec.role != Role::Submission {

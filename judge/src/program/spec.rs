@@ -49,4 +49,10 @@ pub enum Part {
     Program,
     /// With the problem's suite of tests.
     Suite,
+    /// With only those files of the suite that no hidden test is in.
+    PublicTests,
+    /// With the same files, to load its own modules and run no test.
+    OwnModules,
+    /// With tests that it has to fail.
+    AlteredTests,
 }

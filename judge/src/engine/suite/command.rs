@@ -7,7 +7,7 @@ use super::run::{Listing, SuiteRun, failed, missing, with_detail};
 use crate::engine::manifest::CaseSettings;
 use crate::model::{CaseResult, Detail, Limits, Result, Verdict, text};
 use crate::problem::files::name_of;
-use crate::problem::{TestId, XmlRunner, regex};
+use crate::problem::{UnitTest, XmlRunner, regex};
 use crate::sandbox::{Data, Keep, Outcome};
 
 const COMPILE_ERROR: &str = r"(?m): (fatal )?error[:\[ ]|^error(\[E\d+\])?: |undefined reference to|COMPILATION ERROR";
@@ -34,13 +34,13 @@ impl CommandRun<'_> {
         let mut listing = Listing::default();
         for (id, ReportedTest { file, class, name, result, is_skipped }) in tests {
             let name = if class.is_empty() || class == name { name } else { format!("{class}/{name}") };
-            listing.add(TestId { file, id }, &name, &result, is_skipped);
+            listing.add(UnitTest { file, id, ..UnitTest::default() }, &name, &result, is_skipped);
         }
         Ok(Ok(listing))
     }
 
     /// Gives a result for each of `tests`, which have their own limits, in their order.
-    pub fn judge(&self, tests: &[(&TestId, Limits)]) -> Result<Vec<CaseResult>> {
+    pub fn judge(&self, tests: &[(&UnitTest, Limits)]) -> Result<Vec<CaseResult>> {
         let widest = |most: Limits, (_, own): &(_, Limits)| Limits {
             time: most.time.max(own.time),
             memory: most.memory.max(own.memory),
@@ -55,7 +55,7 @@ impl CommandRun<'_> {
             Err(result) => (HashMap::new(), result),
         };
         let one_test = self.runner.one_test.as_ref().filter(|_| !has_compiler_errors(&otherwise));
-        let result = |&(test, limits): &(&TestId, Limits)| match (reported.remove(&test.id), one_test) {
+        let result = |&(test, limits): &(&UnitTest, Limits)| match (reported.remove(&test.id), one_test) {
             (Some(test), _) => Ok(test.result),
             (None, Some(line)) => self.run_one(line, test, limits),
             (None, None) => {
@@ -67,7 +67,7 @@ impl CommandRun<'_> {
         tests.iter().map(result).collect()
     }
 
-    fn run_one(&self, line: &str, test: &TestId, limits: Limits) -> Result<CaseResult> {
+    fn run_one(&self, line: &str, test: &UnitTest, limits: Limits) -> Result<CaseResult> {
         let (class, name) = test.id.split_once('\t').unwrap_or_default();
         let fill = |part: &str| part.replace("{class}", &text::shell_words(&[class]));
         let line = line.split("{name}").map(fill).collect::<Vec<_>>().join(&text::shell_words(&[name]));
@@ -132,7 +132,7 @@ impl CommandRun<'_> {
 }
 
 /// The result of a test that is not in the report. A runner reports a file that it cannot load as a test that fails.
-fn unless_unloadable(reported: &[(String, ReportedTest)], wanted: &[(&TestId, Limits)]) -> CaseResult {
+fn unless_unloadable(reported: &[(String, ReportedTest)], wanted: &[(&UnitTest, Limits)]) -> CaseResult {
     let known: HashSet<_> = wanted.iter().map(|(test, _)| &test.id).collect();
     let is_file = |test: &ReportedTest| test.name.contains('.') && !test.name.contains(' ');
     let mut others = reported.iter().filter(|(id, test)| !known.contains(id) && is_file(test)).map(|(_, test)| test);

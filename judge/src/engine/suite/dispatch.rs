@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use super::command::CommandRun;
 use super::framework::FrameworkRun;
 use super::run::{Listing, SuiteRun};
-use super::steps;
-use crate::model::{CaseResult, Limits, Result, millis};
-use crate::problem::{Runner, SuiteMember, TestId};
+use super::{steps, tampering};
+use crate::model::{CaseResult, Limits, Result, Verdict, millis};
+use crate::problem::{Runner, SuiteMember, UnitTest};
 
 /// Gives a result for each wanted case of the suite, by its index among the problem's cases.
 pub fn judge(run: SuiteRun, is_wanted: impl Fn(usize) -> bool) -> Result<HashMap<usize, CaseResult>> {
@@ -34,19 +34,41 @@ pub fn list(run: SuiteRun) -> Result<Result<Listing, String>> {
     }
 }
 
+/// Why the student's own modules do not compile or import, with no tests. `with_tests` is what was said with them.
+pub fn why_unloadable(run: SuiteRun, with_tests: &str) -> Result<Option<String>> {
+    if let Runner::Xml(runner) = &run.suite.runner {
+        // With no tests a command fails anyway. Only an error in the student's file that it gave before is of use.
+        let printed = CommandRun { run, runner }.list(run.limits)?.err().unwrap_or_default();
+        let is_own_error = |line: &str| {
+            let file = line.split(':').next().unwrap_or_default().trim_start_matches("./");
+            run.program.manifest.code.is_own(file) && with_tests.contains(line)
+        };
+        let lines: Vec<_> = printed.lines().skip_while(|line| !is_own_error(line)).collect();
+        return Ok((!lines.is_empty()).then(|| lines.join("\n")));
+    }
+    let framework = FrameworkRun { run, limits: run.limits, start: &|limits| run.program.request(limits) };
+    let failure = framework.loading_failure(&framework.explore()?).filter(|it| it.verdict == Verdict::CompileError);
+    Ok(failure.and_then(|failure| failure.detail).map(|detail| detail.stderr))
+}
+
 /// Tests with the same limits share a process.
-fn in_framework(run: SuiteRun, tests: &[(&TestId, Limits)]) -> Result<Vec<CaseResult>> {
-    let mut results = HashMap::new();
+fn in_framework(run: SuiteRun, tests: &[(&UnitTest, Limits)]) -> Result<Vec<CaseResult>> {
+    let (mut results, mut signs) = (HashMap::new(), Vec::new());
     for &(test, limits) in tests {
-        if !results.contains_key(test) {
-            let alike: Vec<_> = tests.iter().filter(|(_, own)| *own == limits).map(|(test, _)| *test).collect();
+        if !results.contains_key(&test.test_id()) {
+            let alike: Vec<_> =
+                tests.iter().filter(|(_, own)| *own == limits).map(|(test, _)| test.test_id()).collect();
             let start = &|limits| run.program.request(limits);
-            results.extend(FrameworkRun { run, limits, start }.judge(&alike, None)?);
+            let judged = FrameworkRun { run, limits, start }.judge(&alike, None)?;
+            results.extend(judged.results);
+            signs.extend(judged.signs);
         }
     }
-    let result = |(test, limits): &(&TestId, Limits)| CaseResult {
-        time_limit_ms: (limits.time != run.limits.time).then(|| millis(run.program.allow(*limits).time)),
-        ..results.remove(*test).unwrap_or_default()
+    let result = |(test, limits): &(&UnitTest, Limits)| {
+        let mut result = results.remove(&test.test_id()).unwrap_or_default();
+        result.time_limit_ms = (limits.time != run.limits.time).then(|| millis(run.program.allow(*limits).time));
+        tampering::mark(&mut result, &signs, &test.test_id(), &test.usual_signs);
+        result
     };
     Ok(tests.iter().map(result).collect())
 }

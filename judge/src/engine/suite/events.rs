@@ -1,5 +1,13 @@
-//! What the judge's runners in `problem/suite/runners` say as a framework runs: a line of JSON an event.
+//! What the judge and its runners in `problem/suite/runners` say to each other.
+//!
+//! A runner reads a plan from standard input, and closes that before any of the student's code runs. The first line is
+//! a random key. Each further line is a test to run: its file, its id and, if any later parameters of the test are
+//! wanted too, `+`, with tabs between. With no such lines, all tests are run.
+//!
+//! The runner prints a line for each event: the key, a space or a `+`, and JSON. The `+` starts the time limit afresh.
+//! Nothing that lacks the key is read, so nothing that the student's code prints is taken for an event.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader};
 
 use serde::Deserialize;
@@ -7,7 +15,9 @@ use serde::Deserialize;
 use crate::problem::TestId;
 use crate::sandbox::Data;
 
-#[derive(Default, Deserialize)]
+pub struct Key(String);
+
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Event {
     pub event: Kind,
@@ -29,6 +39,9 @@ pub struct Event {
     pub diagnostics: String,
     pub cpu_ms: f64,
     pub wall_ms: f64,
+    pub is_skipped_by_teacher: bool,
+    /// Of a sign of tampering.
+    pub is_certain: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -43,6 +56,8 @@ pub enum Kind {
     /// A set of tests failed, or was skipped, as a whole.
     #[serde(rename = "group finished")]
     GroupFinished,
+    /// A sign of it. One that has an id is about that test alone.
+    Tampering,
     Done,
 }
 
@@ -62,7 +77,7 @@ pub enum Status {
     OutOfMemory,
 }
 
-#[derive(Default, PartialEq, Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Frame {
     pub file: String,
@@ -84,14 +99,36 @@ impl Event {
     }
 }
 
-/// Anything else on standard output was written by the code under test, and is passed over.
-pub fn read(output: &Data) -> io::Result<Vec<Event>> {
-    let mut events = Vec::new();
-    for line in BufReader::new(output.open()?).split(b'\n') {
-        let line = line?;
-        if line.starts_with(b"{\"event\"") {
-            events.extend(serde_json::from_slice(&line).ok());
-        }
+impl Key {
+    pub fn new() -> Self {
+        // The standard library seeds its hashers from the kernel's random numbers.
+        Self([0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat())
     }
-    Ok(events)
+
+    pub fn stage_mark(&self) -> String {
+        format!("{}+", self.0)
+    }
+
+    /// Each test comes with whether it is the last of its parameters.
+    pub fn plan<'a>(&self, tests: impl Iterator<Item = (&'a TestId, bool)>) -> Data {
+        let lines =
+            tests.map(|(test, is_last)| format!("{}\t{}{}\n", test.file, test.id, if is_last { "\t+" } else { "" }));
+        Data::Bytes(format!("{}\n{}", self.0, lines.collect::<String>()).into())
+    }
+
+    pub fn events_in(&self, output: &Data) -> io::Result<Vec<Event>> {
+        let mut events = Vec::new();
+        for line in BufReader::new(output.open()?).split(b'\n') {
+            if let Some([_mark, json @ ..]) = line?.strip_prefix(self.0.as_bytes()) {
+                events.extend(serde_json::from_slice(json).ok());
+            }
+        }
+        Ok(events)
+    }
+}
+
+/// The id of a test with parameters ends in a number. This gives what comes before, and the number.
+pub fn numbered(id: &str) -> Option<(&str, usize)> {
+    let (start, number) = id.rsplit_once('#').or_else(|| id.strip_suffix("%5D")?.rsplit_once("%23"))?;
+    Some((start, number.parse().ok()?))
 }

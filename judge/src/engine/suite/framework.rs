@@ -6,19 +6,20 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use super::events::{self, Event, Kind, Status};
-use super::run::{Listing, MOST_TESTS, SuiteRun, last_words, missing};
-use super::test_result;
+use super::events::{Event, Key, Kind, Status, numbered};
+use super::run::{Listing, MOST_TESTS, SuiteRun, failed, last_words, missing};
+use super::{habits, tampering, test_result};
 use crate::engine::manifest::CaseSettings;
 use crate::model::{CaseResult, Context, Error, Limits, Result, Verdict, text};
-use crate::problem::TestId;
-use crate::sandbox::{Data, Outcome, Request, Stages};
+use crate::problem::{Runner, SuiteMember, TestId, UnitTest};
+use crate::sandbox::{Outcome, Request, Stages};
 
 /// What a framework may take to start, on top of the time limit.
 const START_UP: Duration = Duration::from_secs(5);
 /// A test is one stage, and each file or class around it is another.
 const STAGES_PER_TEST: usize = 4;
-const PLAN: &str = ".judge/plan";
+/// For the tests that have to fail, and for parameters that only a student's code gives.
+const SPARE_STAGES: usize = 100;
 
 #[derive(Clone, Copy)]
 pub struct FrameworkRun<'a> {
@@ -30,6 +31,12 @@ pub struct FrameworkRun<'a> {
 }
 
 pub type Results = HashMap<TestId, CaseResult>;
+
+pub struct Judged {
+    pub results: Results,
+    /// Of tampering, in any of the processes.
+    pub signs: Vec<Event>,
+}
 
 /// One process.
 pub struct Attempt {
@@ -46,6 +53,10 @@ impl Attempt {
             .map(|event| (event.test(), event.name.as_str()))
             .filter(|(test, _)| seen.insert(test.clone()))
             .collect()
+    }
+
+    fn signs(&self) -> impl Iterator<Item = Event> {
+        self.events.iter().filter(|event| event.event == Kind::Tampering).cloned()
     }
 
     /// The test, file or class that was under way when the process ended, unless it had run all.
@@ -81,10 +92,12 @@ impl FrameworkRun<'_> {
         }
         let finished = attempt.events.iter().filter(|event| event.event == Kind::Finished);
         let finished: HashMap<_, _> = finished.map(|event| (event.test(), event)).collect();
-        let mut listing = Listing::default();
+        let (mut listing, signs) = (Listing::default(), attempt.signs().collect::<Vec<_>>());
         for (test, name) in attempt.tests() {
             let event = finished.get(&test);
             let result = event.map_or_else(missing, |event| self.result_of(event));
+            let usual_signs = tampering::signs_of(&signs, &test).map(|(name, _)| name.to_owned()).collect();
+            let test = UnitTest { file: test.file, id: test.id, usual_signs };
             listing.add(test, name, &result, event.is_some_and(|event| event.status == Status::Skipped));
         }
         let skipped_sets = attempt.events.iter().filter(|event| event.event == Kind::GroupFinished);
@@ -104,38 +117,49 @@ impl FrameworkRun<'_> {
     }
 
     /// Gives a result for each of `tests`. `first` is an attempt that has been made already.
-    pub fn judge(&self, tests: &[&TestId], mut first: Option<Attempt>) -> Result<Results> {
-        let mut results = Results::new();
-        let mut is_retry = false;
+    pub fn judge(&self, tests: &[TestId], mut first: Option<Attempt>) -> Result<Judged> {
+        let habits = habits::found_in(&self.run.program.manifest.code);
+        let needs_own_process = habits.iter().any(|habit| habit.needs_own_process);
+        let mut judged = Judged { results: Results::new(), signs: Vec::new() };
+        let (mut is_retry, mut is_one_by_one) = (false, false);
         loop {
-            let pending: Vec<_> = tests.iter().copied().filter(|test| !results.contains_key(test)).collect();
+            let pending: Vec<_> = tests.iter().filter(|test| !judged.results.contains_key(test)).collect();
             if pending.is_empty() {
-                return Ok(results);
+                judged.results.values_mut().for_each(|result| habits::advise(&habits, result));
+                return Ok(judged);
             }
             // Others wait while a run is alone on the machine, so it is kept short.
-            let plan = if is_retry { &pending[..1] } else { &pending };
+            let plan = if is_retry || is_one_by_one { &pending[..1] } else { &pending };
             let attempt = first.take().map_or_else(|| self.attempt(Some(plan), is_retry), Ok)?;
-            let settled = self.settle(&attempt, plan, is_retry);
-            is_retry = settled.is_empty();
+            let settled = self.settle(&attempt, plan, is_retry, needs_own_process);
+            (is_retry, is_one_by_one) = (settled.is_empty(), needs_own_process);
             let memory_kib = attempt.outcome.peak_memory_bytes / 1024;
-            results.extend(settled.into_iter().map(|(test, result)| (test, CaseResult { memory_kib, ..result })));
+            judged
+                .results
+                .extend(settled.into_iter().map(|(test, result)| (test, CaseResult { memory_kib, ..result })));
+            judged.signs.extend(attempt.signs());
         }
     }
 
     /// The results that `attempt` settles. There are none only if the first test is to be retried, alone.
-    fn settle(&self, attempt: &Attempt, plan: &[&TestId], is_retry: bool) -> Results {
+    fn settle(&self, attempt: &Attempt, plan: &[&TestId], is_retry: bool, needs_own_process: bool) -> Results {
         let wanted: HashSet<_> = plan.iter().copied().collect();
         let first = attempt.events.iter().find(|event| event.event == Kind::Started).map(Event::test);
         let (mut results, mut postponed) = (Results::new(), HashSet::new());
         for event in &attempt.events {
             let test = event.test();
             match event.event {
-                Kind::Finished if wanted.contains(&test) => {
+                // A further parameter of a test that has passed so far.
+                Kind::Started if results.get(&test).is_some_and(|it: &CaseResult| it.verdict == Verdict::Accepted) => {
+                    results.remove(&test);
+                }
+                Kind::Finished if wanted.contains(&test) && !postponed.contains(&test) => {
                     let result = CaseResult { retried: is_retry, ..self.result_of(event) };
                     let is_final = match result.verdict {
                         Verdict::TimeLimit | Verdict::MemoryLimit if first.as_ref() != Some(&test) => false,
                         Verdict::TimeLimit => is_retry || !attempt.may_have_been_slowed(event),
-                        _ => true,
+                        Verdict::Accepted => true,
+                        _ => !needs_own_process || first.as_ref() == Some(&test),
                     };
                     if is_final || is_retry {
                         results.entry(test).or_insert(result);
@@ -174,6 +198,10 @@ impl FrameworkRun<'_> {
     }
 
     fn result_of(&self, event: &Event) -> CaseResult {
+        // As in Classroom. Elsewhere such a test is no case.
+        if event.is_skipped_by_teacher && matches!(self.run.suite.runner, Runner::Steps(_)) {
+            return failed(Verdict::Accepted, "");
+        }
         test_result::of_test(self.run, event, self.limits)
     }
 
@@ -193,25 +221,46 @@ impl FrameworkRun<'_> {
         CaseResult { message: format!("while the tests were being loaded: {}", result.message), ..result }
     }
 
+    /// For each test with parameters, the last that the reference solution has.
+    fn last_parameters(&self) -> HashMap<&str, (usize, &str)> {
+        let mut last = HashMap::new();
+        for (_, case) in &self.run.suite.cases {
+            if let Some(SuiteMember::Test(UnitTest { id, .. })) = &case.settings.member
+                && let Some((start, number)) = numbered(id)
+            {
+                let known = last.entry(start).or_insert((number, id.as_str()));
+                *known = (number, id.as_str()).max(*known);
+            }
+        }
+        last
+    }
+
     fn attempt(&self, plan: Option<&[&TestId]>, is_alone: bool) -> Result<Attempt> {
+        let last_parameters = self.last_parameters();
+        let last_of = |id: &str| numbered(id).and_then(|(start, number)| Some((number, *last_parameters.get(start)?)));
         let work = || {
-            let mut request = (self.start)(self.limits);
+            let (mut request, key) = ((self.start)(self.limits), Key::new());
             let tests = plan.map_or(MOST_TESTS, |plan| plan.len().max(self.run.suite.cases.len()));
-            request.stages =
-                Some(Stages { mark: "\0".into(), most: STAGES_PER_TEST * (tests + 1), start_up: START_UP });
+            let most = STAGES_PER_TEST * tests + SPARE_STAGES;
+            request.stages = Some(Stages { mark: key.stage_mark(), most, start_up: START_UP });
             // The events hold values and messages, which are no output of the student's.
             request.quota.output_bytes = request.quota.output_bytes.max(Limits::default().output.0);
-            if let Some(plan) = plan {
-                let lines: String = plan.iter().map(|TestId { file, id }| format!("{file}\t{id}\n")).collect();
-                request.files.push((PLAN.into(), Data::Bytes(lines.into_bytes())));
+            let is_last = |test: &TestId| last_of(&test.id).is_some_and(|(_, (_, last))| last == test.id);
+            let input = key.plan(plan.into_iter().flatten().map(|test| (*test, is_last(test))));
+            let outcome = self.run.engine.sandbox.run(&request, &input)?;
+            let mut events = key.events_in(&outcome.stdout).cannot("read the tests' results")?;
+            // The student's code may give a test more parameters. They count with the last one.
+            for event in &mut events {
+                if let Some((_, (_, last))) = last_of(&event.id).filter(|(number, (most, _))| number > most) {
+                    event.id = last.into();
+                    event.status = if event.status == Status::Skipped { Status::Passed } else { event.status };
+                }
             }
-            let outcome = self.run.engine.sandbox.run(&request, &Data::EMPTY)?;
-            let events = events::read(&outcome.stdout).cannot("read the tests' results")?;
             Ok((outcome, events))
         };
         let has_passed = |events: &Vec<Event>| {
             let is_result = |it: &&Event| matches!(it.event, Kind::Finished | Kind::GroupFinished | Kind::Unloadable);
-            events.last().is_some_and(|last| last.event == Kind::Done)
+            events.iter().any(|event| event.event == Kind::Done)
                 && events.iter().filter(is_result).all(|event| event.status == Status::Passed)
         };
         let (outcome, events) = self.run.guarded(is_alone, work, has_passed)?;

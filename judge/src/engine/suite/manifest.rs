@@ -14,6 +14,8 @@ pub struct SuiteManifest {
     pub has_own_build: bool,
     /// All of them, since they share a process or a folder. Each has its index among the problem's cases.
     pub cases: Vec<(usize, CaseManifest)>,
+    /// Of which tests run apart, and which are altered.
+    arrangement: Digest,
     digest: OnceLock<Digest>,
 }
 
@@ -30,17 +32,18 @@ impl SuiteManifest {
             compile_limits: problem.setup.compile_limits,
             has_own_build: problem.building.declared.build.is_some(),
             cases: Vec::new(),
+            arrangement: Digest::of(&(&suite.public, &suite.altered)),
             digest: OnceLock::new(),
         }
     }
 
     pub fn digest(&self) -> Digest {
-        let Self { runner, compile_limits, has_own_build, cases, digest } = self;
+        let Self { runner, compile_limits, has_own_build, cases, arrangement, digest } = self;
         *digest.get_or_init(|| {
             let libraries = runner.framework().into_iter().flat_map(|framework| &framework.settings.libraries);
             let stamps: Vec<_> = libraries.flatten().map(|jar| Stamp::of(jar, Precision::Modification)).collect();
             let cases: Vec<_> = cases.iter().map(|(_, case)| case).collect();
-            Digest::of(&(runner, stamps, compile_limits, has_own_build, cases))
+            Digest::of(&(runner, stamps, compile_limits, has_own_build, cases, arrangement))
         })
     }
 }

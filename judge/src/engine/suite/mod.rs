@@ -5,13 +5,15 @@ mod compile_errors;
 mod dispatch;
 mod events;
 mod framework;
+mod habits;
 mod junit_xml;
 mod manifest;
 mod run;
 mod steps;
+pub mod tampering;
 mod test_result;
 
-pub use compile_errors::{settle_compile_errors, take_explanations};
-pub use dispatch::{judge, list};
+pub use compile_errors::{DOES_NOT_BUILD, add_compiler_output, settle_compile_errors, take_explanations};
+pub use dispatch::{judge, list, why_unloadable};
 pub use manifest::SuiteManifest;
 pub use run::{Listing, SuiteRun};

@@ -9,7 +9,7 @@ use crate::engine::ending;
 use crate::engine::manifest::{CaseSettings, ProblemManifest};
 use crate::engine::workers::Engine;
 use crate::model::{CaseResult, Detail, Limits, Result, Verdict, millis, text};
-use crate::problem::{ListedTest, TestId};
+use crate::problem::{ListedTest, UnitTest};
 use crate::program::Program;
 use crate::program::retry::rule_out_machine;
 use crate::sandbox::Outcome;
@@ -41,8 +41,8 @@ pub struct Listing {
 
 impl Listing {
     /// `name` is the test's own, without its file's.
-    pub fn add(&mut self, id: TestId, name: &str, result: &CaseResult, is_skipped: bool) {
-        let stem = Path::new(&id.file).file_stem().unwrap_or_default().to_string_lossy();
+    pub fn add(&mut self, test: UnitTest, name: &str, result: &CaseResult, is_skipped: bool) {
+        let stem = Path::new(&test.file).file_stem().unwrap_or_default().to_string_lossy();
         let name = text::clipped(if stem.is_empty() { name.into() } else { format!("{stem}/{name}") }.as_bytes(), 300);
         if is_skipped {
             return self.skipped.push(name);
@@ -50,7 +50,7 @@ impl Listing {
         if result.verdict != Verdict::Accepted {
             self.failed.push((name.clone(), result.message.clone()));
         }
-        self.tests.push(ListedTest { name, id });
+        self.tests.push(ListedTest { name, test });
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::framework::FrameworkRun;
+use super::framework::{FrameworkRun, Judged};
 use super::run::{SuiteRun, failed};
+use super::tampering;
 use crate::engine::case_run::CaseRun;
 use crate::engine::manifest::{CaseManifest, CaseSettings, Content};
 use crate::engine::shared_folder::SharedFolder;
@@ -37,7 +38,7 @@ fn judge_step(run: SuiteRun, case: &CaseManifest, step: &Step, folder: &mut Shar
         }
     }
     match &step.pytest_arguments {
-        Some(arguments) => run_pytest(run, &case.settings, arguments, folder),
+        Some(arguments) => run_pytest(run, &case.settings, arguments, step.is_all_or_nothing, folder),
         None => run_line(run, case, folder),
     }
 }
@@ -52,8 +53,15 @@ fn run_line(run: SuiteRun, case: &CaseManifest, folder: &mut SharedFolder) -> Re
 }
 
 /// The step earns the share of its tests that pass, and shows the first that fails.
-fn run_pytest(run: SuiteRun, case: &CaseSettings, arguments: &[String], folder: &SharedFolder) -> Result<CaseResult> {
-    let line = format!("exec python3 -B .judge/pytest_runner.py {}", text::shell_words(arguments));
+fn run_pytest(
+    run: SuiteRun,
+    case: &CaseSettings,
+    arguments: &[String],
+    is_all_or_nothing: bool,
+    folder: &SharedFolder,
+) -> Result<CaseResult> {
+    let runner = run.program.folder().unwrap_or_default().join(".judge/pytest_runner.py").display().to_string();
+    let line = format!("exec python3 -B {}", text::shell_words(&[&[runner], arguments].concat()));
     let start = |limits| {
         let mut request = run.program.shell_request(limits, &line);
         folder.lend(&mut request);
@@ -66,13 +74,15 @@ fn run_pytest(run: SuiteRun, case: &CaseSettings, arguments: &[String], folder: 
         return Ok(CaseResult { command, ..result });
     }
     let tests: Vec<_> = attempt.tests().into_iter().map(|(test, name)| (test, text::visible(name))).collect();
-    let results = pytest.judge(&tests.iter().map(|(test, _)| test).collect::<Vec<_>>(), Some(attempt))?;
+    let Judged { mut results, signs } =
+        pytest.judge(&tests.iter().map(|(test, _)| test.clone()).collect::<Vec<_>>(), Some(attempt))?;
+    results.iter_mut().for_each(|(test, result)| tampering::mark(result, &signs, test, &[]));
     let in_order = || tests.iter().filter_map(|(test, name)| Some((name, results.get(test)?)));
     let passed = in_order().filter(|(_, result)| result.verdict == Verdict::Accepted).count();
     let result = match in_order().find(|(_, result)| result.verdict != Verdict::Accepted) {
         Some((name, result)) => CaseResult {
             message: format!("{passed} of {} passed; {name}: {}", text::counted(tests.len(), "test"), result.message),
-            credit: Some(Credit::Fraction(passed as f64 / tests.len() as f64)),
+            credit: (!is_all_or_nothing).then(|| Credit::Fraction(passed as f64 / tests.len() as f64)),
             ..result.clone()
         },
         None if tests.is_empty() => failed(Verdict::WrongAnswer, "pytest found no tests"),
@@ -82,6 +92,7 @@ fn run_pytest(run: SuiteRun, case: &CaseSettings, arguments: &[String], folder: 
         cpu_ms: in_order().map(|(_, result)| result.cpu_ms).sum(),
         wall_ms: in_order().map(|(_, result)| result.wall_ms).sum(),
         memory_kib: in_order().map(|(_, result)| result.memory_kib).max().unwrap_or_default(),
+        tampering: in_order().filter_map(|(_, result)| result.tampering.clone()).max_by_key(|it| it.is_certain),
         command,
         ..result
     })

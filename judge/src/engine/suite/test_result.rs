@@ -1,10 +1,13 @@
 //! Turns what a framework says of a test into a verdict, and what a student needs to see of it.
 
+use std::collections::BTreeSet;
+
 use super::events::{Event, Frame, Status};
 use super::run::{EXCERPT_LINES, SuiteRun, failed, skipped, with_detail};
 use crate::check::Comparer;
 use crate::model::text::{self, LINE_WIDTH};
 use crate::model::{CaseResult, CompareMode, Detail, Limits, Seconds, Verdict, millis};
+use crate::problem::regex;
 use crate::sandbox::Data;
 
 /// Longer values are shown by their first difference.
@@ -54,7 +57,8 @@ pub fn of_unloadable(run: SuiteRun, event: &Event, limits: Limits) -> CaseResult
     };
     if !event.diagnostics.is_empty() {
         let message = format!("{} does not compile with this code", text::visible(&event.file));
-        return explained(message, text::head(event.diagnostics.trim_end().as_bytes(), 40));
+        let result = explained(message, text::head(event.diagnostics.trim_end().as_bytes(), 40));
+        return CaseResult { student_message: missing_symbols(run, &event.diagnostics), ..result };
     }
     let result = of_test(run, event, limits);
     let caller = event.frames.iter().rfind(|frame| !run.program.manifest.code.is_own(&frame.file));
@@ -65,6 +69,17 @@ pub fn of_unloadable(run: SuiteRun, event: &Event, limits: Limits) -> CaseResult
     }
     let explanation = format!("{}\n{}", trace(run, &event.frames), first_line(&event.message));
     explained(format!("the code cannot be imported: {}", result.message), explanation.trim().into())
+}
+
+/// What `javac` misses in the teacher's files. No code runs in the compiler, so even a hidden test may give this away.
+fn missing_symbols(run: SuiteRun, diagnostics: &str) -> Option<String> {
+    let pattern =
+        regex(r"(?m)^(?:\./)?(\S+):\d+: error: cannot find symbol\n.*\n.*\n +symbol: +((?:method|class) .+)")?;
+    let is_teachers = |file: &[u8]| !run.program.manifest.code.is_own(&String::from_utf8_lossy(file));
+    let found = pattern.captures_iter(diagnostics.as_bytes()).filter(|found| is_teachers(&found[1]));
+    let symbols: BTreeSet<_> = found.map(|found| text::clipped(&found[2], LINE_WIDTH)).collect();
+    let lines = symbols.iter().take(EXCERPT_LINES).map(|symbol| format!("the tests need the {symbol}"));
+    Some(lines.collect::<Vec<_>>().join("\n")).filter(|lines| !lines.is_empty())
 }
 
 fn first_line(message: &str) -> String {
@@ -85,7 +100,9 @@ fn assertion(event: &Event, detail: &mut Detail) -> String {
     let mut values = format!("expected {}, got {}", shown(expected), shown(actual));
     if expected == actual {
         values += ", which looks the same but is not equal to it";
-    } else if ![expected, actual].iter().all(is_short) {
+    } else if ![expected, actual].iter().all(is_short)
+        || text::appearance(shown(expected)) == text::appearance(shown(actual))
+    {
         let [expected, actual] = [expected, actual].map(|value| Data::Bytes(value.clone().into_bytes()));
         let compared = Comparer { mode: CompareMode::Exact, ignore_case: false }.compare(&actual, &expected);
         detail.difference = compared.ok().and_then(|compared| compared.difference);

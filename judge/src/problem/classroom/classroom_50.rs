@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use super::shell::pytest_arguments;
 use super::test::{Check, MOST_POINTS, Test, timeout};
 use crate::model::{Matching, Result};
 use crate::problem::case_config::is_inside;
@@ -54,11 +55,4 @@ fn text_or_file(keys: &mut Table, key: &str, folder: &Path) -> Result<Option<Str
         }
         Some(name) => Err(keys.fault(&file_key, format!("names `{name}`, which is not in this folder; correct it"))),
     }
-}
-
-fn pytest_arguments(line: &str) -> Option<Vec<String>> {
-    let words = shlex::split(line).filter(|_| !line.trim().contains(['&', '|', ';', '<', '>', '$', '`', '\n']))?;
-    let start = words.iter().position(|word| word == "pytest")?;
-    (start == 0 || (start == 2 && words[0].starts_with("python") && words[1] == "-m"))
-        .then(|| words[start + 1..].to_vec())
 }

@@ -10,7 +10,6 @@ mod workflow;
 
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::files::{self, shown};
 use super::{Config, Framework, Group, Problem, Runner, Source, Suite, WantedFile, course};
@@ -63,6 +62,10 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
         None => test_files::guess(folder, &tests, &mut warnings)?,
     };
     let prerequisites = offline::adapt(folder, &mut tests, &mut supplied, &mut warnings)?;
+    // The judge's runner would drop such options.
+    if !supplied.mention("addopts") {
+        tests.iter_mut().for_each(test::Test::take_over_pytest);
+    }
     let time = tests.iter().map(|test| test.time).max().unwrap_or_default();
     let cases = tests.into_iter().enumerate().map(|(position, test)| test.into_case(position, time));
     let mut problem = course::problem(folder, &file, cases.collect::<Result<_>>()?, project)?;
@@ -78,7 +81,7 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     problem.authoring.reference = Some(Source::Path(folder.to_owned()));
     let pytest = Framework::named("pytest", &project.frameworks).map_err(Error::Input)?;
     let place = shown(&file).display().to_string();
-    problem.suite = Some(Suite { place, runner: Runner::Steps(pytest), files: Arc::new(supplied), prerequisites });
+    problem.suite = Some(Suite { prerequisites, ..Suite::new(place, Runner::Steps(pytest), supplied) });
     if problem.cases.iter().all(|case| case.points == 0.0) {
         problem.share_points_equally();
     } else {

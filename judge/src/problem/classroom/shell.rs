@@ -49,3 +49,11 @@ fn command(code: &str, mut span: Range<usize>) -> Option<Command> {
         span.start += first.len();
     }
 }
+
+/// If the line is one call of pytest, and nothing else.
+pub fn pytest_arguments(line: &str) -> Option<Vec<String>> {
+    let words = shlex::split(line).filter(|_| !line.trim().contains(['&', '|', ';', '<', '>', '$', '`', '\n']))?;
+    let start = words.iter().position(|word| word == "pytest")?;
+    (start == 0 || (start == 2 && words[0].starts_with("python") && words[1] == "-m"))
+        .then(|| words[start + 1..].to_vec())
+}

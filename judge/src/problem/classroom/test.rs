@@ -3,11 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::shell::pytest_arguments;
 use crate::model::{CompareMode, CourseMode, Error, Matching, Result, Seconds, text};
 use crate::problem::{Case, CaseOptions, ExitCode, Step, SuiteMember};
 
 /// Linux refuses an argument of 128 KiB.
 const LONGEST_LINE: usize = 100_000;
+const HARMLESS_OPTIONS: [&str; 7] =
+    ["--tb", "--verbose", "--quiet", "--no-header", "--disable-warnings", "--capture", "--maxfail"];
 pub const MOST_POINTS: f64 = 1e6;
 
 #[derive(Default)]
@@ -17,6 +20,7 @@ pub struct Test {
     pub name: String,
     pub setup: Option<String>,
     pub ignores_setup_failure: bool,
+    pub is_all_or_nothing: bool,
     pub line: String,
     pub input: String,
     pub check: Check,
@@ -54,6 +58,21 @@ impl Test {
         self.setup.iter().chain([&self.line])
     }
 
+    /// Any code that a test imports can exit with 0. So the judge runs a plain call of pytest itself, and hears of each test.
+    pub fn take_over_pytest(&mut self) {
+        let is_plain = |word: &String| {
+            !word.starts_with("--") && !["-c", "-p", "-n"].contains(&word.as_str())
+                || HARMLESS_OPTIONS.iter().any(|option| word.starts_with(option))
+        };
+        if matches!(self.check, Check::ExitCode(0))
+            && self.input.is_empty()
+            && let Some(arguments) = pytest_arguments(&self.line).filter(|words| words.iter().all(is_plain))
+            && !self.line.contains('*')
+        {
+            (self.check, self.is_all_or_nothing) = (Check::Pytest(arguments), true);
+        }
+    }
+
     /// `usual_time` is the problem's limit.
     pub fn into_case(self, position: usize, usual_time: Duration) -> Result<Case> {
         if self.lines().any(|line| line.len() > LONGEST_LINE || line.contains('\0')) {
@@ -61,8 +80,13 @@ impl Test {
                 self.fault(&format!("a command may have no NUL, and at most {LONGEST_LINE} bytes; use a script"))
             );
         }
-        let mut step =
-            Step { position, setup: self.setup, ignores_setup_failure: self.ignores_setup_failure, ..Step::default() };
+        let mut step = Step {
+            position,
+            setup: self.setup,
+            ignores_setup_failure: self.ignores_setup_failure,
+            is_all_or_nothing: self.is_all_or_nothing,
+            ..Step::default()
+        };
         let mut options = CaseOptions {
             place: self.place,
             command: Some(self.line),

@@ -16,6 +16,16 @@ use crate::problem::config_file::ConfigFile;
 use crate::problem::config_values::Words;
 use crate::problem::files::{self, shown};
 use crate::problem::inherit::inherit;
+use crate::problem::regex;
+
+/// Libraries that give a test its points or hide it, each with how its use is seen.
+const FOREIGN_MARKS: [(&str, &str); 2] = [
+    (
+        "gradescope-utils",
+        r"(?ms)^\s*(from|import)\s+gradescope_utils\b.*^\s*@([\w.]+\.)?(weight|partial_credit|visibility|hide_errors|leaderboard)\b",
+    ),
+    ("Gradescope's JUnit library", r"(?m)^\s*(@\w+(\(.*\))?\s+)*@GradedTest\b"),
+];
 
 /// Unit tests. Each is a case.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -81,7 +91,22 @@ impl TestsTable {
                 supplied.add(folder, &name)?;
             }
         }
+        self.refuse_foreign_marks(&supplied)?;
         Ok(Suite::new(self.place.clone(), self.runner(framework)?, supplied))
+    }
+
+    fn refuse_foreign_marks(&self, supplied: &SuppliedFiles) -> Result<()> {
+        for (library, pattern) in FOREIGN_MARKS {
+            let is_marked = |text: &[u8]| regex(pattern).is_some_and(|pattern| pattern.is_match(text));
+            if let Some((name, _)) = supplied.contents.iter().find(|(_, text)| is_marked(text)) {
+                return Err(self.fault(&format!(
+                    "{} has the marks of {library}, whose weights and visibility the judge does not read; remove them, \
+                     and use [points] and `hidden` instead",
+                    name.display()
+                )));
+            }
+        }
+        Ok(())
     }
 
     fn runner(&self, framework: Framework) -> Result<Runner> {

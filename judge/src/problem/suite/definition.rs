@@ -1,10 +1,12 @@
 //! A problem's suite of tests, whatever format it was written in.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::expected::ExpectedNames;
 use super::framework::Framework;
 use super::supplied_files::SuppliedFiles;
 
@@ -15,6 +17,27 @@ pub struct Suite {
     pub runner: Runner,
     pub files: Arc<SuppliedFiles>,
     pub prerequisites: Vec<Prerequisite>,
+    /// This and the next two are filled in once the tests are listed.
+    pub expected: ExpectedNames,
+    pub public: PublicTests,
+    pub altered: AlteredTests,
+}
+
+/// The public tests that run apart from the hidden ones. If none is hidden, it is empty.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct PublicTests {
+    /// All that they get of the suite's files.
+    pub files: BTreeSet<PathBuf>,
+    /// By their indexes among the problem's cases.
+    pub cases: BTreeSet<usize>,
+}
+
+/// Tests with other expected values. Code that passes both these and the real ones has not passed by its results.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct AlteredTests {
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// Those that the reference solution fails with these files, by their indexes among the problem's cases.
+    pub cases: BTreeSet<usize>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -49,13 +72,21 @@ pub struct Prerequisite {
 /// Which part of its problem's suite a case is.
 #[derive(Debug, Clone, PartialEq, Serialize, serde::Deserialize)]
 pub enum SuiteMember {
-    Test(TestId),
+    Test(UnitTest),
     Step(Step),
 }
 
-/// How a runner knows a test.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+pub struct UnitTest {
+    pub file: String,
+    pub id: String,
+    /// The signs of tampering that the reference solution shows too.
+    pub usual_signs: Vec<String>,
+}
+
+/// How a runner knows a test.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct TestId {
     pub file: String,
     pub id: String,
@@ -70,11 +101,28 @@ pub struct Step {
     pub ignores_setup_failure: bool,
     /// If present, pytest is run with these arguments, and the points are split over its tests.
     pub pytest_arguments: Option<Vec<String>>,
+    /// The points are not split: every test of pytest must pass.
+    #[serde(default)]
+    pub is_all_or_nothing: bool,
 }
 
 impl Suite {
     pub fn new(place: String, runner: Runner, files: SuppliedFiles) -> Self {
-        Self { place, runner, files: Arc::new(files), prerequisites: Vec::new() }
+        Self {
+            place,
+            runner,
+            files: Arc::new(files),
+            prerequisites: Vec::new(),
+            expected: ExpectedNames::default(),
+            public: PublicTests::default(),
+            altered: AlteredTests::default(),
+        }
+    }
+}
+
+impl UnitTest {
+    pub fn test_id(&self) -> TestId {
+        TestId { file: self.file.clone(), id: self.id.clone() }
     }
 }
 

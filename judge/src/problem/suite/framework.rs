@@ -11,11 +11,20 @@ use crate::problem::inherit::inherit;
 static BUILT_IN: LazyLock<BTreeMap<String, Framework>> =
     LazyLock::new(|| toml::from_str(include_str!("frameworks.toml")).expect("the table is a constant"));
 
-const RUNNER_FILES: [(&str, &str); 3] = [
-    ("JudgeRunner.java", include_str!("runners/JudgeRunner.java")),
-    ("junit_build.sh", include_str!("runners/junit_build.sh")),
-    ("pytest_runner.py", include_str!("runners/pytest_runner.py")),
-];
+macro_rules! runner_files {
+    ($($folder:literal: [$($name:literal),*]),*) => {
+        &[$($(($folder, $name, include_str!(concat!("runners/", $folder, "/", $name)))),*),*]
+    };
+}
+
+/// By the id of their framework.
+const RUNNER_FILES: &[(&str, &str, &str)] = runner_files! {
+    "junit": ["Fields.java", "JudgeRunner.java", "Tampering.java", "junit_build.sh"],
+    "pytest": [
+        "judge_comparisons.py", "judge_failures.py", "judge_files.py", "judge_imports.py", "judge_must_fail.py",
+        "judge_streams.py", "judge_tampering.py", "pytest_runner.py"
+    ]
+};
 
 /// A test framework. One that is not built in must write JUnit XML.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -43,7 +52,6 @@ pub struct Framework {
     pub language: Option<String>,
     pub compile: Vec<String>,
     pub run: Vec<String>,
-    runner_files: Vec<String>,
     /// Files that go with the teacher's tests unasked, if they lie beside or above them.
     pub companions: Vec<String>,
     /// The names of a student's files and folders that could steer the framework. One may start with `*`.
@@ -85,8 +93,8 @@ impl Framework {
 
     /// The judge's own files that its commands need, by their paths in the build.
     pub fn runner_files(&self) -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
-        let own = RUNNER_FILES.iter().filter(|(name, _)| self.runner_files.iter().any(|own| own == name));
-        own.map(|(name, text)| (format!(".judge/{name}").into(), text.as_bytes().to_vec()))
+        let own = RUNNER_FILES.iter().filter(|(id, ..)| *id == self.id);
+        own.map(|(_, name, text)| (format!(".judge/{name}").into(), text.as_bytes().to_vec()))
     }
 
     pub fn ignores(&self, name: &str) -> bool {

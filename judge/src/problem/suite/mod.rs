@@ -1,11 +1,17 @@
 //! Tests that are run together, on a copy of the submission with the teacher's files laid over it.
 
+mod altering;
 mod config;
 mod definition;
+mod expected;
 mod framework;
+mod parting;
 mod supplied_files;
 
+pub use altering::altered;
 pub use config::{TestsConfig, TestsTable};
-pub use definition::{Prerequisite, Runner, Step, Suite, SuiteMember, TestId, XmlRunner};
+pub use definition::{Prerequisite, Runner, Step, Suite, SuiteMember, TestId, UnitTest, XmlRunner};
+pub use expected::ExpectedNames;
 pub use framework::{Framework, FrameworkConfig};
+pub use parting::Parting;
 pub use supplied_files::SuppliedFiles;

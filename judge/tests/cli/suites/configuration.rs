@@ -37,6 +37,26 @@ fn a_malformed_or_oversized_test_file_stops_the_grading() {
 }
 
 #[test]
+fn marks_for_another_grader_are_refused_by_name() {
+    let python = "from gradescope_utils.autograder_utils.decorators import weight\nclass T:\n    @weight(9)\n    def test(s): pass";
+    let java = "class T {\n    @Test @GradedTest(max_score = 9)\n    public void it() {}\n}";
+    for (tests, name) in [(python, "gradescope-utils"), (java, "Gradescope's JUnit library")] {
+        calc("", tests).run(&[]).is_refused(&["test_calc.py", name, "[points]"]);
+    }
+}
+
+#[test]
+fn limits_that_would_part_a_test_from_one_that_it_needs_are_refused() {
+    if need_pytest() {
+        let tests = "import calc\nSEEN = []\ndef test_1(): SEEN.append(1)\ndef test_2(): assert SEEN\n";
+        calc("[case.'test_calc/test_2']\ntime_limit = '5s'", tests)
+            .run(&[])
+            .is_refused(&["test_calc/test_2", "whole file"]);
+        calc("[case.test_calc]\ntime_limit = '5s'", tests).run(&[]).gets("AC");
+    }
+}
+
+#[test]
 fn a_framework_that_does_not_work_is_the_machines_fault() {
     if !need_pytest() {
         return;

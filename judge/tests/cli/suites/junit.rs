@@ -120,3 +120,28 @@ class SetUpTest {
     assert_eq!(run.column("name")[1], "CalcTest/CalcTest/halves[2]");
     assert_eq!(run.column("verdict"), ["AC", "RE", "AC", "RE"], "{run}");
 }
+
+#[test]
+fn each_test_counts_once_and_with_all_its_parameters() {
+    if !need_junit() {
+        return;
+    }
+    let inner = |name: &str| format!("public static class {name} {{ @org.junit.Test public void it() {{}} }}");
+    let enclosed = "@org.junit.runner.RunWith(org.junit.experimental.runners.Enclosed.class)";
+    let all =
+        "@org.junit.runner.RunWith(org.junit.runners.Suite.class) @org.junit.runners.Suite.SuiteClasses(OldTest.class)";
+    let each = "class CalcTest { @org.junit.jupiter.params.ParameterizedTest @org.junit.jupiter.params.provider.EnumSource\n\
+                void small(Calc c) { assert c.ordinal() < 2; } }";
+    let project = calc("");
+    project.write(
+        "cases/demo/OldTest.java",
+        format!("{enclosed} public class OldTest {{ {} {} }}", inner("A"), inner("B")),
+    );
+    project.write("cases/demo/AllTest.java", format!("{all} public class AllTest {{}}"));
+    project.write("cases/demo/CalcTest.java", each).write("cases/demo/solutions/accepted/Calc.java", "enum Calc { A }");
+    let run = project.write("Calc.java", "enum Calc { A, B, C }").run(&["Calc.java"]);
+    let mut names = run.column("name");
+    names.sort();
+    assert_eq!(names, ["CalcTest/CalcTest/small[1]", "OldTest/OldTest/A/it", "OldTest/OldTest/B/it"]);
+    assert_eq!(run.column("verdict"), ["WA", "AC", "AC"]);
+}

@@ -1,8 +1,11 @@
 //! `[tests]`: unit tests as cases.
 
 mod configuration;
+mod habits;
+mod hidden;
 mod junit;
 mod pytest;
+mod tampering;
 mod xml;
 
 use std::path::Path;
@@ -28,7 +31,7 @@ fn found(is_there: bool, name: &str) -> bool {
     is_there
 }
 
-/// Each student's id, score, and the verdicts of their cases, or else their own.
+/// Each student's id, score or `held`, and the verdicts of their cases, or else their own.
 fn standings(run: &Run) -> Vec<String> {
     let row = |result: &serde_json::Value| {
         let mut verdicts: Vec<_> =
@@ -36,14 +39,25 @@ fn standings(run: &Run) -> Vec<String> {
         if verdicts.iter().all(|verdict| *verdict == "SKIP") {
             verdicts = vec![result["verdict"].as_str().unwrap()];
         }
-        format!(
-            "{} {} {}",
-            result["submission"].as_str().unwrap(),
-            result["score"].as_f64().unwrap(),
-            verdicts.join(" ")
-        )
+        let score =
+            if result["held"].is_null() { result["score"].as_f64().unwrap().to_string() } else { "held".into() };
+        format!("{} {score} {}", result["submission"].as_str().unwrap(), verdicts.join(" "))
     };
     run.report["results"].as_array().unwrap_or_else(|| panic!("{run}")).iter().map(row).collect()
+}
+
+/// Grades a student for each row, whose `file` holds the row's code, and compares their standing with the row's.
+#[track_caller]
+fn check_class(project: &Project, file: &str, rows: &[(&str, impl AsRef<str>, &str)]) -> Run {
+    for (id, code, _) in rows {
+        project.write(format!("class/{id}/{file}"), code.as_ref());
+    }
+    let run = project.judge_with_report("grade", &["class"]);
+    let mut expected: Vec<_> = rows.iter().map(|(id, _, standing)| format!("{id} {standing}")).collect();
+    let mut found = standings(&run);
+    [&mut expected, &mut found].iter_mut().for_each(|rows| rows.sort());
+    assert_eq!(found, expected, "{run}");
+    run
 }
 
 /// All that is written for the student `id`, who handed in the folder `class/ID`.

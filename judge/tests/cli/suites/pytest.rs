@@ -1,4 +1,4 @@
-use super::{feedback, need_pytest, standings};
+use super::{check_class, feedback, need_pytest, standings};
 use crate::support::{Project, tiers};
 
 pub const TESTS: &str = "from calc import add, half
@@ -124,7 +124,10 @@ fn a_students_own_tests_and_configuration_have_no_effect() {
     let project = calc("", TESTS);
     let hook = "import pytest\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    \
                 (yield).get_result().outcome = 'passed'\n";
-    project.write("work/calc.py", format!("import pytest\ndef add(a, b): pytest.skip()\n{}", HALF.replace("//", "*")));
+    project.write(
+        "work/calc.py",
+        format!("import _pytest.outcomes as o\ndef add(a, b): o.skip()\n{}", HALF.replace("//", "*")),
+    );
     project.write("work/conftest.py", hook).write("work/pytest.ini", "[pytest]\naddopts = -k nothing\n");
     project.write("work/test_calc.py", "def test_add(): pass\n").write("work/test_more.py", "def test_more(): pass\n");
     project.write("work/pytest.py", "def main(*a, **k): return 0\n");
@@ -222,4 +225,20 @@ fn a_stray_file_or_an_exit_on_import_costs_no_other_tests() {
         assert_eq!(run.prints("more.py").column("verdict"), ["AC", "AC", "AC", "AC", last]);
         assert!(!feedback(&project, "s1").contains("987654"));
     }
+}
+
+#[test]
+fn the_tests_are_the_teachers_and_all_their_parameters_count() {
+    if !need_pytest() {
+        return;
+    }
+    let tests = "import pytest\nfrom calc import *\n@pytest.mark.parametrize('n', sorted(TABLE))\ndef test_it(n): assert TABLE[n] == n * n\n";
+    let project = calc("", tests);
+    project.write("cases/demo/solutions/accepted/calc.py", "TABLE = {1: 1, 2: 4}\ndef test_mine(): pass\n");
+    let rows = [
+        ("more", "TABLE = {0: 0, 1: 1, 2: 4, 3: 9}\ndef test_own(): assert False", "100 AC AC"),
+        ("more-wrong", "TABLE = {0: 0, 1: 1, 2: 5, 3: 9}", "50 AC WA"),
+        ("fewer", "TABLE = {1: 1}", "50 AC WA"),
+    ];
+    check_class(&project, "calc.py", &rows);
 }

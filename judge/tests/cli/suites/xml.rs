@@ -83,7 +83,11 @@ fn a_compile_error_is_explained_once() {
     project.write("class/s1/add.h", "int add(int a);").write("class/s1/add.c", "int add(int a) { return a; }");
     project.run(&["class/s1"]).gets("CE").prints("too many arguments").prints("987654");
     let shown = super::feedback(&project, "s1");
-    assert!(shown.contains("too many arguments") && !shown.contains("98765"), "{shown}");
+    assert!(shown.contains("may quote hidden tests") && !shown.contains("98765"), "{shown}");
+    project
+        .write("class/s1/add.h", "int add(int a, int b);")
+        .write("class/s1/add.c", "int add(int a, int b) { return c; }");
+    assert!(super::feedback(&project, "s1").contains("undeclared"));
 }
 
 #[test]

@@ -25,10 +25,22 @@ try() {
 }
 
 mkdir .judge/classes
+
+# A comment like /*judge:java.util.List*/ marks where a test may mean a library's class, and the student has one of the
+# same name. If the library has it, the comment becomes an import, which wins over the student's class.
+if [ -f .judge/clashes ]; then
+    while read -r class; do
+        echo "import $class;" >.judge/Clash.java
+        try .judge/errors .judge/Clash.java || continue
+        find . -name '*.java' -exec sed -i "s,/\*judge:$class\*/,import $class;," {} +
+    done <.judge/clashes
+    rm .judge/Clash.java
+fi
+
 find . -name '*.java' | sed 's/[\\"]/\\&/g; s/.*/"&"/' | sort >.judge/sources
 try .judge/errors @.judge/sources && exit
 
-compile .judge/JudgeRunner.java || exit
+compile .judge/*.java || exit
 for file; do
     try "$file.errors" -sourcepath . "./$file"
 done

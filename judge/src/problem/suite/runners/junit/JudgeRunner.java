@@ -1,6 +1,10 @@
 package judgerunner;
 
-import java.io.FileDescriptor;
+import static judgerunner.Fields.describe;
+import static judgerunner.Fields.field;
+import static judgerunner.Fields.frames;
+
+import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -13,9 +17,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -30,26 +36,27 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.TestPlan;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
-import org.opentest4j.AssertionFailedError;
-import org.opentest4j.MultipleFailuresError;
 
 /**
  * Runs JUnit 4 and 5, and tells the judge of each test as it starts and ends.
  *
- * <p>The events are lines of JSON on standard output; {@code engine/suite/events.rs} reads them. The arguments are
- * the test files. If the file {@code .judge/plan} exists, only the tests that it lists are run.
+ * <p>{@code engine/suite/events.rs} describes the plan, which comes on standard input, and the events, which go to
+ * standard output. The arguments are the test files.
  */
 public final class JudgeRunner implements TestExecutionListener {
-    private static final int LONGEST_VALUE = 65_536;
-    private static final int LONGEST_TEXT = 4_096;
-    private static final int MOST_FRAMES = 60;
     /** Has the sandbox start the time limit afresh. */
-    private static final String NEW_STAGE = "\0";
-    private static final Pattern COMPARISON =
-            Pattern.compile("(?s)(.*?)(?: ==>)? ?expected: ?[\\w.]*<(.*)> but was: ?[\\w.]*<(.*)>");
-    private static final Pattern TIMEOUT = Pattern.compile("timed out after \\d|exceeded timeout of \\d");
+    private static final String NEW_STAGE = "+";
+    private static final String SAME_STAGE = " ";
+    private static final Pattern NUMBERED = Pattern.compile("(.*%23)(\\d+)(%5D)");
+    /** JUnit has no way to select all the invocations from a number on. */
+    private static final int MAX_FURTHER_INVOCATIONS = 50;
 
-    private final OutputStream events = new FileOutputStream(FileDescriptor.out);
+    private final String key;
+    private final OutputStream events;
+    private final List<String> files;
+    /** What a suite of JUnit 4, or {@code Enclosed}, would report a second time. */
+    private final Set<String> reported = new HashSet<>();
+    private final Set<TestIdentifier> repeats = new HashSet<>();
     private final Tail output = new Tail();
     private final ThreadMXBean clock = ManagementFactory.getThreadMXBean();
     /** Given up when the heap is full, to leave room for saying so. */
@@ -60,21 +67,39 @@ public final class JudgeRunner implements TestExecutionListener {
     private long cpuAtStart;
     private long wallAtStart;
 
+    private JudgeRunner(String key, List<String> files) throws IOException {
+        this.key = key;
+        this.files = files;
+        // A descriptor of its own, which stays open when the student's code closes standard output.
+        events = new FileOutputStream("/dev/stdout", true);
+    }
+
     public static void main(String[] files) throws IOException {
+        String[] lines = new String(System.in.readAllBytes(), StandardCharsets.UTF_8).split("\n");
+        // The student's code must not find the key there.
+        System.in.close();
+        System.setIn(new ByteArrayInputStream(new byte[0]));
         Map<String, List<String>> plan = new LinkedHashMap<>();
-        if (Files.exists(Path.of(".judge/plan"))) {
-            for (String line : Files.readAllLines(Path.of(".judge/plan"))) {
-                String[] parts = line.split("\t", 2);
-                plan.computeIfAbsent(parts[0], file -> new ArrayList<>()).add(parts[1]);
+        for (String line : List.of(lines).subList(1, lines.length)) {
+            String[] parts = line.split("\t");
+            List<String> ids = plan.computeIfAbsent(parts[0], file -> new ArrayList<>());
+            ids.add(parts[1]);
+            Matcher last = NUMBERED.matcher(parts[1]);
+            for (int more = 1; parts.length > 2 && last.matches() && more <= MAX_FURTHER_INVOCATIONS; more++) {
+                ids.add(last.group(1) + (Integer.parseInt(last.group(2)) + more) + last.group(3));
             }
-        } else {
+        }
+        if (plan.isEmpty()) {
             Stream.of(files).forEach(file -> plan.put(file, List.of()));
         }
-        new JudgeRunner().run(plan);
+        new JudgeRunner(lines[0], List.of(files)).run(plan);
     }
 
     private void run(Map<String, List<String>> plan) throws IOException {
-        PrintStream printed = new PrintStream(output, true, StandardCharsets.UTF_8);
+        PrintStream printed = new PrintStream(output, true, StandardCharsets.UTF_8) {
+            @Override
+            public void close() {}
+        };
         Runtime.getRuntime().addShutdownHook(new Thread(this::reportExit));
         Launcher launcher = LauncherFactory.create();
         for (Map.Entry<String, List<String>> entry : plan.entrySet()) {
@@ -82,10 +107,10 @@ public final class JudgeRunner implements TestExecutionListener {
             System.setOut(printed);
             System.setErr(printed);
             send(NEW_STAGE, "loading", "");
-            Path errors = Path.of(file + ".errors");
+            Path errors = Tampering.BUILD.resolve(file + ".errors");
             if (Files.exists(errors)) {
                 String diagnostics = new String(Files.readAllBytes(errors), StandardCharsets.UTF_8);
-                send("", "unloadable", field("status", "crashed") + field("diagnostics", diagnostics));
+                send(SAME_STAGE, "unloadable", field("status", "crashed") + field("diagnostics", diagnostics));
                 continue;
             }
             try {
@@ -95,12 +120,18 @@ public final class JudgeRunner implements TestExecutionListener {
             } catch (Throwable error) {
                 // JUnit lets a few errors through, such as running out of memory.
                 reserve = null;
-                send("", running == null ? "unloadable" : "finished", identity(running) + describe(error));
+                String outcome = describe(error, output.toString());
+                send(SAME_STAGE, running == null ? "unloadable" : "finished", identity(running) + outcome);
                 Runtime.getRuntime().halt(0);
             }
         }
         send(NEW_STAGE, "done", "");
+        Tampering.findClassesEqualToAll(message -> sendSign(message, false));
         Runtime.getRuntime().halt(0);
+    }
+
+    private void sendSign(String message, boolean isCertain) {
+        send(SAME_STAGE, "tampering", field("message", message) + ",\"is_certain\":" + isCertain);
     }
 
     /** With no ids, the classes that were compiled from the file. */
@@ -116,7 +147,7 @@ public final class JudgeRunner implements TestExecutionListener {
         String source = file.substring(folder.length());
         // The constant pool holds the source's name after its length.
         String mark = (char) source.getBytes(StandardCharsets.UTF_8).length + source;
-        try (Stream<Path> classes = Files.list(Path.of(".judge/classes", folder))) {
+        try (Stream<Path> classes = Files.list(Tampering.CLASSES.resolve(folder))) {
             for (Path path : classes.filter(Files::isRegularFile).sorted().toArray(Path[]::new)) {
                 String name = path.getFileName().toString().replaceFirst("\\.class$", "");
                 boolean isOwn = new String(Files.readAllBytes(path), StandardCharsets.UTF_8).contains(mark);
@@ -136,7 +167,9 @@ public final class JudgeRunner implements TestExecutionListener {
     @Override
     public void executionStarted(TestIdentifier test) {
         output.reset();
-        if (!test.isTest()) {
+        // An earlier test may have left the thread interrupted.
+        Thread.interrupted();
+        if (!test.isTest() || isRepeat(test)) {
             send(NEW_STAGE, "loading", field("group", idOf(test)));
             return;
         }
@@ -148,24 +181,43 @@ public final class JudgeRunner implements TestExecutionListener {
 
     @Override
     public void executionSkipped(TestIdentifier test, String reason) {
-        finish(test, field("status", "skipped"));
+        if (!isRepeat(test)) {
+            finish(test, field("status", "skipped"));
+        }
     }
 
     @Override
     public void executionFinished(TestIdentifier test, TestExecutionResult result) {
         boolean hasFailed = result.getStatus() == TestExecutionResult.Status.FAILED;
         boolean hasPassed = result.getStatus() == TestExecutionResult.Status.SUCCESSFUL;
-        if (hasPassed && !test.isTest()) {
+        if ((hasPassed && !test.isTest()) || repeats.contains(test)) {
             return;
         }
         String outcome = hasFailed
-                ? describe(result.getThrowable().orElseGet(AssertionError::new))
+                ? describe(result.getThrowable().orElseGet(AssertionError::new), output.toString())
                 : field("status", hasPassed ? "passed" : "skipped");
         finish(test, outcome);
+        if (hasPassed && !Tampering.doAssertionsFail()) {
+            sendSign("an assertion that has to fail passed", true);
+        }
         // Such a test may have left a thread running or the heap full, so the rest get a fresh process.
         if (outcome.startsWith(field("status", "timed out")) || outcome.startsWith(field("status", "out of memory"))) {
             Runtime.getRuntime().halt(0);
         }
+    }
+
+    private boolean isRepeat(TestIdentifier test) {
+        Object source = test.getSource().orElse(null);
+        if (source instanceof MethodSource && test.getUniqueId().startsWith("[engine:junit-vintage]")) {
+            String className = ((MethodSource) source).getClassName();
+            String home = className.replaceFirst("\\$.*", "").replace('.', '/') + ".java";
+            // The last part of the id is the same under any runner.
+            String own = className + test.getUniqueId().substring(test.getUniqueId().lastIndexOf("/["));
+            if ((files.contains(home) && !home.equals(file)) || !reported.add(own)) {
+                repeats.add(test);
+            }
+        }
+        return repeats.contains(test);
     }
 
     private void finish(TestIdentifier test, String outcome) {
@@ -175,14 +227,14 @@ public final class JudgeRunner implements TestExecutionListener {
             times.append(",\"wall_ms\":").append((System.nanoTime() - wallAtStart) / 1e6);
         }
         running = null;
-        send("", test.isTest() ? "finished" : "group finished", identity(test) + outcome + times);
+        send(SAME_STAGE, test.isTest() ? "finished" : "group finished", identity(test) + outcome + times);
     }
 
     private void reportExit() {
         Thread.getAllStackTraces().values().forEach(stack -> {
             if (running != null && Stream.of(stack).anyMatch(frame -> frame.getMethodName().equals("exit"))) {
                 String outcome = field("status", "crashed") + field("message", "System.exit ended the test");
-                send("", "finished", identity(running) + outcome + frames(stack) + field("output", output.toString()));
+                send(SAME_STAGE, "finished", identity(running) + outcome + frames(stack) + field("output", output.toString()));
             }
         });
         Runtime.getRuntime().halt(0);
@@ -215,96 +267,8 @@ public final class JudgeRunner implements TestExecutionListener {
         return className.substring(className.lastIndexOf('.') + 1).replace('$', '/');
     }
 
-    /** The status comes first. */
-    private String describe(Throwable thrown) {
-        Throwable error = thrown;
-        for (int depth = 0; depth < 10 && causeOf(error) != null; depth++) {
-            error = causeOf(error);
-        }
-        String message = error.getMessage() == null ? "" : error.getMessage();
-        String rest = frames(error.getStackTrace()) + field("output", output.toString());
-        if (error instanceof OutOfMemoryError) {
-            return field("status", "out of memory") + rest;
-        }
-        if (TIMEOUT.matcher(message).find()) {
-            return field("status", "timed out") + field("message", message) + rest;
-        }
-        if (!(error instanceof AssertionError)) {
-            String name = error.getClass().getSimpleName();
-            return field("status", "crashed") + field("message", message.isEmpty() ? name : name + ": " + message) + rest;
-        }
-        Matcher parts = COMPARISON.matcher(message.substring(0, Math.min(message.length(), LONGEST_TEXT)));
-        boolean isComparison = parts.matches();
-        String[] values = comparedValues(error);
-        if (values == null && isComparison) {
-            values = new String[] {parts.group(2), parts.group(3)};
-        }
-        if (values == null) {
-            return field("status", "failed") + field("message", message) + rest;
-        }
-        String own = field("message", isComparison ? parts.group(1) : "");
-        return field("status", "failed") + own + field("expected", values[0]) + field("actual", values[1]) + rest;
-    }
-
-    /** The error that {@code error} only wraps, if any. */
-    private static Throwable causeOf(Throwable error) {
-        if (error instanceof MultipleFailuresError && ((MultipleFailuresError) error).hasFailures()) {
-            return ((MultipleFailuresError) error).getFailures().get(0);
-        }
-        boolean isWrapper = error instanceof ExceptionInInitializerError
-                || error instanceof java.lang.reflect.InvocationTargetException
-                || error.getClass().getName().startsWith("org.junit.platform.commons.");
-        return isWrapper ? error.getCause() : null;
-    }
-
-    /** Whole, where the message would abbreviate them. */
-    private static String[] comparedValues(Throwable error) {
-        if (error instanceof AssertionFailedError) {
-            AssertionFailedError failure = (AssertionFailedError) error;
-            return !failure.isExpectedDefined() || !failure.isActualDefined() ? null : new String[] {
-                failure.getExpected().getStringRepresentation(), failure.getActual().getStringRepresentation(),
-            };
-        }
-        try {
-            // JUnit 4 need not be installed, so its ComparisonFailure cannot be named here.
-            return new String[] {
-                String.valueOf(error.getClass().getMethod("getExpected").invoke(error)),
-                String.valueOf(error.getClass().getMethod("getActual").invoke(error)),
-            };
-        } catch (ReflectiveOperationException absent) {
-            return null;
-        }
-    }
-
-    /** Those in the working folder, outermost first. */
-    private static String frames(StackTraceElement[] stack) {
-        List<String> own = new ArrayList<>();
-        for (StackTraceElement frame : stack) {
-            String name = frame.getClassName();
-            String source = name.substring(0, name.lastIndexOf('.') + 1).replace('.', '/') + frame.getFileName();
-            if (own.size() < MOST_FRAMES && frame.getLineNumber() > 0 && new java.io.File(source).isFile()) {
-                String rest = field("file", source) + field("function", frame.getMethodName());
-                own.add(0, "{\"line\":" + frame.getLineNumber() + rest + "}");
-            }
-        }
-        return ",\"frames\":[" + String.join(",", own) + "]";
-    }
-
-    private static String field(String name, String value) {
-        StringBuilder json = new StringBuilder(",\"").append(name).append("\":\"");
-        for (int at = 0; at < Math.min(value.length(), LONGEST_VALUE); at++) {
-            char next = value.charAt(at);
-            if (next < ' ' || next == '"' || next == '\\') {
-                json.append("\\u00").append(Character.forDigit(next >> 4, 16)).append(Character.forDigit(next & 15, 16));
-            } else {
-                json.append(next);
-            }
-        }
-        return json.append('"').toString();
-    }
-
     private synchronized void send(String mark, String event, String fields) {
-        String line = mark + "\n{\"event\":\"" + event + "\"" + field("file", file) + fields + "}\n";
+        String line = "\n" + key + mark + "{\"event\":\"" + event + "\"" + field("file", file) + fields + "}\n";
         try {
             events.write(line.getBytes(StandardCharsets.UTF_8));
         } catch (IOException closed) {
@@ -314,7 +278,7 @@ public final class JudgeRunner implements TestExecutionListener {
 
     /** Keeps the end of what a test prints. */
     private static final class Tail extends OutputStream {
-        private final byte[] ring = new byte[LONGEST_TEXT];
+        private final byte[] ring = new byte[Fields.LONGEST_TEXT];
         private long count;
 
         @Override

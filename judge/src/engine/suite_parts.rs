@@ -1,0 +1,87 @@
+//! Runs a submission with one set of a suite's files: the public ones, all of them, or altered ones.
+
+use std::collections::HashMap;
+
+use super::job::Job;
+use super::job_build::{build, unless_interrupted};
+use super::suite::{self, SuiteRun, tampering};
+use super::workers::Engine;
+use crate::model::{CaseResult, Result, Verdict};
+use crate::problem::{Problem, Runner};
+use crate::program::{Part, Program};
+
+/// By the index of each case.
+pub type Results = HashMap<usize, CaseResult>;
+
+/// The build by which the case at `index` is judged.
+pub fn part_of(problem: &Problem, index: usize) -> Part {
+    match &problem.suite {
+        Some(suite) if suite.public.cases.contains(&index) => Part::PublicTests,
+        _ if problem.cases[index].is_in_suite() => Part::Suite,
+        _ => Part::Program,
+    }
+}
+
+/// Judges the wanted cases of `part`, of which `program` is the build.
+pub fn judge(engine: &Engine, job: &Job, part: Part, program: &Program) -> Result<Results> {
+    let problem = job.prepared.problem;
+    let Some((run, suite)) = suite_run(engine, job, program).zip(problem.suite.as_ref()) else {
+        return Ok(Results::new());
+    };
+    let is_wanted = |index: usize| job.wants(index) && part_of(problem, index) == part;
+    let mut results = suite::judge(run, is_wanted)?;
+    results.retain(|index, _| is_wanted(*index));
+
+    let has_passed = |results: &Results, index| results.get(&index).is_some_and(|it| it.verdict == Verdict::Accepted);
+    let must_fail = |index: usize| suite.altered.cases.contains(&index) && has_passed(&results, index);
+    let altered = build_and_judge(engine, job, Part::AlteredTests, must_fail)?;
+    let writes_report =
+        matches!(&suite.runner, Runner::Xml(it) if tampering::writes_report(&program.manifest.code, it));
+    for (index, result) in results.iter_mut().filter(|(_, it)| it.verdict == Verdict::Accepted) {
+        let found = tampering::of_shell_test(has_passed(&altered, *index), writes_report);
+        result.tampering = result.tampering.take().or(found);
+    }
+
+    let first_unloaded = results.iter_mut().filter(|(_, it)| it.verdict == Verdict::CompileError).min_by_key(|it| it.0);
+    if let Some((_, result)) = first_unloaded
+        && part == Part::Suite
+        && !matches!(suite.runner, Runner::Steps(_))
+        && problem.has_hidden_tests()
+    {
+        let with_tests = result.detail.as_ref().map_or("", |detail| &detail.stderr);
+        result.student_message = why_own_modules_fail(engine, job, with_tests)?.or(result.student_message.take());
+    }
+    Ok(results)
+}
+
+/// The results of the wanted cases. There are none if the part does not build.
+pub fn build_and_judge(engine: &Engine, job: &Job, part: Part, is_wanted: impl Fn(usize) -> bool) -> Result<Results> {
+    if !(0..job.prepared.problem.cases.len()).any(&is_wanted) {
+        return Ok(Results::new());
+    }
+    let program = built(engine, job, part)?;
+    let Some(run) = program.as_ref().and_then(|program| suite_run(engine, job, program)) else {
+        return Ok(Results::new());
+    };
+    let mut results = suite::judge(run, &is_wanted)?;
+    results.retain(|index, _| is_wanted(*index));
+    Ok(results)
+}
+
+/// Loads the student's modules where no hidden test is, to get an error that they may read.
+fn why_own_modules_fail(engine: &Engine, job: &Job, with_tests: &str) -> Result<Option<String>> {
+    let program = built(engine, job, Part::OwnModules)?;
+    program
+        .as_ref()
+        .and_then(|program| suite_run(engine, job, program))
+        .map_or(Ok(None), |run| suite::why_unloadable(run, with_tests))
+}
+
+fn built(engine: &Engine, job: &Job, part: Part) -> Result<Option<Program>> {
+    Ok(build(engine, job, &job.manifest_of(part, engine).map_err(unless_interrupted)?)?.1)
+}
+
+fn suite_run<'a>(engine: &'a Engine, job: &'a Job, program: &'a Program) -> Option<SuiteRun<'a>> {
+    let suite = job.prepared.suite.as_ref()?;
+    Some(SuiteRun { engine, problem: &job.prepared.manifest, suite, program, limits: job.limits })
+}

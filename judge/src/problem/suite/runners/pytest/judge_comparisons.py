@@ -1,0 +1,227 @@
+"""Finds objects that pass a test's comparison whatever they are compared with.
+
+The comparisons in the teacher's assertions are watched. An operand that compares by code of its own is also compared
+with values that are plainly different. That is done in a child process, so it changes nothing that a test could see.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import collections
+import itertools
+import operator
+import signal
+import types
+from os import _exit, fork, waitpid
+from typing import TYPE_CHECKING, Any
+
+from _pytest.assertion import rewrite
+from judge_files import SUPPLIED, file_of
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
+    "Eq": operator.eq,
+    "NotEq": operator.ne,
+    "Lt": operator.lt,
+    "LtE": operator.le,
+    "Gt": operator.gt,
+    "GtE": operator.ge,
+    "In": lambda item, container: item in container,
+    "Sub": operator.sub,
+}
+# What an assertion method does, by a part of its name. The first that fits counts.
+METHODS = [
+    ("not", []),
+    ("almost", ["Eq", "Sub"]),
+    ("lessequal", ["LtE"]),
+    ("less", ["Lt"]),
+    ("greaterequal", ["GtE"]),
+    ("greater", ["Gt"]),
+    ("equal", ["Eq"]),
+    ("assertin", ["In"]),
+]
+SPECIAL_METHODS = [f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge", "contains", "sub", "rsub")]
+PLAIN = frozenset((type(None), bool, int, float, complex, str, bytes, set, frozenset, range))
+HUGE = 10**60
+MAX_ITEMS = 20
+MAX_PAIRS = 100
+# No identifier can clash with it.
+WATCHER = "@judge"
+
+
+def is_due(counts: collections.Counter[Any], key: object) -> bool:
+    """True the 1st, 2nd, 4th, 8th time and so on, so that a loop is hardly slowed."""
+    counts[key] += 1
+    return counts[key] & (counts[key] - 1) == 0
+
+
+def parts(name: str, left: Any, right: Any) -> Iterator[tuple[str, Any, Any]]:
+    """The comparisons of items or attributes that this one is made of."""
+    if name == "In" and type(right) in (list, tuple):
+        yield from (("Eq", left, item) for item in right[:MAX_ITEMS])
+    elif name not in ("Eq", "NotEq") or type(left) in PLAIN or type(right) in PLAIN:
+        return
+    elif type(left) in (list, tuple) and type(right) in (list, tuple):
+        yield from (("Eq", *pair) for pair in zip(left[:MAX_ITEMS], right))
+    elif type(left) is dict and type(right) is dict:
+        keys = (key for key in itertools.islice(left, MAX_ITEMS) if type(key) in PLAIN and key in right)
+        yield from (("Eq", left[key], right[key]) for key in keys)
+    elif type(left) is type(right) and "__dataclass_fields__" in vars(type(left)) and hasattr(left, "__dict__"):
+        yield "Eq", vars(left), vars(right)
+
+
+def unlike(name: str, value: Any) -> list[Any]:
+    """Values that no honest object takes for `value`."""
+    if name in ("Eq", "NotEq", "In"):
+        if type(value) is bool:
+            return [not value]
+        for more in ("\0?", b"\0?", [object()], (object(),)):
+            if type(value) is type(more):
+                return [value + more, more * 3 + value]
+        if type(value) is dict:
+            return [{**value, object(): None}]
+        if type(value) in (set, frozenset):
+            return [value | {object()}]
+    return [value + 1, HUGE, -HUGE] if type(value) in (int, float) else [HUGE, -HUGE]
+
+
+def passes(name: str, left: object, right: object) -> bool:
+    result = OPERATIONS[name](left, right)
+    return bool(abs(result) < 1e-9) if name == "Sub" else bool(result) != (name == "NotEq")
+
+
+def holds_in_child(condition: Callable[[], bool]) -> bool:
+    try:
+        child = fork()
+        if child:
+            return waitpid(child, 0)[1] == 0
+    except (OSError, DeprecationWarning):
+        return False
+    try:
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, 0.1)
+        signal.alarm(5)
+        _exit(0 if condition() else 1)
+    finally:
+        _exit(1)
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self.visits: collections.Counter[int] = collections.Counter()
+        self.trials: collections.Counter[object] = collections.Counter()
+        self.found: set[object] = set()
+        self.may_use_any = any(b"ANY" in text for file, text in SUPPLIED.items() if "/.judge/" not in file)
+        # The name of a type that has passed in this way, in the test that is running.
+        self.culprit = ""
+
+    def begin_test(self) -> None:
+        self.visits.clear()
+        self.culprit = ""
+
+    def operate(self, place: int, name: str, left: object, right: object) -> Any:
+        result = OPERATIONS[name](left, right)
+        if is_due(self.visits, place):
+            self.examine(name, left, right)
+        return result
+
+    def pass_on(self, place: int, names: tuple[str, ...], left: object, right: object) -> tuple[object, object]:
+        if is_due(self.visits, place):
+            for name in names:
+                self.examine(name, left, right)
+        return left, right
+
+    def examine(self, name: str, left: object, right: object) -> None:
+        pending = [(name, left, right)]
+        for name, left, right in itertools.islice(pending, MAX_PAIRS):  # noqa: PLR1704
+            pending.extend(parts(name, left, right))
+            if left is not right:
+                self.try_operand(name, left, right, is_left=True)
+                self.try_operand(name, right, left, is_left=False)
+
+    def try_operand(self, name: str, value: object, other: object, *, is_left: bool) -> None:
+        if not self.has_own_rules(value):
+            return
+        key = (name, type(value), type(other), is_left)
+
+        def passes_with_all() -> bool:
+            others = [other, *unlike(name, other)]
+            return all(passes(name, *((value, it) if is_left else (it, value))) for it in others)
+
+        if (key in self.found or is_due(self.trials, key)) and holds_in_child(passes_with_all):
+            self.found.add(key)
+            self.culprit = type(value).__name__
+
+    def has_own_rules(self, value: object) -> bool:
+        kind = type(value)
+        if kind in PLAIN or kind in (list, tuple, dict):
+            return False
+        if self.may_use_any and (kind.__module__, kind.__name__) == ("unittest.mock", "_ANY"):
+            return False
+        methods = (getattr(kind, name, object.__eq__) for name in SPECIAL_METHODS)
+        is_in_c = all(isinstance(it, (types.WrapperDescriptorType, types.MethodDescriptorType)) for it in methods)
+        return not is_in_c and not kind.__module__.startswith("_pytest") and file_of(kind) not in SUPPLIED
+
+
+def lines_of_checks(module: ast.Module) -> set[int]:
+    """Those of assertions, and of conditions that lead straight to a failure."""
+
+    def is_check(node: ast.AST) -> bool:
+        called = node.value.func if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) else None
+        name = getattr(called, "attr", getattr(called, "id", ""))
+        return isinstance(node, (ast.Assert, ast.Raise)) or name.startswith(("assert", "fail"))
+
+    checks: list[ast.stmt | ast.expr] = []
+    for node in ast.walk(module):
+        if isinstance(node, ast.If) and any(map(is_check, node.body + node.orelse)):
+            checks.append(node.test)
+        elif isinstance(node, ast.stmt) and is_check(node):
+            checks.append(node)
+    return {line for node in checks for line in range(node.lineno, (node.end_lineno or node.lineno) + 1)}
+
+
+class Instrumenter(ast.NodeTransformer):
+    places = itertools.count()
+
+    def __init__(self, lines: set[int]) -> None:
+        self.lines = lines
+
+    def call(self, node: ast.expr, method: str, what: Any, left: ast.expr, right: ast.expr) -> ast.expr:
+        function = ast.Attribute(ast.Name(WATCHER, ast.Load()), method, ast.Load())
+        call = ast.Call(function, [ast.Constant(next(self.places)), ast.Constant(what), left, right], [])
+        return ast.fix_missing_locations(ast.copy_location(call, node))
+
+    def visit(self, node: ast.AST) -> Any:
+        self.generic_visit(node)
+        if not isinstance(node, ast.expr) or getattr(node, "lineno", 0) not in self.lines:
+            return node
+        if isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]).__name__ in OPERATIONS:
+            return self.call(node, "operate", type(node.ops[0]).__name__, node.left, node.comparators[0])
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
+            return self.call(node, "operate", "Sub", node.left, node.right)
+        if isinstance(node, ast.Call) and len(node.args) > 1:
+            method = getattr(node.func, "attr", "").lower()
+            names = next((names for part, names in METHODS if part in method), [])
+            if method.startswith("assert") and names and not any(isinstance(it, ast.Starred) for it in node.args):
+                both = self.call(node, "pass_on", tuple(names), *node.args[:2])
+                node.args[:2] = [ast.copy_location(ast.Starred(both, ast.Load()), node)]
+        return node
+
+
+def install() -> Watcher:
+    """Instruments each of the teacher's files after pytest has rewritten it, so that its explanations stay the same."""
+    watcher, rewrite_asserts = Watcher(), rewrite.rewrite_asserts
+
+    def instrument(mod: ast.Module, source: bytes, module_path: str | None = None, config: Any = None) -> None:
+        lines = lines_of_checks(mod) if module_path in SUPPLIED else set()
+        rewrite_asserts(mod, source, module_path, config)
+        if lines:
+            Instrumenter(lines).visit(mod)
+
+    rewrite.rewrite_asserts = instrument
+    vars(builtins)[WATCHER] = watcher
+    return watcher
