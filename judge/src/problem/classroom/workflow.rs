@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::test::{Check, MOST_POINTS, Test, timeout};
+use crate::model::text::shell_words;
 use crate::model::{Matching, Result};
 use crate::problem::key_table::Table;
 
@@ -53,13 +54,30 @@ pub fn read(file: &Path) -> Result<Workflow> {
         let (mut scripts, mut remarks) = (Vec::new(), Vec::new());
         let mut job = jobs.table(&name)?;
         workflow.take_variables(&mut job)?;
-        for mut step in job.tables("steps")? {
+        let mut steps = job.tables("steps")?;
+        let counted = counted_steps(&mut steps)?;
+        for mut step in steps {
             let uses = step.text("uses")?.unwrap_or_default();
             let action = uses.split('@').next().unwrap_or_default().to_lowercase();
             if let Some(kind) = action.split_once("/autograding-").and_then(|(_, rest)| rest.strip_suffix("-grader")) {
                 workflow.take_variables(&mut step)?;
-                let test = workflow.tests.push_mut(test(kind, &mut step)?);
-                test.prepare_with(&std::mem::take(&mut scripts));
+                let (id, test) = (step.text("id")?.unwrap_or_default().to_lowercase(), test(kind, &mut step)?);
+                if !counted.is_empty() && !counted.contains(&id) {
+                    workflow
+                        .warnings
+                        .push(format!("{}: the reporter does not list this step, so it is no test", test.place));
+                    // A later test may need what it builds.
+                    let limited = |line: &String| {
+                        format!(
+                            "timeout {} sh -c {} </dev/null || true",
+                            test.time.as_secs().max(1),
+                            shell_words(&[line])
+                        )
+                    };
+                    scripts.extend(test.lines().map(limited));
+                    continue;
+                }
+                workflow.tests.push_mut(test).prepare_with(&std::mem::take(&mut scripts));
                 workflow.warnings.append(&mut remarks);
             } else if action.ends_with("/autograding") {
                 workflow.preparation.append(&mut scripts);
@@ -76,6 +94,31 @@ pub fn read(file: &Path) -> Result<Workflow> {
         }
     }
     Ok(workflow)
+}
+
+/// The ids of the steps that the reporter adds up, in small letters. It is taken out of `steps`.
+fn counted_steps(steps: &mut Vec<Table>) -> Result<Vec<String>> {
+    let is_reporter = |step: &mut Table| {
+        step.clone().text("uses").is_ok_and(|uses| uses.is_some_and(|it| it.contains("-grading-reporter")))
+    };
+    let mut ids = Vec::new();
+    for mut reporter in steps.extract_if(.., is_reporter) {
+        let (runners, mut variables) =
+            (reporter.table("with")?.text("runners")?.unwrap_or_default(), reporter.table("env")?);
+        for runner in runners.split([',', ' ', '\n']).filter(|runner| !runner.is_empty()) {
+            // Like `${{steps.ID.outputs.result}}`.
+            let value = variables.text(&format!("{}_RESULTS", runner.to_uppercase()))?.unwrap_or_default();
+            let id = value.split_once("steps.").and_then(|(_, rest)| rest.split('.').next());
+            ids.push(id.unwrap_or(runner).to_lowercase());
+        }
+    }
+    let is_a_step = |id: &String| {
+        steps
+            .iter()
+            .any(|step| step.clone().text("id").is_ok_and(|own| own.is_some_and(|it| it.eq_ignore_ascii_case(id))))
+    };
+    ids.retain(is_a_step);
+    Ok(ids)
 }
 
 fn test(kind: &str, step: &mut Table) -> Result<Test> {

@@ -214,3 +214,52 @@ fn grading_scripts_are_the_teachers_and_stubs_are_the_students() {
     assert_eq!(run.column("verdict"), ["AC", "AC", "AC", "WA"], "{run}");
     assert!(run.stderr.contains("own calc.py, prime_test.py and other files"), "{run}");
 }
+
+#[test]
+fn a_skip_of_the_teachers_passes_and_only_the_reporters_steps_count() {
+    if !need_pytest() {
+        return;
+    }
+    let steps = "jobs:
+  grade:
+    steps:
+    - id: left-out
+      uses: classroom-resources/autograding-command-grader@v1
+      with: { command: 'touch built; false', max-score: 5 }
+    - id: Python
+      uses: classroom-resources/autograding-python-grader@v1
+      with: { max-score: 9 }
+    - uses: classroom-resources/autograding-grading-reporter@v1
+      env: { PY_RESULTS: '${{ steps.python.outputs.result }}' }
+      with: { runners: py }
+";
+    let tests = "import calc, pytest\ndef test_a(): open('built')\n@pytest.mark.skip\ndef test_b(): assert False\ndef test_c(): calc.f()\n";
+    let project = Project::new();
+    project.write(WORKFLOW, steps).write("course/calc_test.py", tests);
+    for (body, points) in
+        [("pass", 9.0), ("__import__('pytest').skip()", 6.0), ("raise __import__('unittest').SkipTest", 6.0)]
+    {
+        assert_eq!(score(&run(project.write("work/calc.py", format!("def f(): {body}\n")))), (points, 9.0), "{body}");
+    }
+}
+
+#[test]
+fn code_that_only_exits_passes_no_test() {
+    if !need_pytest() {
+        return;
+    }
+    let project = with_tests(json!([
+        { "name": "pytest", "run": "python -m pytest -q", "points": 1 },
+        { "name": "script", "run": "python3 tests/check.py", "points": 2 },
+    ]));
+    project.write("course/calc_test.py", "import calc\ndef test_it(): assert calc.f() == 4\n");
+    project.write("course/tests/check.py", "import sys\nsys.path.append('.')\nimport calc\nassert calc.f() == 4\n");
+    project.write("course/calc.py", "def f(): return 4\n").write("work/calc.py", "def f(): return 2 + 2\n");
+    assert!(run(&project).gets("AC").result()["held"].is_null());
+    let run = run(project.write("work/calc.py", "import os\nos._exit(0)\n"));
+    assert_eq!(
+        (run.column("verdict"), &run.result()["held"]["cause"]),
+        (vec!["RE", "AC"], &json!("tampering")),
+        "{run}"
+    );
+}
