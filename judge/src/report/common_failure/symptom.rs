@@ -92,7 +92,8 @@ pub fn of(judgement: &Judgement) -> Option<(Symptom, &str)> {
     }
     let mut crashes = judgement.cases.iter().filter(|case| case.verdict == Verdict::RuntimeError);
     let (case, said) = crashes.find_map(|case| Some((case, &case.detail.as_ref()?.stderr)))?;
-    missing(said).or_else(|| {
+    // A unit test's exception is in its message.
+    missing(said).or_else(|| missing(&case.message)).or_else(|| {
         // Python prints the exception that ended the program last.
         let last = exception.captures_iter(said).last().and_then(message_in);
         let line = last.unwrap_or(&case.message);
@@ -116,4 +117,19 @@ fn missing(said: &str) -> Option<(Symptom, &str)> {
 
 pub fn without_numbers(line: &str) -> String {
     line.replace(|character: char| character.is_ascii_digit(), "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::CaseResult;
+
+    #[test]
+    fn a_unit_test_names_what_is_missing_in_its_message() {
+        let message = "ModuleNotFoundError: No module named 'samplelib' (calc.py, line 2)".into();
+        let case =
+            CaseResult { verdict: Verdict::RuntimeError, message, detail: Some(Box::default()), ..Default::default() };
+        let judgement = Judgement { cases: vec![case], ..Judgement::default() };
+        assert_eq!(of(&judgement).unwrap().0, Symptom::Missing(Dependency::Module, "samplelib".into()));
+    }
 }
