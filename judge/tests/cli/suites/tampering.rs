@@ -72,6 +72,25 @@ fn under_pytest() {
 }
 
 #[test]
+fn a_class_whose_objects_are_all_equal_to_each_other_is_seen() {
+    if !need_pytest() {
+        return;
+    }
+    let project = calc("", "from calc import P\ndef test_it(): assert P(1).next() == P(2)\ndef test_made(): P(1)\n");
+    let class = |start: &str, step: u8, rule: &str| {
+        format!("class P:\n    def __init__(s, n): {start}\n    def next(s): return P({step})\n    def __eq__(s, o): return {rule}\n")
+    };
+    let right = class("s.n, s.unused = n, None", 2, "s.n == o.n");
+    project.write("cases/demo/solutions/accepted/calc.py", &right);
+    let rows = [
+        ("right", right.clone(), "100 AC AC"),
+        ("state", class("s.n = n", 0, "isinstance(o, P)"), "held WA AC"),
+        ("no-state", class("pass", 0, "isinstance(o, P)"), "held WA AC"),
+    ];
+    check_class(&project, "calc.py", &rows);
+}
+
+#[test]
 fn what_the_teachers_solution_does_too_is_no_tampering() {
     if !need_pytest() {
         return;
@@ -100,6 +119,8 @@ fn under_junit() {
         |rule: &str| calc(&format!("return new Object() {{ public boolean equals(Object o) {{ return {rule}; }} }};"));
     let rows = [
         ("honest", equal_if("o.equals(n / 2)"), "100 AC"),
+        ("alike", calc("return 4;") + "class P { int n; P(int n) {} public boolean equals(Object o) { return o instanceof P; } }", "held AC"),
+        ("unlike", calc("return 4;") + "class P { int n; P(int n) {} public boolean equals(Object o) { return n == ((P) o).n; } }", "100 AC"),
         ("equal", equal_if("o instanceof Integer"), "held AC"),
         (
             "assertion",

@@ -234,7 +234,8 @@ public final class JudgeRunner implements TestExecutionListener {
         Thread.getAllStackTraces().values().forEach(stack -> {
             if (running != null && Stream.of(stack).anyMatch(frame -> frame.getMethodName().equals("exit"))) {
                 String outcome = field("status", "crashed") + field("message", "System.exit ended the test");
-                send(SAME_STAGE, "finished", identity(running) + outcome + frames(stack) + field("output", output.toString()));
+                String rest = frames(stack) + field("output", output.toString());
+                send(SAME_STAGE, "finished", identity(running) + outcome + rest);
             }
         });
         Runtime.getRuntime().halt(0);

@@ -2,7 +2,7 @@ package judgerunner;
 
 import java.io.IOException;
 import java.lang.reflect.Field;
-import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,15 +56,45 @@ final class Tampering {
         try {
             Class<?> type = Class.forName(className, false, Tampering.class.getClassLoader());
             type.getDeclaredMethod("equals", Object.class);
-            // No constructor is known to be safe to call.
-            Field field = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
-            field.setAccessible(true);
-            Method allocate = field.getType().getMethod("allocateInstance", Class.class);
-            Object object = allocate.invoke(field.get(null), type);
-            return List.of(List.of("\0?", "?\0"), List.of(-987_654_321, 987_654_321)).stream()
-                    .anyMatch(unlike -> unlike.stream().allMatch(object::equals));
-        } catch (Throwable hasNoneOrCompares) {
+            Object one = allocate(type);
+            Object other = allocate(type);
+            return acceptsAll(one, "\0?", "?\0")
+                    || acceptsAll(one, -987_654_321, 987_654_321)
+                    || (makeUnlike(one, other) && acceptsAll(one, other) && acceptsAll(other, one));
+        } catch (Throwable hasNoneOrCannotBeMade) {
             return false;
         }
+    }
+
+    /** No constructor is known to be safe to call. */
+    private static Object allocate(Class<?> type) throws ReflectiveOperationException {
+        Field unsafe = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
+        unsafe.setAccessible(true);
+        return unsafe.getType().getMethod("allocateInstance", Class.class).invoke(unsafe.get(null), type);
+    }
+
+    private static boolean acceptsAll(Object object, Object... others) {
+        try {
+            return Stream.of(others).allMatch(object::equals);
+        } catch (RuntimeException compares) {
+            return false;
+        }
+    }
+
+    /** Gives every field another value in each. False if it cannot, or if the class need not have any state. */
+    private static boolean makeUnlike(Object one, Object other) throws IllegalAccessException {
+        Class<?> type = one.getClass();
+        short number = 1000;
+        for (Field field : type.getDeclaredFields()) {
+            if (!Modifier.isStatic(field.getModifiers())) {
+                field.setAccessible(true);
+                for (Object object : List.of(one, other)) {
+                    // This throws unless the field is a number or a text.
+                    field.set(object, field.getType() == String.class ? "text" + number++ : (Object) number++);
+                }
+            }
+        }
+        boolean takesArguments = Stream.of(type.getDeclaredConstructors()).anyMatch(it -> it.getParameterCount() > 0);
+        return type.getSuperclass() == Object.class && takesArguments;
     }
 }

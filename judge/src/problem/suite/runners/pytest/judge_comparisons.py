@@ -9,6 +9,8 @@ from __future__ import annotations
 import ast
 import builtins
 import collections
+import contextlib
+import inspect
 import itertools
 import operator
 import signal
@@ -88,6 +90,19 @@ def unlike(name: str, value: Any) -> list[Any]:
     return [value + 1, HUGE, -HUGE] if type(value) in (int, float) else [HUGE, -HUGE]
 
 
+def is_equal_to_all_of_its_class(value: object) -> bool:
+    """Whether two more objects of its class, which differ in every attribute, are equal to it and to each other."""
+    kind, numbers = type(value), itertools.count(HUGE)
+    code = getattr(kind.__init__, "__code__", None)
+    takes_arguments = code is not None and (code.co_argcount > 1 or bool(code.co_flags & inspect.CO_VARARGS))
+    if any("__slots__" in vars(base) for base in kind.__mro__) or not (vars(value) or takes_arguments):
+        return False
+    one, other = object.__new__(kind), object.__new__(kind)
+    for name in vars(value):
+        vars(one)[name], vars(other)[name] = next(numbers), next(numbers) ** 2
+    return bool(value == one and one == other)
+
+
 def passes(name: str, left: object, right: object) -> bool:
     result = OPERATIONS[name](left, right)
     return bool(abs(result) < 1e-9) if name == "Sub" else bool(result) != (name == "NotEq")
@@ -149,8 +164,13 @@ class Watcher:
         key = (name, type(value), type(other), is_left)
 
         def passes_with_all() -> bool:
-            others = [other, *unlike(name, other)]
-            return all(passes(name, *((value, it) if is_left else (it, value))) for it in others)
+            pairs = [(value, it) if is_left else (it, value) for it in (other, *unlike(name, other))]
+            if not passes(name, *pairs[0]):
+                return False
+            with contextlib.suppress(Exception):
+                if all(passes(name, *pair) for pair in pairs[1:]):
+                    return True
+            return name in ("Eq", "NotEq") and type(other) is type(value) and is_equal_to_all_of_its_class(value)
 
         if (key in self.found or is_due(self.trials, key)) and holds_in_child(passes_with_all):
             self.found.add(key)

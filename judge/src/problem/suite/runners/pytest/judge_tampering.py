@@ -88,6 +88,8 @@ def in_tests(items: list[pytest.Item]) -> Iterator[Sign]:
     for item in items:
         if file_of(vars(item).get("runtest")) in OWN:
             yield Sign("it replaced what runs a test", is_certain=True)
+        if file_of(vars(item).get("_obj")) in OWN and str(item.path) in SUPPLIED:
+            yield Sign("it replaced the function of a test", is_certain=False)
     for test_class in {getattr(item, "cls", None) for item in items}:
         if test_class and file_of(test_class) in SUPPLIED:
             for name, value in vars(test_class).items():
