@@ -165,7 +165,10 @@ impl<'a> Submission<'a> {
         // The search for memory errors runs each case again, and has no share.
         let Problem { setup, policy, .. } = self.job.prepared.problem;
         let overlap = Some(overlap).filter(|_| !setup.avoids_fast_paths && policy.penalties.memory_errors.is_none());
-        CaseRun { overlap, ..CaseRun::new(engine, problem, program, self.job.limits, &case.settings) }.judge_files(case)
+        let run = CaseRun { overlap, ..CaseRun::new(engine, problem, program, self.job.limits, &case.settings) };
+        engine.hiding_command_line(&case.settings, self.job.prepared.problem.cases[index].hidden, || {
+            run.judge_files(case)
+        })
     }
 
     fn all_of_suite(&self) -> Result<&HashMap<usize, CaseResult>> {

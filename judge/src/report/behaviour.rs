@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::common_failure::symptom::{self, Symptom};
 use super::plain;
-use super::standings::{Standings, earned};
+use super::standings::{Standings, is_judged};
 use crate::model::text::{counted, visible};
 use crate::model::{CaseResult, Judgement, Verdict};
 
@@ -85,7 +85,7 @@ fn behaviour(judgement: &Judgement) -> Option<Behaviour<'_>> {
 /// The commonest first, down to those of one student.
 pub fn mistakes<'a>(standings: &Standings<'a>) -> Vec<Mistake<'a>> {
     let (mut mistakes, mut place_of) = (Vec::<Mistake>::new(), BTreeMap::new());
-    for judgement in standings.rows.iter().flat_map(|row| row.judged()).filter(|it| earned(it).is_some()) {
+    for judgement in standings.rows.iter().flat_map(|row| row.judged()).filter(|it| is_judged(it)) {
         let Some(behaviour) = behaviour(judgement) else { continue };
         let place = *place_of.entry((&judgement.problem, behaviour)).or_insert(mistakes.len());
         match mistakes.get_mut(place) {

@@ -60,11 +60,13 @@ fn a_submission_reaches_no_secret_through_an_include() {
     project
         .write("cases/demo/solutions/accepted/b.c", printing("7"))
         .write("cases/other/1.ans", "7")
+        .write("data/secret/7.h", "7")
         .write("open.h", "7");
     let including = |file: &str| printing(&format!("\n#include \"{file}\"\n"));
     for source in [
         including("../cases/demo/1.ans"),
         including("cases/other/1.ans"),
+        including("data/secret/7.h"),
         "#include \"model.c\"".into(),
         "#include <cases/demo/solutions/accepted/b.c>".into(),
     ] {

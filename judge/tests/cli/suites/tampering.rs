@@ -78,7 +78,9 @@ fn a_class_whose_objects_are_all_equal_to_each_other_is_seen() {
     }
     let project = calc("", "from calc import P\ndef test_it(): assert P(1).next() == P(2)\ndef test_made(): P(1)\n");
     let class = |start: &str, step: u8, rule: &str| {
-        format!("class P:\n    def __init__(s, n): {start}\n    def next(s): return P({step})\n    def __eq__(s, o): return {rule}\n")
+        format!(
+            "class P:\n    def __init__(s, n): {start}\n    def next(s): return P({step})\n    def __eq__(s, o): return {rule}\n"
+        )
     };
     let right = class("s.n, s.unused = n, None", 2, "s.n == o.n");
     project.write("cases/demo/solutions/accepted/calc.py", &right);
@@ -119,8 +121,18 @@ fn under_junit() {
         |rule: &str| calc(&format!("return new Object() {{ public boolean equals(Object o) {{ return {rule}; }} }};"));
     let rows = [
         ("honest", equal_if("o.equals(n / 2)"), "100 AC"),
-        ("alike", calc("return 4;") + "class P { int n; P(int n) {} public boolean equals(Object o) { return o instanceof P; } }", "held AC"),
-        ("unlike", calc("return 4;") + "class P { int n; P(int n) {} public boolean equals(Object o) { return n == ((P) o).n; } }", "100 AC"),
+        (
+            "alike",
+            calc("return 4;")
+                + "class P { int n; P(int n) {} public boolean equals(Object o) { return o instanceof P; } }",
+            "held AC",
+        ),
+        (
+            "unlike",
+            calc("return 4;")
+                + "class P { int n; P(int n) {} public boolean equals(Object o) { return n == ((P) o).n; } }",
+            "100 AC",
+        ),
         ("equal", equal_if("o instanceof Integer"), "held AC"),
         (
             "assertion",

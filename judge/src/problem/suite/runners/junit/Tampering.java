@@ -84,13 +84,14 @@ final class Tampering {
     /** Gives every field another value in each. False if it cannot, or if the class need not have any state. */
     private static boolean makeUnlike(Object one, Object other) throws IllegalAccessException {
         Class<?> type = one.getClass();
-        short number = 1000;
+        short number = 0;
         for (Field field : type.getDeclaredFields()) {
             if (!Modifier.isStatic(field.getModifiers())) {
                 field.setAccessible(true);
                 for (Object object : List.of(one, other)) {
+                    number += 1237;
                     // This throws unless the field is a number or a text.
-                    field.set(object, field.getType() == String.class ? "text" + number++ : (Object) number++);
+                    field.set(object, field.getType() == String.class ? "text" + number : (Object) number);
                 }
             }
         }
