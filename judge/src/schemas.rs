@@ -107,7 +107,7 @@ fn assert_published(name: &str, schema: &Schema) {
 #[test]
 fn the_results_schema_matches_the_types() {
     let mut schema = schema_of::<Results>("judge results", "The file that `--report FILE.json` writes.");
-    schema.pointer_mut("/properties/format").unwrap()["const"] = RESULTS_FORMAT.into();
+    schema.pointer_mut("/properties/format").unwrap()["enum"] = (1..=RESULTS_FORMAT).collect();
     assert_published("results.schema.json", &schema);
 }
 

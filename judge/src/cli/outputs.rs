@@ -161,6 +161,7 @@ impl Delivery<'_> {
     /// Adds what is known apart from the judging.
     fn completed(&self, mut results: Results) -> Results {
         results.unmatched_hidden.clone_from(&self.unmatched_hidden);
+        results.choose_format();
         results.baseline = self.compare(&results).or(results.baseline.take());
         results
     }

@@ -7,7 +7,7 @@ use super::console;
 use super::options::{Options, SandboxChoice};
 use crate::engine::{Engine, Observer, PreparedProblem};
 use crate::generate;
-use crate::model::{Command, Error, Judgement, RESULTS_FORMAT, Result, Results, millis};
+use crate::model::{Command, Error, Judgement, Result, Results, millis};
 use crate::problem::{Problem, Project};
 use crate::program::Builder;
 use crate::sandbox::{Sandbox, Secrets, Tier, interrupt};
@@ -61,7 +61,6 @@ impl<'a> Session<'a> {
 
     pub fn results(&self, command: Command, judgements: Vec<Judgement>) -> Results {
         Results {
-            format: RESULTS_FORMAT,
             judge_version: env!("CARGO_PKG_VERSION").to_owned(),
             sandbox: self.sandbox.tier().to_string(),
             lacked_sandbox: self.lacks_sandbox(),

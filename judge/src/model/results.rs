@@ -13,8 +13,8 @@ use super::{
     MemoryError, Penalty, Severity, Shard, SourceLine, SourceText, Student, Tampering, Verdict, Visibility, is_default,
 };
 
-/// Raised only when an older judge would misread a newer file.
-pub const RESULTS_FORMAT: u32 = 1;
+/// The newest. It is raised only when an older judge would misread a newer file.
+pub const RESULTS_FORMAT: u32 = 2;
 
 /// Everything that one run of the judge found.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -66,6 +66,13 @@ pub struct Results {
 }
 
 impl Results {
+    /// Takes the oldest format that cannot be misread. A reader of format 1 would give out a held score, and show
+    /// students a test that ran beside hidden ones.
+    pub fn choose_format(&mut self) {
+        let is_new = |it: &Judgement| it.grade.held.is_some() || it.cases.iter().any(|case| case.beside_hidden);
+        self.format = if self.results.iter().any(is_new) { RESULTS_FORMAT } else { 1 };
+    }
+
     /// The names of the problems, in the order in which they first appear.
     pub fn problems(&self) -> Vec<&str> {
         let judged = self.results.iter().map(|judgement| judgement.problem.as_str());

@@ -46,7 +46,7 @@ pub fn read(path: &Path) -> Result<Results> {
     };
     let version: Version = serde_json::from_slice(&text).map_err(damaged)?;
     match version.format {
-        format if format == u64::from(RESULTS_FORMAT) => {
+        format @ 1.. if format <= u64::from(RESULTS_FORMAT) => {
             let mut results = serde_json::from_slice(&text).map_err(damaged)?;
             if version.unmatched_hidden.is_none() {
                 first_release::mark_private(&mut results);
@@ -57,7 +57,7 @@ pub fn read(path: &Path) -> Result<Results> {
         format => Err(Error::in_file(
             path,
             format!(
-                "written by a newer judge, in format {format}; this one reads format {RESULTS_FORMAT}, so upgrade it"
+                "written by a newer judge, in format {format}; this one reads up to format {RESULTS_FORMAT}, so upgrade it"
             ),
         )),
     }

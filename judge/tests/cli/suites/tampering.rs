@@ -67,7 +67,7 @@ fn under_pytest() {
         ("events", format!("{STUBS}{forger}"), none),
         ("throws", format!("{PAIR}{SHOW}def half(n): raise MemoryError('the stack is full')\n"), "50 AC RE RE AC"),
     ];
-    check_class(&project, "calc.py", &rows);
+    assert_eq!(check_class(&project, "calc.py", &rows).report["format"], 2);
     assert!(project.read("graded/feedback/runner.html").contains("interferes with the tests"));
 }
 
