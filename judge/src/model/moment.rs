@@ -127,8 +127,17 @@ const NO_DATE: &str = "is not a date of the calendar with its year";
 const AMBIGUOUS: &str = "could have the day or the month first";
 
 fn typed_date(text: &str) -> Result<Date, &'static str> {
-    let words = text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !["", "at", "of"].contains(word));
+    let words =
+        text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !["", "at", "of", "de"].contains(word));
     let words: Vec<_> = words.map(plain_word).collect();
+    // Jiff knows only the English months.
+    if let [day, month, year] = words[..]
+        && day.trim_end_matches('.').parse::<u8>().is_ok()
+        && month.chars().all(char::is_alphabetic)
+        && year.len() == 4
+    {
+        return platform_date(&words.join(" "), None);
+    }
     // After a dot, a space parts no words.
     let text = words.iter().fold(String::new(), |text, word| match text.chars().last() {
         None | Some('.') => text + word,
@@ -238,6 +247,8 @@ mod tests {
             ("10/13/26 9 pm", "2026-10-13T21:00:00"),
             ("13/10/2026", "2026-10-13T00:00:00"),
             ("13-Oct-26", "2026-10-13T00:00:00"),
+            ("1 de octubre de 2026, 21:35", "2026-10-01T21:35:00"),
+            ("1. März 2026", "2026-03-01T00:00:00"),
             ("Sept. 1, 2026", "2026-09-01T00:00:00"),
             ("2026年10月1日 21:35", "2026-10-01T21:35:00"),
         ] {
