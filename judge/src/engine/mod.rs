@@ -36,6 +36,7 @@ mod suite_parts;
 mod tally;
 mod test_listing;
 mod transcript;
+mod turns;
 mod validators;
 mod workers;
 

@@ -4,10 +4,12 @@
 //! with the cases of others. So builds overlap runs, few programs are alive at once, and no core
 //! idles behind one slow submission.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::job::{Job, Observer};
 use super::submission_run::SubmissionRun;
+use super::turns::Turns;
 use super::workers::Engine;
 use crate::model::Judgement;
 
@@ -25,6 +27,8 @@ struct Schedule<'a> {
     observer: &'a dyn Observer,
     queue: Mutex<Queue<'a>>,
     built: Condvar,
+    /// By the name of the submission, which in a class is the student.
+    turns: &'a HashMap<&'a str, Turns>,
     judgements: Vec<OnceLock<Judgement>>,
 }
 
@@ -35,7 +39,8 @@ impl Engine<'_> {
         observer.expect(jobs.iter().map(Job::case_count).sum());
         let judgements = jobs.iter().map(|_| OnceLock::new()).collect();
         let (queue, built) = (Mutex::default(), Condvar::new());
-        let schedule = Schedule { engine: self, jobs, observer, queue, built, judgements };
+        let turns = &jobs.iter().map(|job| (job.submission.as_str(), Turns::default())).collect();
+        let schedule = Schedule { engine: self, jobs, observer, queue, built, turns, judgements };
         self.pool.broadcast(|_| {
             while let Some((index, run)) = schedule.find_work() {
                 if let Some(judgement) = run.work() {
@@ -60,7 +65,8 @@ impl<'a> Schedule<'a> {
             queue.next_job += 1;
             queue.building += 1;
             drop(queue);
-            let run = Arc::new(SubmissionRun::begin(self.engine, job, self.observer));
+            let run =
+                Arc::new(SubmissionRun::begin(self.engine, job, self.observer, &self.turns[job.submission.as_str()]));
             let mut queue = self.queue();
             queue.building -= 1;
             queue.open.push((index, Arc::clone(&run)));

@@ -12,11 +12,13 @@ use super::submission::{PartBuild, Submission};
 use super::suite::tampering;
 use super::suite_parts::part_of;
 use super::tally::{Tally, not_run, trim_details};
+use super::turns::Turns;
 use super::workers::Engine;
 use super::{doubts, ending, grader, slips, suite};
 use crate::model::{CaseResult, Conditions, Error, Judgement, Result, Verdict, tidy_score};
 use crate::problem::{Case, Problem};
 use crate::program::{Code, Part, Program, ProgramManifest, Role};
+use crate::sandbox::Tier;
 
 const PUBLIC_CRASHES_EXPLAINED: usize = 3;
 
@@ -24,6 +26,8 @@ pub struct SubmissionRun<'a> {
     engine: &'a Engine<'a>,
     job: &'a Job<'a>,
     observer: &'a dyn Observer,
+    /// Shared with the submitter's other jobs.
+    turns: &'a Turns,
     /// Those that the wanted cases need. There are none if nothing compiles, or is to be run.
     parts: Vec<(Part, PartBuild<'a>)>,
     has_hidden_tests: bool,
@@ -38,7 +42,7 @@ pub struct SubmissionRun<'a> {
 }
 
 impl<'a> SubmissionRun<'a> {
-    pub fn begin(engine: &'a Engine, job: &'a Job, observer: &'a dyn Observer) -> Self {
+    pub fn begin(engine: &'a Engine, job: &'a Job, observer: &'a dyn Observer, turns: &'a Turns) -> Self {
         let problem = job.prepared.problem;
         let mut judgement = blank_judgement(job);
         let parts = if job.stop == Stop::AtOnce { Vec::new() } else { build_parts(engine, job, &mut judgement) };
@@ -46,6 +50,7 @@ impl<'a> SubmissionRun<'a> {
             engine,
             job,
             observer,
+            turns,
             parts,
             has_hidden_tests: problem.has_hidden_tests(),
             was_cut_short: false.into(),
@@ -90,10 +95,12 @@ impl<'a> SubmissionRun<'a> {
         let Some((_, built)) = self.parts.iter().find(|(part, _)| *part == own_part && !is_needless) else {
             return not_run(case);
         };
+        let is_secret = case.hidden || (own_part == Part::Suite && self.has_hidden_tests);
         let find = || match &built.submission {
-            Some(submission) => {
-                self.job.prepared.with_case_manifest(index, |case| submission.result(index, case, overlap))
-            }
+            Some(submission) => self
+                .job
+                .prepared
+                .with_case_manifest(index, |case| self.in_turn(is_secret, || submission.result(index, case, overlap))),
             None => {
                 let message = built.note.compile_error.clone().unwrap_or_default();
                 Ok(CaseResult { verdict: Verdict::CompileError, message, ..CaseResult::default() })
@@ -102,7 +109,7 @@ impl<'a> SubmissionRun<'a> {
         let repeated = case.same_as.and_then(|original| self.tally().result_like(original));
         let result = match repeated.map_or_else(find, Ok) {
             Ok(result) => {
-                let beside_hidden = own_part == Part::Suite && self.has_hidden_tests && !case.hidden;
+                let beside_hidden = is_secret && !case.hidden;
                 CaseResult { name: case.name.clone(), hidden: case.hidden, beside_hidden, ..result }
             }
             Err(Error::Interrupted) => {
@@ -120,6 +127,11 @@ impl<'a> SubmissionRun<'a> {
         result
     }
 
+    /// Keeps a program on a hidden case from passing its input to the same student's program on a public one.
+    fn in_turn<T>(&self, is_secret: bool, work: impl FnOnce() -> T) -> T {
+        if self.engine.sandbox.tier() == Tier::Landlock { self.turns.take(is_secret, work) } else { work() }
+    }
+
     /// Each costs a run, so only the first few are explained: those that the student sees, and one for the teacher.
     fn explain_crashes(&self, results: &mut [Option<CaseResult>]) {
         let Some(submission) = self.parts.iter().find_map(|(_, built)| built.submission.as_ref()) else { return };
@@ -131,7 +143,9 @@ impl<'a> SubmissionRun<'a> {
             let is_crash = result.verdict == Verdict::RuntimeError && result.message.starts_with(ending::KILLED_BY);
             if is_crash && *room > 0 && self.job.role == Role::Submission {
                 *room -= 1;
-                self.job.prepared.with_case_manifest(index, |case| submission.explain_crash(index, case, result));
+                self.job.prepared.with_case_manifest(index, |case| {
+                    self.in_turn(result.hidden, || submission.explain_crash(index, case, result))
+                });
             }
         }
     }

@@ -1,7 +1,5 @@
 //! The threads that run programs, and the care that every run gets.
 
-mod turns;
-
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,8 +7,8 @@ use std::sync::{Mutex, PoisonError, RwLock};
 
 use rayon::prelude::*;
 
-use self::turns::Turns;
 use super::manifest::CaseSettings;
+use super::turns::Turns;
 use crate::identity::Tracked;
 use crate::model::{Context, Error, Limits, Result, text};
 use crate::problem::{NamedFile, Problem, Source};
@@ -156,14 +154,15 @@ impl<'a> Engine<'a> {
     /// that has one runs only beside others of its kind, whose output no student sees.
     pub(super) fn hiding_command_line<T>(&self, case: &CaseSettings, is_hidden: bool, work: impl FnOnce() -> T) -> T {
         let has_line = case.command.is_some() || !case.arguments.is_empty();
-        let _turn = (is_hidden && has_line && self.sandbox.tier() == Tier::Landlock).then(|| self.turns.take(true));
-        work()
+        let is_secret = is_hidden && has_line && self.sandbox.tier() == Tier::Landlock;
+        if is_secret { self.turns.take_outermost(true, work) } else { work() }
     }
 
     pub(super) fn sharing_machine<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _turn = self.turns.take(false);
-        let _shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
-        work()
+        self.turns.take_outermost(false, || {
+            let _shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
+            work()
+        })
     }
 
     pub(super) fn alone_on_machine<T>(&self, work: impl FnOnce() -> T) -> T {

@@ -367,5 +367,10 @@ fn a_visible_case_cannot_read_a_hidden_ones_command_line() {
              case.'secret/1'.command = 'sleep 1; : classified-word.'"
         ));
         setting.run(&project, &["-j", "2", "--", "true"]).gets("AC");
+
+        let project = Project::new();
+        project.problem("time_limit = 20").case("sample/1", "", "").case("secret/1", "classified-word.", "");
+        let program = format!("w=$(cat); if [ -n \"$w\" ]; then sh -c 'sleep 1; :' \"$w\"; else {watch}; fi");
+        setting.run(&project, &["-j", "2", "--", "sh", "-c", &program]).gets("AC");
     }
 }

@@ -1,6 +1,7 @@
 //! Tests that are run together, on a copy of the submission with the teacher's files laid over it.
 
 mod altering;
+mod captures;
 mod config;
 mod definition;
 mod expected;

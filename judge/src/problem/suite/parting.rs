@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+use super::captures::matches;
 use super::definition::{PublicTests, Runner, Suite, SuiteMember};
 use super::supplied_files::SuppliedFiles;
 use crate::model::{is_in_secret_folder, without_parameter};
@@ -256,12 +257,6 @@ fn without_comments(name: &Path, text: &[u8]) -> Vec<u8> {
     let comment = if has_hashes { r"(?:^|\s)#.*" } else { r"//.*|/\*(?s:.*?)\*/" };
     let pattern = regex(&format!(r#"(?m)("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|{comment}"#));
     pattern.map_or_else(|| text.to_vec(), |pattern| pattern.replace_all(text, &b"$1 "[..]).into_owned())
-}
-
-/// For each match of `pattern`, the first group that took part.
-pub(super) fn matches<'t>(pattern: &str, text: &'t [u8]) -> impl Iterator<Item = &'t [u8]> + use<'t> {
-    let group = |found: regex::bytes::Captures<'t>| Some(found.iter().skip(1).flatten().next()?.as_bytes());
-    regex(pattern).map_or_else(Vec::new, |pattern| pattern.captures_iter(text).filter_map(group).collect()).into_iter()
 }
 
 /// Without its file, class and parameter.
