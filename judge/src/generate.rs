@@ -10,11 +10,11 @@ use crate::problem::files::{name_of, shown};
 use crate::problem::{Case, CaseOptions, CaseRecipe, Content, Generation, Problem};
 use crate::program::Program;
 use crate::report::destination;
-use crate::sandbox::{Data, interrupt};
+use crate::sandbox::Data;
 use crate::stress::Watcher;
 
 struct Generator<'a> {
-    engine: &'a Engine<'a>,
+    engine: &'a Engine,
     prepared: &'a PreparedProblem<'a>,
     validators: Validators<'a>,
     reference: Option<Program>,
@@ -76,9 +76,7 @@ fn first_unsound(generation: &Generation) -> Option<&PathBuf> {
 
 impl Generator<'_> {
     fn case(&self, recipe: &CaseRecipe) -> Result<[(PathBuf, Data); 2]> {
-        if interrupt::requested() {
-            return Err(Error::Interrupted);
-        }
+        self.engine.check_cancelled()?;
         let problem = self.prepared.problem;
         let case = problem.cases.iter().find(|case| case.name == recipe.name).cloned().unwrap_or_else(|| {
             let validator_arguments = vec![recipe.validator_arguments.clone(); problem.authoring.validators.len()];

@@ -5,7 +5,6 @@ use super::student_results::StudentResults;
 use crate::engine::{Engine, Job};
 use crate::identity::Digest;
 use crate::model::{Counterexample, Error, Finding, Judgement, Result, Severity, Verdict};
-use crate::sandbox::interrupt;
 use crate::stress::{Collection, StressHarness, Watcher};
 
 /// A student's work on the problem.
@@ -50,9 +49,7 @@ fn find_all(engine: &Engine, failing: Vec<GradedWork>, watcher: &Watcher) -> Res
                 let found = collection.find(&harness, &program, &|step| {
                     watcher(&|| format!("{student} on {}, {}", problem.name, step()))
                 })?;
-                if interrupt::requested() {
-                    return Err(Error::Interrupted);
-                }
+                engine.check_cancelled()?;
                 journal.put(key, &found);
                 found
             }

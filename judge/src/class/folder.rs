@@ -15,7 +15,7 @@ use crate::model::text::counted;
 use crate::model::{Context, Error, Finding, Result, Results, Severity};
 use crate::report::standings::Standings;
 use crate::report::{destination, grades, holds, html, json};
-use crate::sandbox::interrupt;
+use crate::sandbox::CancelToken;
 
 /// Marks the folder as the judge's, and holds the lock and the journal.
 const STATE: &str = ".judge";
@@ -33,7 +33,7 @@ pub struct GradingFolder {
 
 impl GradingFolder {
     /// Makes the folder if need be, and locks it. If another judge has it, calls `waiting` and waits.
-    pub fn open(path: &Path, waiting: impl FnOnce()) -> Result<Self> {
+    pub fn open(path: &Path, cancel: &CancelToken, waiting: impl FnOnce()) -> Result<Self> {
         let state = path.join(STATE);
         let mut names = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
         let foreign = names.find(|name| {
@@ -58,7 +58,7 @@ impl GradingFolder {
         loop {
             match lock.try_lock() {
                 Ok(()) => break,
-                Err(TryLockError::WouldBlock) if interrupt::requested() => return Err(Error::Interrupted),
+                Err(TryLockError::WouldBlock) if cancel.is_cancelled() => return Err(Error::Interrupted),
                 Err(TryLockError::WouldBlock) => {
                     if let Some(tell) = waiting.take() {
                         tell();
@@ -90,8 +90,8 @@ impl GradingFolder {
         GeneratedFiles::new(self.path.join(name), self.path.join(STATE).join(name).with_extension("list"))
     }
 
-    pub(super) fn journal(&self) -> Result<Journal> {
-        Journal::open(&self.path.join(STATE).join("journal"))
+    pub(super) fn journal(&self, cancel: CancelToken) -> Result<Journal> {
+        Journal::open(&self.path.join(STATE).join("journal"), cancel)
     }
 
     /// Where the filled copy of the export at `original` goes. It is never the original itself.

@@ -24,7 +24,7 @@ const DETAILS_OF_CLASS: usize = 12_000;
 const DETAILS_OF_STUDENT: (usize, usize) = (3, 50);
 
 pub struct Grading<'a> {
-    pub engine: &'a Engine<'a>,
+    pub engine: &'a Engine,
     pub prepared_problems: &'a [PreparedProblem<'a>],
     pub class: &'a Class,
     pub folder: &'a GradingFolder,
@@ -59,7 +59,7 @@ impl<'a> Slot<'a> {
 
 impl Grading<'_> {
     pub fn run(&self, observer: &dyn Observer) -> Result<Graded> {
-        let journal = self.folder.journal()?;
+        let journal = self.folder.journal(self.engine.sandbox.cancel.clone())?;
         self.prepared_problems.iter().try_for_each(|prepared| prepared.identify_cases(self.engine).map(drop))?;
         let mut slots = self.slots();
         let whole_job = || digest_of_jobs(self.engine, &slots.iter().map(|slot| self.job(slot)).collect::<Vec<_>>());

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 
 use crate::identity::Digest;
 use crate::model::{Context, Error, Result};
-use crate::sandbox::interrupt;
+use crate::sandbox::CancelToken;
 
 const HEADER: &[u8] = b"judge journal 1\n";
 /// 128 bits, in hexadecimal.
@@ -35,11 +35,12 @@ pub struct Journal {
     held: Mutex<VecDeque<(Instant, String)>>,
     unconfirmed: Mutex<Vec<String>>,
     failure: OnceLock<io::Error>,
+    cancel: CancelToken,
 }
 
 impl Journal {
     /// The caller must hold the folder's lock.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, cancel: CancelToken) -> Result<Self> {
         let file = File::options().read(true).write(true).create(true).truncate(false).open(path).in_file(path)?;
         let mut lines = BufReader::with_capacity(64 << 10, &file);
         let mut line = Vec::new();
@@ -70,6 +71,7 @@ impl Journal {
             held: Mutex::default(),
             unconfirmed: Mutex::default(),
             failure: OnceLock::new(),
+            cancel,
         })
     }
 
@@ -112,7 +114,9 @@ impl Journal {
 
     fn release(&self, age: Duration) {
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
-        while let Some((_, line)) = held.pop_front_if(|(since, _)| since.elapsed() >= age && !interrupt::requested()) {
+        while let Some((_, line)) =
+            held.pop_front_if(|(since, _)| since.elapsed() >= age && !self.cancel.is_cancelled())
+        {
             self.append(&line);
         }
     }

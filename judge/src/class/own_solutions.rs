@@ -12,12 +12,11 @@ use crate::model::{CaseResult, Error, Finding, Judgement, Result, Severity, Stud
 use crate::problem::Runner;
 use crate::report::holds::confirmation_code;
 use crate::report::plain;
-use crate::sandbox::interrupt;
 
 const LINES_OF_COMPILER: usize = 8;
 
 pub struct SolutionCheck<'a> {
-    pub engine: &'a Engine<'a>,
+    pub engine: &'a Engine,
     pub journal: &'a Journal,
     pub rejudge: &'a Rejudge<'a>,
     pub confirmed: &'a BTreeSet<String>,
@@ -40,7 +39,7 @@ impl SolutionCheck<'_> {
         let mut faults = Vec::new();
         for (job, judgement) in jobs.iter().zip(self.engine.judge(&jobs, observer)) {
             let verdict = judgement.grade.graded_verdict.unwrap_or(judgement.verdict);
-            if !verdict.is_failure() || judgement.verdict == Verdict::Accepted || interrupt::requested() {
+            if !verdict.is_failure() || judgement.verdict == Verdict::Accepted || self.engine.is_cancelled() {
                 continue;
             }
             let (problem, name) = (&judgement.problem, visible(&job.submission));

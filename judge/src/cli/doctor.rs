@@ -8,10 +8,11 @@ use anstyle::AnsiColor;
 use super::options::SandboxChoice;
 use super::session::secrets_of;
 use super::{Status, console};
-use crate::engine::Engine;
+use crate::engine::{Engine, Workers};
 use crate::model::{Result, text};
 use crate::problem::{Framework, Overrides, Project};
 use crate::program::{Builder, Checkup, Health, examine};
+use crate::sandbox::CancelToken;
 use crate::sandbox::{Sandbox, Tier};
 
 /// Check the sandbox, each language's toolchain and each test framework, and say how to fix what is missing
@@ -36,13 +37,13 @@ pub struct Args {
     verbose: bool,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let project = super::options::find_project(args.config.as_deref(), Overrides::default())?;
     let setup = project.config.setup();
     // The languages are worth checking even if the tier that was named fails.
     let mut tiers = [args.sandbox.tiers(), &[Tier::Off]].concat();
     tiers.dedup();
-    let sandbox = Sandbox::start(&tiers)?;
+    let sandbox = Sandbox::start(&tiers, cancel.clone())?;
     let sandbox_fails = sandbox.tier() == Tier::Off && args.sandbox != SandboxChoice::Off;
     console::print(&sandbox_section(&sandbox, sandbox_fails))?;
 
@@ -50,7 +51,7 @@ pub fn run(args: Args) -> Result<Status> {
     let checkups = examine(&builder, &setup)?;
     let rows: String = checkups.iter().map(|checkup| language_row(checkup, args.verbose)).collect();
     console::print(&format!("\nLanguages\n{rows}"))?;
-    let engine = Engine::new(&sandbox, builder, NonZeroUsize::MIN)?;
+    let engine = Engine::new(&sandbox, builder, Workers::new(NonZeroUsize::MIN)?.into());
     console::print(&framework_section(&engine, &project, &checkups, args.verbose)?)?;
     console::print(&cache_section(&engine.builder))?;
 

@@ -9,6 +9,7 @@ use crate::engine::PreparedProblem;
 use crate::export;
 use crate::model::{Error, Result};
 use crate::report::destination;
+use crate::sandbox::CancelToken;
 
 /// Write a problem as an ICPC package, for Kattis or DOMjudge
 #[derive(clap::Args)]
@@ -27,14 +28,14 @@ pub struct Args {
     options: Options,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     if args.out.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("zip")) {
         return Err(Error::in_file(&args.out, "a package is a zip; end its name in .zip"));
     }
     destination::check(&args.out)?;
     let project = args.options.project()?;
     let problems = project.open(&[args.problem.map_or_else(|| project.problem_for(&[]), Ok)?])?;
-    let session = Session::start(&args.options, &project, &problems)?;
+    let session = Session::start(&args.options, &project, &problems, cancel)?;
     let engine = session.engine([])?;
     for problem in &problems {
         export::refuse_unfit(problem).and_then(|()| problem.require_answers(|_| true))?;

@@ -11,6 +11,7 @@ use crate::model::{Error, Result};
 use crate::problem::Origin;
 use crate::problem::files::shown;
 use crate::report::destination;
+use crate::sandbox::CancelToken;
 use crate::sandbox::Data;
 
 /// Write a problem's generated cases, with their answers
@@ -32,7 +33,7 @@ pub struct Args {
     options: Options,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let mut project = args.options.project()?;
     project.config.is_generating = true;
     let (problems, others): (Vec<_>, Vec<_>) =
@@ -49,7 +50,7 @@ pub fn run(args: Args) -> Result<Status> {
             zipped.name
         )));
     }
-    let session = Session::start(&args.options, &project, &problems)?;
+    let session = Session::start(&args.options, &project, &problems, cancel)?;
     let (engine, spinner) = (session.engine([])?, Spinner::new(false));
     let (mut stale, mut lines) = (Vec::new(), String::new());
     for problem in &problems {

@@ -8,11 +8,12 @@ use super::options::Options;
 use super::outputs::Outputs;
 use super::publishing::Publishing;
 use super::session::{self, Session};
-use crate::class::intake::{self, Class, Wishes};
+use crate::class::intake::{self, Class, ReadOptions};
 use crate::class::{self, Decisions, Grading, Rejudge};
 use crate::model::{Command, Context, Error, LateRule, Result, Results, Share, Student};
 use crate::problem::{Problem, Project};
 use crate::report::{refuse_unmatched_hidden, terminal};
+use crate::sandbox::CancelToken;
 use crate::sandbox::WorkDir;
 use crate::stress::Watcher;
 use crate::submission::{Settings, Wanted};
@@ -65,7 +66,7 @@ pub struct Args {
     outputs: Outputs,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let project = args.options.project()?;
     let mut problems = project.open(&args.problems)?;
     problems.iter().try_for_each(|problem| problem.require_answers(|_| true))?;
@@ -76,7 +77,7 @@ pub fn run(args: Args) -> Result<Status> {
         let others = project.other_problem_names(&problems);
         adjustments.drop_problems(|name| others.iter().any(|other| other.eq_ignore_ascii_case(name)));
     }
-    let class = args.read_class(&project, &problems, &decisions, scratch.path())?;
+    let class = args.read_class(&project, &problems, &decisions, scratch.path(), cancel)?;
     let rejudge =
         if args.force && args.students.is_empty() { Rejudge::Everyone } else { Rejudge::Students(&args.students) };
     rejudge.check(&class)?;
@@ -86,9 +87,9 @@ pub fn run(args: Args) -> Result<Status> {
         return Ok(Status::AsExpected);
     }
 
-    let session = Session::start(&args.options, &project, &problems)?;
+    let session = Session::start(&args.options, &project, &problems, cancel)?;
     session.require_sandbox()?;
-    let publisher = args.publishing.prepare(&args.out, &decisions)?;
+    let publisher = args.publishing.prepare(&args.out, &decisions, cancel)?;
     let delivery = args.outputs.prepare()?;
     let private = [args.submissions.as_path(), &args.out, scratch.path()];
     let sheets = args.publishing.gradebook.iter().chain(&args.publishing.adjust).map(PathBuf::as_path);
@@ -138,6 +139,7 @@ impl Args {
         problems: &[Problem],
         decisions: &Decisions,
         scratch: &Path,
+        cancel: &CancelToken,
     ) -> Result<Class> {
         let others = project.other_problem_names(problems);
         let names: Vec<_> = problems.iter().map(|problem| &problem.name).chain(&others).map(String::as_str).collect();
@@ -167,6 +169,11 @@ impl Args {
         let choose_files = |students: &[&Student]| decisions.chosen_files(students, &names[..problems.len()]);
         let needs_commit_times = decisions.adjustments.is_some()
             || problems.iter().any(|problem| problem.policy.late != LateRule::default());
-        intake::read(&self.submissions, scratch, &settings, &Wishes { choose_files: &choose_files, needs_commit_times })
+        intake::read(
+            &self.submissions,
+            scratch,
+            &settings,
+            &ReadOptions { choose_files: &choose_files, needs_commit_times, cancel },
+        )
     }
 }

@@ -7,13 +7,14 @@ use super::console::{self, Progress, Spinner};
 use super::options::Options;
 use super::outputs::Outputs;
 use super::session::{self, Session};
-use crate::class::intake::{self, Class, Wishes, Work};
+use crate::class::intake::{self, Class, ReadOptions, Work};
 use crate::engine::Job;
 use crate::harden::{self, Plan};
 use crate::model::text::counted;
 use crate::model::{ByteSize, Command, Context, Result, Results, Seconds};
 use crate::problem::{Problem, Project, Source};
 use crate::report::plain;
+use crate::sandbox::CancelToken;
 use crate::sandbox::WorkDir;
 use crate::submission::{Settings, Wanted};
 
@@ -59,7 +60,7 @@ pub struct Args {
     outputs: Outputs,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let project = args.options.project()?;
     let problems = project.open(&args.problems)?;
     problems.iter().try_for_each(|problem| problem.require_answers(|_| true))?;
@@ -67,10 +68,13 @@ pub fn run(args: Args) -> Result<Status> {
     let folders = folders.collect::<Result<Vec<_>>>()?;
     let delivery = args.outputs.prepare()?;
     let scratch = WorkDir::create().cannot("make a folder to unpack into (set TMPDIR to use another)")?;
-    let class =
-        args.against.as_deref().map(|path| read_class(path, &project, &problems, scratch.path())).transpose()?;
+    let class = args
+        .against
+        .as_deref()
+        .map(|path| read_class(path, &project, &problems, scratch.path(), cancel))
+        .transpose()?;
 
-    let session = Session::start(&args.options, &project, &problems)?;
+    let session = Session::start(&args.options, &project, &problems, cancel)?;
     if class.is_some() {
         session.require_sandbox()?;
     }
@@ -103,7 +107,13 @@ pub fn run(args: Args) -> Result<Status> {
     delivery.deliver(Results { hardenings, findings, ..session.results(Command::Harden, Vec::new()) })
 }
 
-fn read_class(path: &Path, project: &Project, problems: &[Problem], scratch: &Path) -> Result<Class> {
+fn read_class(
+    path: &Path,
+    project: &Project,
+    problems: &[Problem],
+    scratch: &Path,
+    cancel: &CancelToken,
+) -> Result<Class> {
     let others = project.other_problem_names(problems);
     let settings = Settings {
         problems: &problems.iter().map(|problem| &problem.name).chain(&others).map(String::as_str).collect::<Vec<_>>(),
@@ -117,6 +127,6 @@ fn read_class(path: &Path, project: &Project, problems: &[Problem], scratch: &Pa
         path,
         scratch,
         &settings,
-        &Wishes { choose_files: &|_| Ok(Default::default()), needs_commit_times: false },
+        &ReadOptions { choose_files: &|_| Ok(Default::default()), needs_commit_times: false, cancel },
     )
 }

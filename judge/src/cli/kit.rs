@@ -13,6 +13,7 @@ use crate::model::text::{counted, visible};
 use crate::model::{Context, Error, Result};
 use crate::problem::{Project, files};
 use crate::report::{destination, refuse_unmatched_hidden};
+use crate::sandbox::CancelToken;
 
 /// Write a kit for students: the public cases, the statement and the rules
 #[derive(clap::Args)]
@@ -44,7 +45,7 @@ pub struct Args {
     options: Options,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let is_zip = args.out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("zip"));
     if is_zip {
         destination::check(&args.out)?;
@@ -54,7 +55,7 @@ pub fn run(args: Args) -> Result<Status> {
     args.share.iter().try_for_each(|path| files::require(path))?;
     let project = args.options.project()?;
     let mut problems = project.open(&args.problems)?;
-    let session = Session::start(&args.options, &project, &problems)?;
+    let session = Session::start(&args.options, &project, &problems, cancel)?;
     let engine = session.engine([])?;
     session::ready_suites(&engine, &mut problems)?;
     refuse_unmatched_hidden(&project.unmatched_hidden(&problems))?;

@@ -33,7 +33,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::model::{self, Broken, Context, Error, Result, Results, Severity, Verdict};
-use crate::sandbox::{interrupt, ulimit};
+use crate::sandbox::{CancelToken, signals, ulimit};
 
 /// Judges programs against test cases, as an online judge does.
 #[derive(Parser)]
@@ -94,9 +94,7 @@ impl Status {
             None => results.results.iter().any(|judgement| !judgement.is_as_expected()),
         };
         let judged = || results.results.iter().filter(|judgement| !judgement.carried_over);
-        if interrupt::requested() {
-            Self::Interrupted
-        } else if judged().any(|judgement| judgement.broken == Some(Broken::Data)) {
+        if judged().any(|judgement| judgement.broken == Some(Broken::Data)) {
             Self::BadInput
         } else if judged().any(|judgement| judgement.verdict == Verdict::JudgeError) {
             Self::JudgeFailed
@@ -131,20 +129,25 @@ fn implies_run(first: Option<&OsString>) -> bool {
 }
 
 fn dispatch(command: Command) -> Result<Status> {
-    interrupt::install().and(ulimit::relax()).cannot("handle signals")?;
+    let cancel = &ulimit::relax().and_then(|()| signals::cancel_on_signal()).cannot("handle signals")?;
+    let status = run_command(command, cancel)?;
+    Ok(if cancel.is_cancelled() { Status::Interrupted } else { status })
+}
+
+fn run_command(command: Command, cancel: &CancelToken) -> Result<Status> {
     match command {
-        Command::Run(args) => run::run(args),
-        Command::Grade(args) => grade::run(args),
-        Command::Kit(args) => kit::run(args),
+        Command::Run(args) => run::run(args, cancel),
+        Command::Grade(args) => grade::run(args, cancel),
+        Command::Kit(args) => kit::run(args, cancel),
         Command::Manual(args) => manual::run(args, Cli::command()),
-        Command::Verify(args) => verify::run(args),
-        Command::Stress(args) => stress::run(args),
-        Command::Harden(args) => harden::run(args),
-        Command::Generate(args) => generate::run(args),
-        Command::Export(args) => export::run(args),
-        Command::Report(args) => report::run(args),
+        Command::Verify(args) => verify::run(args, cancel),
+        Command::Stress(args) => stress::run(args, cancel),
+        Command::Harden(args) => harden::run(args, cancel),
+        Command::Generate(args) => generate::run(args, cancel),
+        Command::Export(args) => export::run(args, cancel),
+        Command::Report(args) => report::run(args, cancel),
         Command::Init(args) => init::run(args),
-        Command::Doctor(args) => doctor::run(args),
+        Command::Doctor(args) => doctor::run(args, cancel),
         Command::Completions(args) => completions::run(args, Cli::command()),
     }
 }

@@ -9,6 +9,7 @@ use crate::class::gradebook::Gradebook;
 use crate::class::{Adjustments, Decisions, GradingFolder};
 use crate::model::{Result, Results};
 use crate::report::holds::CODE_LENGTH;
+use crate::sandbox::CancelToken;
 use crate::submission::log::listed;
 
 #[derive(clap::Args)]
@@ -96,8 +97,8 @@ impl Publishing {
     }
 
     /// Refuses now what would fail after the judging.
-    pub fn prepare<'a>(&self, out: &Path, decisions: &'a Decisions) -> Result<Publisher<'a>> {
-        let folder = GradingFolder::open(out, || {
+    pub fn prepare<'a>(&self, out: &Path, decisions: &'a Decisions, cancel: &CancelToken) -> Result<Publisher<'a>> {
+        let folder = GradingFolder::open(out, cancel, || {
             console::note(format!("waiting for another judge that is using {}", out.display()))
         })?;
         self.adjust.as_deref().map_or(Ok(()), |path| folder.refuse_own_file(path))?;

@@ -7,7 +7,6 @@ use super::outputs::Delivery;
 use super::pace::PaceMeter;
 use crate::engine::{Engine, Job};
 use crate::model::{ChangeKind, Judgement, Results, Verdict};
-use crate::sandbox::interrupt;
 
 /// Noise only ever adds time, so the least of a few runs is close to the truth.
 const MOST_REPEATS: usize = 16;
@@ -34,7 +33,7 @@ pub fn settle_slowdowns(delivery: &Delivery, engine: &Engine, jobs: &[Job], judg
             let is_short = judgement.cases.iter().map(|case| case.cpu_ms).sum::<f64>() < SHORT_MS;
             let is_too_slow = too_slow.contains(&(judgement.submission.clone(), judgement.problem.clone()))
                 && (is_short || repeat < MOST_REPEATS_IF_LONG);
-            if (is_too_slow || (is_for_baseline && is_short)) && judgement.passed() > 0 && !interrupt::requested() {
+            if (is_too_slow || (is_for_baseline && is_short)) && judgement.passed() > 0 && !engine.is_cancelled() {
                 keep_best_times(engine, job, judgement);
             }
         }

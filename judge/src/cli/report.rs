@@ -7,6 +7,7 @@ use super::publishing::Publishing;
 use super::{Status, console, session};
 use crate::model::{Adjustment, Command, Error, Judgement, Result};
 use crate::report::{json, merge, refuse_unmatched_hidden};
+use crate::sandbox::CancelToken;
 
 /// Merge stored results, and render them again
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub struct Args {
     outputs: Outputs,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     args.outputs.refuse_to_replace(&args.results)?;
     let parts = args.results.iter().map(|path| Ok((path.as_path(), json::read(path)?)));
     let parts: Vec<_> = parts.collect::<Result<_>>()?;
@@ -59,7 +60,7 @@ pub fn run(args: Args) -> Result<Status> {
         let problems = results.problems();
         kept.drop_problems(|name| !problems.iter().any(|problem| problem.eq_ignore_ascii_case(name)));
     }
-    let publisher = out.as_deref().map(|out| publishing.prepare(out, &decisions)).transpose()?;
+    let publisher = out.as_deref().map(|out| publishing.prepare(out, &decisions, cancel)).transpose()?;
     if results.command == Command::Grade {
         decisions.apply_again(&mut results)?;
     }

@@ -15,7 +15,7 @@ use crate::engine::{Engine, Job, Observer, PreparedProblem, REFERENCE, Stop, dig
 use crate::model::{Command, Context, Error, Judgement, Pattern, Result, Results, Share, Verdict, text};
 use crate::policy;
 use crate::problem::{Problem, Project, Selection, Source, Unopened, files};
-use crate::sandbox::interrupt;
+use crate::sandbox::CancelToken;
 
 /// Judge one program: a source file, a folder, an executable, a command, or the reference solver
 #[derive(clap::Args)]
@@ -73,7 +73,7 @@ pub struct Args {
     outputs: Outputs,
 }
 
-pub fn run(mut args: Args) -> Result<Status> {
+pub fn run(mut args: Args, cancel: &CancelToken) -> Result<Status> {
     // A student means their own work, and a folder of it may be for any of the problems.
     if args.options.kit_script.is_some() && args.command.is_empty() {
         let is_folder = args.submission.get_or_insert_with(|| ".".into()).is_dir();
@@ -82,20 +82,20 @@ pub fn run(mut args: Args) -> Result<Status> {
     if args.watch {
         // A mistake in the command cannot be mended by saving a file.
         args.options.project().and_then(|project| args.open_problems(&project))?;
-        return watch::watch(|| args.watched_files());
+        return watch::watch(cancel, || args.watched_files());
     }
-    match judge_once(&args) {
+    match judge_once(&args, cancel) {
         Err(Error::Interrupted) if args.last_results.is_some() => Ok(Status::Interrupted),
         ended => ended,
     }
 }
 
-fn judge_once(args: &Args) -> Result<Status> {
+fn judge_once(args: &Args, cancel: &CancelToken) -> Result<Status> {
     let project = args.options.project()?;
     let (mut rows, mut problems) = Rows::new(args.open_problems(&project)?, args.submission_name(), &args.options)?;
     project.note_other_problems(&mut problems, args.submission.as_deref());
     let delivery = args.outputs.prepare()?;
-    let session = Session::start(&args.options, &project, &problems)?;
+    let session = Session::start(&args.options, &project, &problems, cancel)?;
     if args.outputs.gives_grades() {
         session.require_sandbox()?;
     }
@@ -131,7 +131,7 @@ fn judge_once(args: &Args) -> Result<Status> {
     let mut judgements = args.judge(&engine, &jobs, &meter);
     meter.mark(&mut judgements);
     progress.clear();
-    if args.last_results.is_some() && interrupt::requested() {
+    if args.last_results.is_some() && engine.is_cancelled() {
         return Err(Error::Interrupted);
     }
     remeasuring::settle_slowdowns(&delivery, &engine, &jobs, &mut judgements);

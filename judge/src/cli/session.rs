@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use super::console;
 use super::options::{Options, SandboxChoice};
-use crate::engine::{Engine, Observer, PreparedProblem};
+use crate::engine::{Engine, Observer, PreparedProblem, Workers};
 use crate::generate;
 use crate::model::{Command, Error, Judgement, Result, Results, millis};
 use crate::problem::{Problem, Project};
 use crate::program::Builder;
-use crate::sandbox::{Sandbox, Secrets, Tier, interrupt};
+use crate::sandbox::{CancelToken, Sandbox, Secrets, Tier};
 
 const WARNINGS_SHOWN: usize = 5;
 
@@ -24,7 +24,12 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn start(options: &'a Options, project: &'a Project, problems: &[Problem]) -> Result<Self> {
+    pub fn start(
+        options: &'a Options,
+        project: &'a Project,
+        problems: &[Problem],
+        cancel: &CancelToken,
+    ) -> Result<Self> {
         let started = Instant::now();
         for problem in problems {
             problem.warnings.iter().take(WARNINGS_SHOWN).for_each(console::warn);
@@ -32,7 +37,7 @@ impl<'a> Session<'a> {
                 console::warn(format!("and {more} more like these"));
             }
         }
-        let sandbox = Sandbox::start(options.sandbox.tiers())?;
+        let sandbox = Sandbox::start(options.sandbox.tiers(), cancel.clone())?;
         let secret_paths = problems.iter().flat_map(Problem::secret_paths).map(PathBuf::from).collect();
         let session = Self { sandbox, options, project, secret_paths, started };
         if session.lacks_sandbox() {
@@ -51,12 +56,12 @@ impl<'a> Session<'a> {
     }
 
     /// An engine whose programs can read neither the problems nor the `private` paths.
-    pub fn engine<'p>(&self, private: impl IntoIterator<Item = &'p Path>) -> Result<Engine<'_>> {
+    pub fn engine<'p>(&self, private: impl IntoIterator<Item = &'p Path>) -> Result<Engine> {
         let mut secrets = secrets_of(self.project);
         self.secret_paths.iter().for_each(|path| secrets.forbid(path));
         private.into_iter().for_each(|path| secrets.forbid(path));
         let builder = Builder::new(&self.sandbox, secrets, self.project.config.cache_size);
-        Engine::new(&self.sandbox, builder, self.options.workers())
+        Ok(Engine::new(&self.sandbox, builder, Workers::new(self.options.workers())?.into()))
     }
 
     pub fn results(&self, command: Command, judgements: Vec<Judgement>) -> Results {
@@ -64,7 +69,7 @@ impl<'a> Session<'a> {
             judge_version: env!("CARGO_PKG_VERSION").to_owned(),
             sandbox: self.sandbox.tier().to_string(),
             lacked_sandbox: self.lacks_sandbox(),
-            incomplete: interrupt::requested(),
+            incomplete: self.sandbox.cancel.is_cancelled(),
             elapsed_ms: millis(self.started.elapsed()),
             results: judgements,
             command,

@@ -15,6 +15,7 @@ use crate::model::{
 };
 use crate::problem::{self, Case, HiddenData, HiddenInputs, Problem, Project, Source, files};
 use crate::report::destination;
+use crate::sandbox::CancelToken;
 use crate::stress::{self, Failure, Outcome, Plan, Start, StressHarness};
 
 const DEFAULT_RUNS: usize = 1000;
@@ -82,7 +83,7 @@ pub struct Args {
     outputs: Outputs,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let saved = args.save.as_deref().map(files_to_save).transpose()?;
     files::require(&args.submission)?;
     let project = args.options.project()?;
@@ -91,7 +92,7 @@ pub fn run(args: Args) -> Result<Status> {
     let delivery = args.outputs.prepare()?;
     let against = args.against.as_deref().map(Source::from_flag).transpose()?;
 
-    let session = Session::start(&args.options, &project, &problems)?;
+    let session = Session::start(&args.options, &project, &problems, cancel)?;
     if args.outputs.gives_grades() {
         session.require_sandbox()?;
     }

@@ -10,6 +10,7 @@ use super::{Status, remeasuring};
 use crate::engine::REFERENCE;
 use crate::model::{Command, Error, Finding, Result, Results, Severity, Share};
 use crate::problem::{Problem, Project};
+use crate::sandbox::CancelToken;
 use crate::verify::{self, Verification};
 
 /// Check a problem's inputs, answers, labelled solutions and time limit
@@ -39,9 +40,9 @@ pub struct Args {
     outputs: Outputs,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let mut findings = Vec::new();
-    let status = check(&args, &mut findings);
+    let status = check(&args, &mut findings, cancel);
     // These are left only if an error forestalled the report. They may list files that were changed.
     for Finding { severity, message, .. } in findings {
         match severity {
@@ -53,16 +54,16 @@ pub fn run(args: Args) -> Result<Status> {
     status
 }
 
-fn check(args: &Args, findings: &mut Vec<Finding>) -> Result<Status> {
+fn check(args: &Args, findings: &mut Vec<Finding>, cancel: &CancelToken) -> Result<Status> {
     let project = args.options.project()?;
     let delivery = args.outputs.prepare()?;
     if args.update_answers {
         let problems: Vec<_> = project.open_each(&args.problems)?.into_iter().flatten().collect();
-        args.update(&project, &problems, findings)?;
+        args.update(&project, &problems, findings, cancel)?;
     }
     let (mut rows, mut problems) = Rows::new(project.open_each(&args.problems)?, REFERENCE.into(), &args.options)?;
     rows.sift(&mut problems, |problem| problem.require_answers(|_| true))?;
-    let session = Session::start(&args.options, &project, &problems)?;
+    let session = Session::start(&args.options, &project, &problems, cancel)?;
     if args.outputs.gives_grades() {
         session.require_sandbox()?;
     }
@@ -102,8 +103,14 @@ fn check(args: &Args, findings: &mut Vec<Finding>) -> Result<Status> {
 }
 
 impl Args {
-    fn update(&self, project: &Project, problems: &[Problem], findings: &mut Vec<Finding>) -> Result<()> {
-        let session = Session::start(&self.options, project, problems)?;
+    fn update(
+        &self,
+        project: &Project,
+        problems: &[Problem],
+        findings: &mut Vec<Finding>,
+        cancel: &CancelToken,
+    ) -> Result<()> {
+        let session = Session::start(&self.options, project, problems, cancel)?;
         let engine = session.engine([])?;
         let update = |problem| {
             let mut prepared = session::with_cases(&engine, problem)?;

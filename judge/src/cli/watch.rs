@@ -18,14 +18,14 @@ use crate::model::text::visible;
 use crate::model::{CaseResult, Context, Result, Results, Verdict};
 use crate::problem::files::shown;
 use crate::report::{json, plain};
-use crate::sandbox::{WorkDir, interrupt};
+use crate::sandbox::{CancelToken, WorkDir};
 
 /// An editor saves in several steps.
 const SETTLING: Duration = Duration::from_millis(60);
 const MOST_SHOWN_EARLY: usize = 5;
 
 /// `find_files` is asked before each run, since the configuration may have changed.
-pub fn watch(find_files: impl Fn() -> WatchedFiles) -> Result<Status> {
+pub fn watch(token: &CancelToken, find_files: impl Fn() -> WatchedFiles) -> Result<Status> {
     let work_dir = WorkDir::create().cannot("make a temporary folder; check TMPDIR")?;
     let [last_results, new_results] = ["last.json", "new.json"].map(|name| work_dir.as_ref().join(name));
     let (sender, events) = mpsc::channel();
@@ -35,7 +35,7 @@ pub fn watch(find_files: impl Fn() -> WatchedFiles) -> Result<Status> {
         }
     };
     let mut watcher = notify::recommended_watcher(report).cannot("watch for changes")?;
-    while !interrupt::requested() {
+    while !token.is_cancelled() {
         let files = find_files();
         let before = files.snapshot();
         let mut watch_folder = |folder: &Path| match watcher.watch(folder, RecursiveMode::NonRecursive) {
@@ -45,7 +45,7 @@ pub fn watch(find_files: impl Fn() -> WatchedFiles) -> Result<Status> {
         before.folders.iter().try_for_each(|folder| watch_folder(folder))?;
         // The first look finds what was saved before the folders were watched.
         let (mut run, mut must_look) = (Some(start([&last_results, &new_results])?), true);
-        while !interrupt::requested() {
+        while !token.is_cancelled() {
             if run.take_if(|run| !matches!(run.try_wait(), Ok(None))).is_some() {
                 // A save that does not compile says nothing of which cases fail.
                 let has_run = |new: Results| new.results.iter().flat_map(|it| &it.cases).any(CaseResult::is_measured);

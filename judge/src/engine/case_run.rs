@@ -27,7 +27,7 @@ const MAX_MENU_INPUT_BYTES: usize = 16 << 10;
 /// It holds the parts of the manifest and nothing else of the problem; see [`super::manifest`].
 #[derive(Clone, Copy)]
 pub struct CaseRun<'a> {
-    pub engine: &'a Engine<'a>,
+    pub engine: &'a Engine,
     pub problem: &'a ProblemManifest,
     pub program: &'a Program,
     /// Before the case's own limits and the language's allowances.
@@ -282,7 +282,7 @@ impl<'a> CaseRun<'a> {
     }
 
     fn run(&self, input: &Data, is_typed: bool) -> Result<Run> {
-        let (running, sandbox) = (&self.problem.rules.running, self.engine.sandbox);
+        let (running, sandbox) = (&self.problem.rules.running, &self.engine.sandbox);
         let mut request = self.invocation().request(self.engine, self.own_limits())?;
         if is_typed {
             self.program.type_input(&mut request);
@@ -470,7 +470,7 @@ impl<'a> CaseRun<'a> {
             request.files.push((protocol::OUTPUT.into(), output.clone()));
             &Data::EMPTY
         };
-        let sandbox = self.engine.sandbox;
+        let sandbox = &self.engine.sandbox;
         let outcome = self.overlap.map_or_else(|| sandbox.run(&request, stdin), |it| it.run_alone(&request, stdin))?;
         let checked = self.interpret("checker", checker.protocol, &outcome, feedback);
         if checked.verdict != Verdict::Accepted {
@@ -521,7 +521,7 @@ impl<'a> CaseRun<'a> {
         feedback.attach(self.engine, &mut request)?;
         let rule = |outcome: &Outcome| self.interpret("interactor", protocol, outcome, feedback);
         let is_final = |outcome: &Outcome| earns_nothing(&rule(outcome));
-        let talk = conversation::hold(self.engine.sandbox, &submission, &request, is_final)?;
+        let talk = conversation::hold(&self.engine.sandbox, &submission, &request, is_final)?;
 
         let said = rule(&talk.interactor);
         let written = feedback.file(protocol::OUTPUT).filter(|_| protocol != Protocol::Icpc);

@@ -16,7 +16,7 @@ use rustix::fs::{OFlags, fcntl_setfl};
 pub use super::transcript::Side;
 use super::transcript::Transcript;
 use crate::model::{Context, Result};
-use crate::sandbox::{Heartbeat, Outcome, Request, Running, Sandbox, Streams, Suspects, interrupt};
+use crate::sandbox::{CancelToken, Heartbeat, Outcome, Request, Running, Sandbox, Streams, Suspects};
 
 /// The relay holds this much for a program that is not reading, and then makes the writer wait.
 const MOST_HELD: usize = 1 << 20;
@@ -162,7 +162,7 @@ fn relay_to_end(
     let mut next_check = None;
     let mut chunk = vec![0; 64 << 10];
     loop {
-        let has_ended = wait(&participants, next_check)?;
+        let has_ended = wait(&participants, next_check, &sandbox.cancel)?;
         for (participant, has_ended) in participants.iter_mut().zip(has_ended) {
             if let Some(running) = participant.running.take_if(|_| has_ended) {
                 participant.outcome = Some(running.finish()?);
@@ -257,7 +257,7 @@ fn start<'a>(
 }
 
 /// Waits until there is something to do, and says which of the programs have ended.
-fn wait(participants: &[Participant; 2], until: Option<Instant>) -> Result<[bool; 2]> {
+fn wait(participants: &[Participant; 2], until: Option<Instant>, cancel: &CancelToken) -> Result<[bool; 2]> {
     let mut watched: Vec<_> = participants
         .iter()
         .flat_map(|participant| &participant.running)
@@ -275,7 +275,7 @@ fn wait(participants: &[Participant; 2], until: Option<Instant>) -> Result<[bool
             participant.to.iter().filter(|_| !participant.held.is_empty()).map(|pipe| (pipe.as_fd(), PollFlags::OUT)),
         );
     }
-    let mut ready = interrupt::wait_until(&watched, until)?.into_iter();
+    let mut ready = cancel.wait(&watched, until)?.into_iter();
     Ok(participants.each_ref().map(|participant| participant.running.is_some() && ready.next() == Some(true)))
 }
 

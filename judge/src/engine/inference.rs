@@ -8,7 +8,6 @@ use super::workers::Engine;
 use crate::identity::Digest;
 use crate::model::{Error, Judgement, Limits, Result, Verdict, millis};
 use crate::problem::{Case, Problem, Solution};
-use crate::sandbox::interrupt;
 
 /// A solution that needs longer on one case is broken, and sets no limit.
 const MOST_TIME: Duration = Duration::from_secs(60);
@@ -44,9 +43,7 @@ impl PreparedProblem<'_> {
         let jobs: Vec<_> = problem.authoring.solutions.iter().filter_map(job).collect();
         let mut judgements = engine.judge(&jobs, observer);
         let is_whole: Vec<bool> = jobs.iter().map(|job| job.only.is_none()).collect();
-        if interrupt::requested() {
-            return Err(Error::Interrupted);
-        }
+        engine.check_cancelled()?;
 
         let has_timeout = |judgement: &Judgement| judgement.cases.iter().any(|case| case.verdict == Verdict::TimeLimit);
         let is_usable = |judgement: &&Judgement| {

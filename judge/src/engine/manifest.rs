@@ -103,8 +103,10 @@ impl ProblemManifest {
             let program = engine.build_tool(role, source, language.as_deref(), problem)?;
             Result::Ok(Some(BuiltChecker { protocol: *protocol, program }))
         };
-        let (checker, interactor) =
-            engine.pool.install(|| rayon::join(|| build("checker", checker), || build("interactor", interactor)));
+        let (checker, interactor) = engine
+            .workers
+            .pool
+            .install(|| rayon::join(|| build("checker", checker), || build("interactor", interactor)));
         Ok(Self { checker: checker?, interactor: interactor?, ..Self::without_checkers(problem) })
     }
 

@@ -17,7 +17,7 @@ use crate::sandbox::{Data, Keep, Outcome, Request};
 type Found = Result<Option<MemoryError>>;
 
 pub struct MemoryCheck<'a> {
-    engine: &'a Engine<'a>,
+    engine: &'a Engine,
     job: &'a Job<'a>,
     pub manifest: Arc<ProgramManifest>,
     /// Built on first use.

@@ -48,4 +48,4 @@ pub use prepared::PreparedProblem;
 pub use sharding::{ShardLoads, digest_of_jobs, take_share};
 pub use store::{BuildNote, ResultStore};
 pub use validators::Validators;
-pub use workers::Engine;
+pub use workers::{Engine, Workers};

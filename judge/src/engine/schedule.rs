@@ -22,7 +22,7 @@ struct Queue<'a> {
 }
 
 struct Schedule<'a> {
-    engine: &'a Engine<'a>,
+    engine: &'a Engine,
     jobs: &'a [Job<'a>],
     observer: &'a dyn Observer,
     queue: Mutex<Queue<'a>>,
@@ -32,7 +32,7 @@ struct Schedule<'a> {
     judgements: Vec<OnceLock<Judgement>>,
 }
 
-impl Engine<'_> {
+impl Engine {
     /// Judges every job, and returns the judgements in the same order. After an interrupt, the
     /// cases that were not reached are SKIP.
     pub fn judge(&self, jobs: &[Job], observer: &dyn Observer) -> Vec<Judgement> {
@@ -41,7 +41,7 @@ impl Engine<'_> {
         let (queue, built) = (Mutex::default(), Condvar::new());
         let turns = &jobs.iter().map(|job| (job.submission.as_str(), Turns::default())).collect();
         let schedule = Schedule { engine: self, jobs, observer, queue, built, turns, judgements };
-        self.pool.broadcast(|_| {
+        self.workers.pool.broadcast(|_| {
             while let Some((index, run)) = schedule.find_work() {
                 if let Some(judgement) = run.work() {
                     _ = schedule.judgements[index].set(judgement);

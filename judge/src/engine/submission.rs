@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::case_run::CaseRun;
 use super::job::Job;
-use super::job_build::{build, unless_interrupted};
+use super::job_build::build;
 use super::manifest::CaseManifest;
 use super::memory_check::MemoryCheck;
 use super::overlap::Overlap;
@@ -17,10 +17,9 @@ use crate::identity::Digest;
 use crate::model::{CaseResult, Error, MemoryError, Result, Verdict};
 use crate::problem::{Problem, Runner};
 use crate::program::{Part, Program, ProgramManifest};
-use crate::sandbox::interrupt;
 
 pub struct Submission<'a> {
-    engine: &'a Engine<'a>,
+    engine: &'a Engine,
     job: &'a Job<'a>,
     part: Part,
     /// Present for the parts that the suite runs.
@@ -47,10 +46,10 @@ pub struct PartBuild<'a> {
 impl<'a> Submission<'a> {
     /// Builds it, unless the store knows how that goes. `notes` gets what there is to say of its files.
     pub fn prepare(engine: &'a Engine, job: &'a Job, part: Part, notes: &mut Vec<String>) -> Result<PartBuild<'a>> {
-        if is_halted(job) {
+        if is_halted(engine, job) {
             return Err(Error::Interrupted);
         }
-        let manifest = job.manifest_of(part, engine).map_err(unless_interrupted)?;
+        let manifest = engine.unless_cancelled(job.manifest_of(part, engine))?;
         if notes.is_empty() {
             manifest.code.notes().clone_into(notes);
         }
@@ -96,8 +95,9 @@ impl<'a> Submission<'a> {
 
     /// Adds the line and the cause to a crash of C or C++. If they cannot be found, it stays as it is.
     pub fn explain_crash(&self, index: usize, case: &CaseManifest, result: &mut CaseResult) {
-        let is_possible =
-            self.suite.is_none() && self.job.prepared.problem.checking.has_one_output() && !is_halted(self.job);
+        let is_possible = self.suite.is_none()
+            && self.job.prepared.problem.checking.has_one_output()
+            && !is_halted(self.engine, self.job);
         let found = is_possible.then(|| self.memory_error(index, case, result.verdict).ok()).flatten().flatten();
         if let Some(error) = found.filter(|error| !error.is_leak()) {
             result.advice = format!("The program crashes because of {}.", error.meaning());
@@ -144,7 +144,7 @@ impl<'a> Submission<'a> {
         if let Some(known) = store.and_then(|(store, key)| store.case(key)) {
             return Ok(known);
         }
-        if is_halted(self.job) {
+        if is_halted(self.engine, self.job) {
             return Err(Error::Interrupted);
         }
         let result = self.run(index, case, overlap)?;
@@ -183,6 +183,6 @@ impl<'a> Submission<'a> {
     }
 }
 
-fn is_halted(job: &Job) -> bool {
-    interrupt::requested() || job.store.is_some_and(|store| store.has_failed())
+fn is_halted(engine: &Engine, job: &Job) -> bool {
+    engine.is_cancelled() || job.store.is_some_and(|store| store.has_failed())
 }

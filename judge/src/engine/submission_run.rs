@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::job::{Job, Observer, Stop};
-use super::job_build::{build, unless_interrupted};
+use super::job_build::build;
 use super::overlap::Overlap;
 use super::scoring::{Failures, Scorer};
 use super::store::BuildNote;
@@ -23,7 +23,7 @@ use crate::sandbox::Tier;
 const PUBLIC_CRASHES_EXPLAINED: usize = 3;
 
 pub struct SubmissionRun<'a> {
-    engine: &'a Engine<'a>,
+    engine: &'a Engine,
     job: &'a Job<'a>,
     observer: &'a dyn Observer,
     /// Shared with the submitter's other jobs.
@@ -64,7 +64,7 @@ impl<'a> SubmissionRun<'a> {
 
     /// Runs cases until none is unclaimed. Exactly one of the workers that call this gets the judgement.
     pub fn work(&self) -> Option<Judgement> {
-        Overlap::work(self.engine.sandbox, self.engine.pool.current_num_threads(), |overlap| {
+        Overlap::work(&self.engine.sandbox, self.engine.workers.pool.current_num_threads(), |overlap| {
             let index = self.next_case.fetch_add(1, Ordering::Relaxed);
             let Some(case) = self.problem().cases.get(index) else { return false };
             if self.job.wants(index) {
@@ -222,10 +222,10 @@ fn blank_judgement(job: &Job) -> Judgement {
     }
 }
 
-impl Engine<'_> {
+impl Engine {
     /// Builds a job's submission. The judgement has no cases, and is CE if there is no program.
     pub fn build_only(&self, job: &Job) -> Result<(Judgement, Option<Program>)> {
-        let (note, program) = build(self, job, &job.program_manifest(self).map_err(unless_interrupted)?)?;
+        let (note, program) = build(self, job, &self.unless_cancelled(job.program_manifest(self))?)?;
         let mut judgement = blank_judgement(job);
         describe_builds(&mut judgement, &[(&note, false)]);
         Ok((judgement, program))

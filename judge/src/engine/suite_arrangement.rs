@@ -16,7 +16,7 @@ use crate::problem::{Case, ExpectedNames, Parting, Problem, Runner, Suite, Suite
 use crate::program::Part;
 
 pub struct Arrangement<'a> {
-    pub engine: &'a Engine<'a>,
+    pub engine: &'a Engine,
     /// For the reference solution.
     pub limits: Limits,
     /// The names of the tests that it fails even when all are run together.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::job::Job;
-use super::job_build::{build, unless_interrupted};
+use super::job_build::build;
 use super::suite::{self, SuiteRun, tampering};
 use super::workers::Engine;
 use crate::model::{CaseResult, Result, Verdict};
@@ -78,7 +78,7 @@ fn why_own_modules_fail(engine: &Engine, job: &Job, with_tests: &str) -> Result<
 }
 
 fn built(engine: &Engine, job: &Job, part: Part) -> Result<Option<Program>> {
-    Ok(build(engine, job, &job.manifest_of(part, engine).map_err(unless_interrupted)?)?.1)
+    Ok(build(engine, job, &engine.unless_cancelled(job.manifest_of(part, engine))?)?.1)
 }
 
 fn suite_run<'a>(engine: &'a Engine, job: &'a Job, program: &'a Program) -> Option<SuiteRun<'a>> {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::job::Job;
-use super::job_build::unless_interrupted;
 use super::manifest::ProblemManifest;
 use super::prepared::PreparedProblem;
 use super::suite::{self, Listing, SuiteManifest, SuiteRun};
@@ -17,21 +16,25 @@ use crate::problem::{Framework, Problem, Runner, Suite, SuppliedFiles};
 use crate::program::{Built, Part};
 use crate::sandbox::Data;
 
-impl Engine<'_> {
+impl Engine {
     /// Makes cases of the tests that the reference solution runs. Returns warnings about them.
     pub fn ready_suite(&self, problem: &mut Problem) -> Result<Vec<String>> {
+        self.unless_cancelled(self.list_and_arrange(problem))
+    }
+
+    fn list_and_arrange(&self, problem: &mut Problem) -> Result<Vec<String>> {
         let Some(suite) = &problem.suite else { return Ok(Vec::new()) };
-        self.require_prerequisites(suite, problem).map_err(unless_interrupted)?;
+        self.require_prerequisites(suite, problem)?;
         let (mut warnings, mut failing, mut limits) = (Vec::new(), BTreeSet::new(), listing_limits(problem));
         if problem.pending_marking.is_some() {
-            let listing = self.list_tests(suite, problem).map_err(unless_interrupted)?;
+            let listing = self.list_tests(suite, problem)?;
             failing.extend(listing.failed.iter().map(|(name, _)| name.clone()));
             warnings = Self::add_listed(listing, problem)?;
         } else {
             // A course's own code may be an unsolved template, and its limits are many minutes.
             limits = Limits { time: problem.limits.time.min(Duration::from_secs(30)), ..problem.limits };
         }
-        warnings.extend(Arrangement { engine: self, limits, failing }.settle(problem).map_err(unless_interrupted)?);
+        warnings.extend(Arrangement { engine: self, limits, failing }.settle(problem)?);
         Ok(warnings)
     }
 

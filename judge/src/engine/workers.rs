@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use rayon::prelude::*;
 
@@ -13,11 +13,18 @@ use crate::identity::Tracked;
 use crate::model::{Context, Error, Limits, Result, text};
 use crate::problem::{NamedFile, Problem, Source};
 use crate::program::{BuildSpec, Builder, Built, Program, retry};
-use crate::sandbox::{Data, Outcome, Request, Sandbox, Tier};
+use crate::sandbox::{CancelToken, Data, Outcome, Request, Sandbox, Tier};
 
-pub struct Engine<'a> {
-    pub sandbox: &'a Sandbox,
-    pub builder: Builder<'a>,
+/// A handle. Its clones share the workers, and each has a token that stops the work done through it.
+#[derive(Clone)]
+pub struct Engine {
+    pub builder: Builder,
+    pub sandbox: Sandbox,
+    pub(super) workers: Arc<Workers>,
+}
+
+/// What all work on this machine shares.
+pub struct Workers {
     pub(super) pool: rayon::ThreadPool,
     /// Held for reading by all that runs a program, and for writing by a run that must be alone.
     machine: RwLock<()>,
@@ -38,16 +45,41 @@ pub struct ToolRun<'a> {
     pub successes: &'a [i32],
 }
 
-impl<'a> Engine<'a> {
-    pub fn new(sandbox: &'a Sandbox, builder: Builder<'a>, workers: NonZeroUsize) -> Result<Self> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(workers.get()).build();
+impl Workers {
+    pub fn new(count: NonZeroUsize) -> Result<Self> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(count.get()).build();
         let pool = pool.cannot("start the workers (`ulimit -u` may be too low)")?;
-        Ok(Self { sandbox, builder, pool, machine: RwLock::default(), turns: Turns::default() })
+        Ok(Self { pool, machine: RwLock::default(), turns: Turns::default() })
+    }
+}
+
+impl Engine {
+    pub fn new(sandbox: &Sandbox, builder: Builder, workers: Arc<Workers>) -> Self {
+        Self { sandbox: sandbox.clone(), builder, workers }
+    }
+
+    pub fn with_cancel(&self, cancel: CancelToken) -> Self {
+        let (builder, sandbox) = (self.builder.with_cancel(cancel.clone()), self.sandbox.with_cancel(cancel));
+        Self { builder, sandbox, ..self.clone() }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.sandbox.cancel.is_cancelled()
+    }
+
+    /// Fails with [`Error::Interrupted`] if the work is cancelled.
+    pub fn check_cancelled(&self) -> Result<()> {
+        self.sandbox.cancel.check()
+    }
+
+    /// Ctrl-C makes a toolchain that is being asked for its version look broken.
+    pub(super) fn unless_cancelled<T>(&self, result: Result<T>) -> Result<T> {
+        result.map_err(|error| self.check_cancelled().err().unwrap_or(error))
     }
 
     /// Does `work` for every item on the workers, and returns the results in the same order.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
-        self.pool.install(|| items.par_iter().with_max_len(1).map(&work).collect())
+        self.workers.pool.install(|| items.par_iter().with_max_len(1).map(&work).collect())
     }
 
     /// The first item, in order, for which `test` gives something, with its position. Items are
@@ -59,7 +91,7 @@ impl<'a> Engine<'a> {
     ) -> Option<(usize, R)> {
         let (items, is_found) = (Mutex::new(items.enumerate().fuse()), AtomicBool::new(false));
         let next = || items.lock().ok().filter(|_| !is_found.load(Ordering::Relaxed))?.next();
-        let finds = self.pool.broadcast(|_| {
+        let finds = self.workers.pool.broadcast(|_| {
             let found = std::iter::from_fn(next).find_map(|(position, item)| Some((position, test(item)?)));
             is_found.fetch_or(found.is_some(), Ordering::Relaxed);
             found
@@ -130,7 +162,7 @@ impl<'a> Engine<'a> {
         let files = own_files.chain(files.iter().copied());
         let stamps = || files.clone().map(Tracked::require_unchanged).collect::<Result<Vec<_>>>();
         let rebuilds = || programs.iter().map(|program| program.rebuilds()).sum::<usize>();
-        retry::with_retries(|| {
+        retry::with_retries(&self.sandbox.cancel, || {
             let (stamps_before, rebuilds_before) = (stamps()?, rebuilds());
             let done = work();
             if matches!(done, Err(Error::Interrupted)) {
@@ -155,18 +187,18 @@ impl<'a> Engine<'a> {
     pub(super) fn hiding_command_line<T>(&self, case: &CaseSettings, is_hidden: bool, work: impl FnOnce() -> T) -> T {
         let has_line = case.command.is_some() || !case.arguments.is_empty();
         let is_secret = is_hidden && has_line && self.sandbox.tier() == Tier::Landlock;
-        if is_secret { self.turns.take_outermost(true, work) } else { work() }
+        if is_secret { self.workers.turns.take_outermost(true, work) } else { work() }
     }
 
     pub(super) fn sharing_machine<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.turns.take_outermost(false, || {
-            let _shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
+        self.workers.turns.take_outermost(false, || {
+            let _shared = self.workers.machine.read().unwrap_or_else(PoisonError::into_inner);
             work()
         })
     }
 
     pub(super) fn alone_on_machine<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
+        let _alone = self.workers.machine.write().unwrap_or_else(PoisonError::into_inner);
         work()
     }
 }

@@ -4,8 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::engine::Engine;
-use crate::model::{Error, Result};
-use crate::sandbox::interrupt;
+use crate::model::Result;
 
 #[derive(Clone, Copy)]
 pub struct Plan {
@@ -34,8 +33,8 @@ impl Deadline {
         Self::after(self.left().mul_f64(share))
     }
 
-    pub fn has_passed(self) -> bool {
-        self.left().is_zero() || interrupt::requested()
+    pub fn has_passed(self, engine: &Engine) -> bool {
+        self.left().is_zero() || engine.is_cancelled()
     }
 
     /// Does `work` for the first items, on all workers, until the time is up.
@@ -46,10 +45,10 @@ impl Deadline {
         work: impl Fn(T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let done = Mutex::new(Vec::new());
-        let failed = engine.first(items.enumerate().take_while(|_| !self.has_passed()), |(index, item)| {
+        let failed = engine.first(items.enumerate().take_while(|_| !self.has_passed(engine)), |(index, item)| {
             work(item).map(|result| done.lock().unwrap_or_else(PoisonError::into_inner).push((index, result))).err()
         });
-        if let Some(error) = failed.map(|(_, error)| error).or(interrupt::requested().then_some(Error::Interrupted)) {
+        if let Some(error) = failed.map(|(_, error)| error).or(engine.check_cancelled().err()) {
             return Err(error);
         }
         let mut done = done.into_inner().unwrap_or_else(PoisonError::into_inner);

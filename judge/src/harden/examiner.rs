@@ -65,7 +65,7 @@ impl<'a> Examiner<'a> {
         Ok(Self { harness, accepted, cases, disagreements: Mutex::default() })
     }
 
-    pub fn engine(&self) -> &'a Engine<'a> {
+    pub fn engine(&self) -> &'a Engine {
         self.harness.engine
     }
 

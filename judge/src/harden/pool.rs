@@ -57,7 +57,7 @@ pub fn of_variations(
     }
     let mut seen: HashSet<_> = parents.iter().map(|(bytes, _)| blake3::hash(bytes)).collect();
     let (mut pool, mut fruitless) = (Vec::new(), 0);
-    while pool.len() < plan.inputs && fruitless < 20 && !deadline.has_passed() {
+    while pool.len() < plan.inputs && fruitless < 20 && !deadline.has_passed(examiner.engine()) {
         watcher(&|| format!("varying the cases: {} legal inputs", pool.len()));
         let mut child = |_| {
             // The later of two, since those differ most from the cases.

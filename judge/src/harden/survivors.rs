@@ -10,7 +10,7 @@ use super::budget::Deadline;
 use super::examiner::{Examiner, Input};
 use super::mutation;
 use crate::engine::Job;
-use crate::model::{Context, Error, Result, Shrinking, Survivor};
+use crate::model::{Context, Result, Shrinking, Survivor};
 use crate::program::Program;
 use crate::stress::{Reduced, Reducer, Watcher};
 
@@ -103,8 +103,10 @@ impl Search<'_> {
         }
         let exposing = || self.exposing.lock().unwrap_or_else(PoisonError::into_inner);
         let (known, deadline) = (exposing().clone(), Deadline::after(time));
-        let exposed_by =
-            self.first_exposing(&program, known.iter().chain(pool).take_while(|_| !deadline.has_passed()))?;
+        let exposed_by = self.first_exposing(
+            &program,
+            known.iter().chain(pool).take_while(|_| !deadline.has_passed(self.examiner.engine())),
+        )?;
         exposing().extend(exposed_by.clone().filter(|input| !known.iter().any(|other| Arc::ptr_eq(input, other))));
         Ok(Fate::Passes(Box::new(Passing { survivor, program: program.into(), exposed_by })))
     }
@@ -159,7 +161,7 @@ impl Search<'_> {
         }
         passing.survivor.counterexample = Some(reducer.describe(&reduced, input.origin.clone()));
         passing.exposed_by = Some(input);
-        if crate::sandbox::interrupt::requested() { Err(Error::Interrupted) } else { Ok(()) }
+        self.examiner.engine().check_cancelled()
     }
 }
 

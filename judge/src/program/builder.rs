@@ -19,24 +19,27 @@ use super::{class_archive, gather, precompiled, self_test, suite_recipe};
 use crate::identity::Digest;
 use crate::model::{ByteSize, Context, Error, Limits, Result, text};
 use crate::problem::{Language, Problem, Source, Suite, files};
-use crate::sandbox::{Sandbox, Secrets, Tier};
+use crate::sandbox::{CancelToken, Sandbox, Secrets, Tier};
 
-pub struct Builder<'a> {
-    pub(super) sandbox: &'a Sandbox,
-    pub(super) environments: Environments,
+/// A handle. Its clones share what has been learnt of the toolchains, which is forgotten with the last of them.
+#[derive(Clone)]
+pub struct Builder {
+    pub(super) environments: Arc<Environments>,
     // Declared before the cache, so that its last trim finds these unlocked.
-    warm_ups: Memo<Result<Option<Arc<Program>>>>,
-    cache: Cache,
+    warm_ups: Arc<Memo<Option<Arc<Program>>>>,
+    cache: Arc<Cache>,
     /// Whether each compiler builds its self-test.
-    compiler_checks: Memo<Result<()>>,
+    compiler_checks: Arc<Memo<()>>,
     /// Whether each interpreter can serve forks.
-    fork_trials: Memo<bool>,
-    demand: Demand,
-    build_commands: BuildCommands,
+    fork_trials: Arc<Memo<bool>>,
+    demand: Arc<Demand>,
+    build_commands: Arc<BuildCommands>,
+    // Declared last, since the cache may lie in its work folder.
+    pub(super) sandbox: Sandbox,
 }
 
-impl<'a> Builder<'a> {
-    pub fn new(sandbox: &'a Sandbox, mut secrets: Secrets, cache_size: Option<ByteSize>) -> Self {
+impl Builder {
+    pub fn new(sandbox: &Sandbox, mut secrets: Secrets, cache_size: Option<ByteSize>) -> Self {
         let cache = Cache::open(cache_size, sandbox.work_dir());
         secrets.forbid(cache.folder());
         secrets.forbid(sandbox.work_dir());
@@ -45,15 +48,19 @@ impl<'a> Builder<'a> {
             ["", ".local", ".cargo"].iter().for_each(|folder| secrets.hide(&home.join(folder)));
         }
         Self {
-            sandbox,
-            environments: Environments::new(sandbox, secrets),
-            warm_ups: Memo::default(),
-            cache,
-            compiler_checks: Memo::default(),
-            fork_trials: Memo::default(),
-            demand: Demand::default(),
-            build_commands: BuildCommands::default(),
+            environments: Arc::new(Environments::new(sandbox, secrets)),
+            warm_ups: Arc::default(),
+            cache: Arc::new(cache),
+            compiler_checks: Arc::default(),
+            fork_trials: Arc::default(),
+            demand: Arc::default(),
+            build_commands: Arc::default(),
+            sandbox: sandbox.clone(),
         }
+    }
+
+    pub fn with_cancel(&self, cancel: CancelToken) -> Self {
+        Self { sandbox: self.sandbox.with_cancel(cancel), ..self.clone() }
     }
 
     pub fn cache(&self) -> &Cache {
@@ -68,7 +75,9 @@ impl<'a> Builder<'a> {
     /// Runs the reference solver's build command, which may also make the validator and the generator.
     pub fn prepare_reference(&self, problem: &Problem) -> Result<()> {
         match &problem.authoring.reference {
-            Some(Source::Command { build, folder, .. }) => self.build_commands.run_once(build, folder),
+            Some(Source::Command { build, folder, .. }) => {
+                self.build_commands.run_once(build, folder, &self.sandbox.cancel)
+            }
             _ => Ok(()),
         }
     }
@@ -83,7 +92,7 @@ impl<'a> Builder<'a> {
         Ok(Arc::new(match spec.source {
             Source::Command { .. } if spec.part != Part::Program => needs_sources(),
             Source::Command { build, run, folder } => {
-                self.build_commands.run_once(build, folder)?;
+                self.build_commands.run_once(build, folder, &self.sandbox.cancel)?;
                 command(run, folder)?
             }
             Source::Path(path) if is_ready_to_run(path, spec)? => {
@@ -158,7 +167,7 @@ impl<'a> Builder<'a> {
             }
             Code::Sources(recipe) => {
                 let head_start = &|| self.head_start(recipe, environment);
-                let (sandbox, cache) = (self.sandbox, &self.cache);
+                let (sandbox, cache) = (&self.sandbox, &*self.cache);
                 let built = Compilation { sandbox, cache, manifest, recipe, head_start }.finish()?;
                 if let Ok(program) = &built.program
                     && self.can_fork(recipe, environment)
@@ -234,17 +243,17 @@ impl<'a> Builder<'a> {
             let trial = ProgramManifest::of_recipe(trial::recipe(language), environment);
             let key = Digest::of(&(&trial, hook::HOOK));
             if self.cache.recall(key).is_some() {
-                return true;
+                return Ok(true);
             }
             let program = self.build(&trial).ok().and_then(|built| built.program.ok());
-            let passes = program.is_some_and(|program| trial::passes(&program, self.sandbox).unwrap_or(false));
+            let passes = program.is_some_and(|program| trial::passes(&program, &self.sandbox).unwrap_or(false));
             if passes {
                 self.cache.remember(key, "");
             }
-            passes
+            self.sandbox.cancel.check().map(|()| passes)
         };
         let is_wanted = language.row.fork_server == Some(true) && *purpose == Purpose::Program && run.is_none();
-        is_wanted && self.fork_trials.get((language, environment), try_it)
+        is_wanted && self.fork_trials.get((language, environment), try_it).unwrap_or(false)
     }
 
     fn head_start(&self, recipe: &Recipe, environment: &Arc<Environment>) -> Result<HeadStart> {

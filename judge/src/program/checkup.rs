@@ -63,7 +63,7 @@ fn try_out(
 ) -> Result<Result<Health, Fault>> {
     let Some(recipe) = self_test::recipe(language) else { return Ok(Ok(Health::Untested)) };
     match self_test::program_in(builder.build_recipe(recipe, environment)?) {
-        Ok(program) => Ok(self_test::run(builder.sandbox, &program)?.map(|()| Health::Works)),
+        Ok(program) => Ok(self_test::run(&builder.sandbox, &program)?.map(|()| Health::Works)),
         Err(fault) => Ok(Err(fault)),
     }
 }

@@ -1,6 +1,6 @@
 //! Programs that need no compiling by the judge: executables, scripts and command lines.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -12,13 +12,14 @@ use bstr::ByteSlice;
 use super::environment::{Environment, Environments};
 use super::executable::{SYSTEM_PATH, is_executable};
 use super::manifest::CommandLine;
+use super::memo::Memo;
 use super::toolchain::{Fault, ToolFinder};
 use super::version_manager;
 use crate::identity::Tracked;
 use crate::model::{Context, Error, Result, text};
 use crate::problem::files::{name_of, shown};
 use crate::problem::{Language, Problem};
-use crate::sandbox::interrupt;
+use crate::sandbox::CancelToken;
 
 /// Enough of a file to tell what it is, and to hold any wrapper script.
 pub fn start_of(path: &Path) -> Result<Vec<u8>> {
@@ -37,14 +38,18 @@ fn is_per_process(path: &Path) -> bool {
 
 /// How each configured build command ended, by its folder and words.
 #[derive(Default)]
-pub struct BuildCommands(Mutex<HashMap<FolderAndWords, Result<()>>>);
-type FolderAndWords = (PathBuf, Vec<String>);
+pub struct BuildCommands {
+    endings: Memo<()>,
+    /// Two commands may build the same files.
+    running: Mutex<()>,
+}
 
 impl BuildCommands {
     /// The command is the project owner's own, and needs their caches and network, so it runs outside the sandbox.
-    pub fn run_once(&self, words: &[String], folder: &Path) -> Result<()> {
+    pub fn run_once(&self, words: &[String], folder: &Path, cancel: &CancelToken) -> Result<()> {
         let Some((first, arguments)) = words.split_first() else { return Ok(()) };
         let run = || {
+            let _alone = self.running.lock().unwrap_or_else(PoisonError::into_inner);
             let program = if first.contains('/') { folder.join(first) } else { first.into() };
             let status = Command::new(program)
                 .args(arguments)
@@ -54,13 +59,12 @@ impl BuildCommands {
                 .status();
             let shown_words = text::shell_words(words);
             match status.cannot(format_args!("run the build command `{shown_words}`"))? {
-                _ if interrupt::requested() => Err(Error::Interrupted),
+                _ if cancel.is_cancelled() => Err(Error::Interrupted),
                 status if status.success() => Ok(()),
                 status => Err(Error::Judge(format!("the build command `{shown_words}` failed ({status})"))),
             }
         };
-        let mut endings = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        endings.entry((folder.to_owned(), words.to_vec())).or_insert_with(run).clone()
+        self.endings.get((folder.as_os_str(), words), run)
     }
 }
 

@@ -45,7 +45,8 @@ impl Compilation<'_> {
         let Recipe { sources, language, entry, .. } = self.recipe;
         let (program, compiler_output) = match Placeholders::new(sources, &self.recipe.commands(), entry.as_deref()) {
             Ok(placeholders) => {
-                let (build, output) = retry::with_retries(|| self.find_or_compile(&placeholders))?;
+                let (build, output) =
+                    retry::with_retries(&self.sandbox.cancel, || self.find_or_compile(&placeholders))?;
                 (build.and_then(|build| self.program(build, placeholders)), output)
             }
             Err(reason) => (Err(reason), String::new()),

@@ -130,7 +130,7 @@ pub struct Environments {
     tier: Tier,
     pub trees: Arc<GrantedTrees>,
     toolchains: Toolchains,
-    of_languages: Memo<Result<Arc<Environment>, Fault>>,
+    of_languages: Memo<Arc<Environment>, Fault>,
 }
 
 impl Environments {
@@ -138,7 +138,7 @@ impl Environments {
         Self {
             tier: sandbox.tier(),
             trees: Arc::new(GrantedTrees::new(secrets)),
-            toolchains: Toolchains::default(),
+            toolchains: Toolchains::new(sandbox.cancel.clone()),
             of_languages: Memo::default(),
         }
     }

@@ -43,7 +43,7 @@ pub const SYSTEM_TREES: [(TreeKind, &str); 13] = [
 pub struct GrantedTrees {
     pub secrets: Secrets,
     stamps: Mutex<BTreeMap<(TreeKind, PathBuf), Digest>>,
-    contents: Memo<Result<Digest>>,
+    contents: Memo<Digest>,
 }
 
 impl GrantedTrees {

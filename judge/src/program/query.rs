@@ -3,28 +3,22 @@
 use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::PollFlags;
 use rustix::process::{Pid, PidfdFlags, Signal, kill_process_group, pidfd_open};
 
-use crate::sandbox::interrupt;
+use crate::sandbox::CancelToken;
 
 /// `None` if it had not ended within `limit`, and was killed. Its reply must fit in a pipe.
-pub fn ask(program: &Path, arguments: &[String], limit: Duration) -> io::Result<Option<Output>> {
-    run(Command::new(program).args(arguments), limit)
-}
-
-/// The same, for a command that needs more than arguments.
-pub fn run(command: &mut Command, limit: Duration) -> io::Result<Option<Output>> {
+pub fn run(command: &mut Command, limit: Duration, cancel: &CancelToken) -> io::Result<Option<Output>> {
     // In a group of its own, so that what a shim has started is killed with it.
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     let mut child = command.spawn()?;
     let pid = Pid::from_child(&child);
     let has_ended = pidfd_open(pid, PidfdFlags::empty()).map(|process| {
-        let waited = interrupt::wait_until(&[(process.as_fd(), PollFlags::IN)], Some(Instant::now() + limit));
+        let waited = cancel.wait(&[(process.as_fd(), PollFlags::IN)], Some(Instant::now() + limit));
         waited.is_ok_and(|ready| ready[0])
     });
     if has_ended != Ok(true) {

@@ -4,16 +4,17 @@
 //! home and so cannot work in the sandbox. It is asked once, outside, where the real one is.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use bstr::ByteSlice;
 
 use super::executable::{is_executable, on_path};
-use super::memo::Memo;
+use super::memo::{Failure, Memo};
 use super::{query, version_manager};
 use crate::model::{Error, Seconds, text};
 use crate::problem::{Language, Languages, files};
-use crate::sandbox::Secrets;
+use crate::sandbox::{CancelToken, Secrets};
 
 /// A tool gets as long to answer as it would to compile, but at least this.
 const LEAST_QUERY_TIME: Duration = Duration::from_secs(10);
@@ -54,18 +55,27 @@ impl Fault {
 }
 
 /// What tools have answered.
-#[derive(Default)]
-pub struct Toolchains(Memo<Result<String, Fault>>);
+pub struct Toolchains {
+    answers: Memo<String, Fault>,
+    /// No single job's, since the answers serve every job.
+    cancel: CancelToken,
+}
+
+impl Failure for Fault {}
 
 impl Toolchains {
+    pub fn new(cancel: CancelToken) -> Self {
+        Self { answers: Memo::default(), cancel }
+    }
+
     pub fn finder<'a>(&'a self, languages: &'a Languages, compile_time: Duration) -> ToolFinder<'a> {
-        ToolFinder { answers: &self.0, languages, query_time: compile_time.max(LEAST_QUERY_TIME) }
+        ToolFinder { toolchains: self, languages, query_time: compile_time.max(LEAST_QUERY_TIME) }
     }
 }
 
 /// Finds tools under one problem's settings.
 pub struct ToolFinder<'a> {
-    answers: &'a Memo<Result<String, Fault>>,
+    toolchains: &'a Toolchains,
     pub languages: &'a Languages,
     query_time: Duration,
 }
@@ -121,7 +131,7 @@ impl ToolFinder<'_> {
     fn ask(&self, program: &Path, arguments: &[String]) -> Result<String, Fault> {
         let words = text::shell_words(&[&[program.to_string_lossy().into_owned()], arguments].concat());
         let run = || {
-            let output = query::ask(program, arguments, self.query_time)
+            let output = query::run(Command::new(program).args(arguments), self.query_time, &self.toolchains.cancel)
                 .map_err(|cause| Fault::Broken(format!("`{words}` cannot start: {cause}")))?
                 .ok_or_else(|| Fault::Broken(format!("`{words}` did not end within {}", Seconds(self.query_time))))?;
             let printed = if output.stdout.is_empty() { output.stderr } else { output.stdout };
@@ -135,7 +145,7 @@ impl ToolFinder<'_> {
             }
             Ok(printed.to_str_lossy().into_owned())
         };
-        self.answers.get((&words, self.query_time), run)
+        self.toolchains.answers.get((&words, self.query_time), run)
     }
 }
 

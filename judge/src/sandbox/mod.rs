@@ -7,20 +7,22 @@
 #![allow(unsafe_code)]
 
 mod access;
+mod cancel;
 mod channel;
 mod data;
 mod diagnosis;
 mod heartbeat;
-pub mod interrupt;
 mod machine_fault;
 mod pool;
 mod request;
+pub mod signals;
 pub mod supervisor;
 mod terminal;
 pub mod ulimit;
 mod work_dir;
 
 pub use access::{Access, Secrets, USER_NAME};
+pub use cancel::CancelToken;
 pub use data::Data;
 pub use diagnosis::Suspects;
 pub use heartbeat::Heartbeat;

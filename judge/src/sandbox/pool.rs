@@ -8,7 +8,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rustix::event::PollFlags;
@@ -17,14 +17,21 @@ use rustix::fs::{MemfdFlags, SealFlags};
 use super::channel::Channel;
 use super::diagnosis::{Machine, Suspects};
 use super::request::{Instruction, ServerKey, SupervisorConfig};
-use super::work_dir::WorkDir;
-use super::{Access, Data, MachineFault, Outcome, Request, Secrets, Tier, Typing, interrupt, supervisor, terminal};
+use super::work_dir::{WorkDir, remove_tree};
+use super::{Access, CancelToken, Data, MachineFault, Outcome, Request, Secrets, Tier, Typing, supervisor, terminal};
 use crate::model::{Context, Error, Limits, Result};
 
+/// A handle. Its clones share the supervisors, and each has a token that stops the runs made through it.
+#[derive(Clone)]
 pub struct Sandbox {
     tier: Tier,
+    refused: Arc<[(Tier, String)]>,
+    pool: Arc<Pool>,
+    pub cancel: CancelToken,
+}
+
+struct Pool {
     machine: Machine,
-    refused: Vec<(Tier, String)>,
     /// This many idle supervisors keep their fork servers before one is taken for another program.
     servers_kept: usize,
     // Declared before the work folder, so that supervisors exit before it is removed.
@@ -49,29 +56,38 @@ pub enum Streams<'a> {
 
 impl Sandbox {
     /// Starts in the first of `tiers` in which a whole trial run works.
-    pub fn start(tiers: &[Tier]) -> Result<Self> {
+    pub fn start(tiers: &[Tier], cancel: CancelToken) -> Result<Self> {
         let temp = std::env::temp_dir();
         let work_dir = WorkDir::create()
             .map_err(MachineFault::explain)
             .cannot(format_args!("make a work folder in {} (set TMPDIR to use another)", temp.display()))?;
         let machine = Machine::new(&temp);
         let servers_kept = std::thread::available_parallelism().map_or(1, usize::from);
-        let (refused, idle) = (Vec::new(), Mutex::default());
-        let mut sandbox = Self { tier: Tier::Off, machine, refused, servers_kept, idle, work_dir };
+        let pool = Arc::new(Pool { machine, servers_kept, idle: Mutex::default(), work_dir });
+        let mut refused = Vec::new();
         for &tier in tiers {
-            sandbox.tier = tier;
+            let sandbox =
+                Self { tier, refused: refused.clone().into(), pool: Arc::clone(&pool), cancel: cancel.clone() };
             match sandbox.try_a_run() {
                 Ok(()) => return Ok(sandbox),
                 Err(Error::Interrupted) => return Err(Error::Interrupted),
-                Err(reason) => sandbox.refused.push((tier, reason.to_string())),
+                Err(reason) => refused.push((tier, reason.to_string())),
             }
-            sandbox.idle = Mutex::default();
+            sandbox.idle().clear();
         }
-        let reasons: Vec<_> = sandbox.refused.iter().map(|(tier, reason)| format!("\n  {tier}: {reason}")).collect();
+        let reasons: Vec<_> = refused.iter().map(|(tier, reason)| format!("\n  {tier}: {reason}")).collect();
         Err(Error::Judge(format!(
             "the sandbox does not work here:{}\nRun `judge doctor` for the fix, or use `--sandbox off` for trusted code.",
             reasons.concat()
         )))
+    }
+
+    pub fn with_cancel(&self, cancel: CancelToken) -> Self {
+        Self { cancel, ..self.clone() }
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Supervisor>> {
+        self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn try_a_run(&self) -> Result<()> {
@@ -96,7 +112,7 @@ impl Sandbox {
 
     /// The folder of temporary files, which goes when the judge does.
     pub fn work_dir(&self) -> &Path {
-        self.work_dir.path()
+        self.pool.work_dir.path()
     }
 
     /// A new empty folder, removed when dropped.
@@ -111,7 +127,7 @@ impl Sandbox {
         if start.len() < Data::MOST_IN_MEMORY {
             return Ok(Data::Bytes(start));
         }
-        let path = self.work_dir.fresh_path();
+        let path = self.pool.work_dir.fresh_path();
         let data = Data::temporary(&path);
         File::create(path)
             .and_then(|mut file| io::copy(&mut start.chain(source), &mut file))
@@ -141,7 +157,7 @@ impl Sandbox {
 
     /// Sets the machine fault of `outcome` if that is plain, and returns those that only a traced run can confirm.
     pub fn examine(&self, request: &Request, outcome: &mut Outcome) -> Suspects {
-        self.machine.examine(self.tier, request, outcome)
+        self.pool.machine.examine(self.tier, request, outcome)
     }
 
     /// Starts a program without waiting for it. Leasing never blocks, so it cannot deadlock:
@@ -150,12 +166,13 @@ impl Sandbox {
     /// A request with a fork server must go through [`Self::run`], which knows when to distrust the outcome.
     /// A program that is traced has a supervisor of its own. If there are `suspects`, none of its files are kept.
     pub fn launch(&self, request: &Request, streams: Streams, suspects: &Suspects) -> Result<Running<'_>> {
+        self.cancel.check()?;
         let is_traced = request.is_traced || !suspects.is_empty();
         let server_key = request.server_key();
         let idle = if is_traced { None } else { self.take_idle(&server_key) };
         let mut supervisor = idle.map_or_else(|| self.new_supervisor(is_traced, suspects), Ok)?;
         supervisor.server_key = server_key;
-        let spill = self.work_dir.fresh_path();
+        let spill = self.pool.work_dir.fresh_path();
         let run = |partner_wait| Instruction::Run { request, spill: spill.clone(), partner_wait };
         match streams {
             Streams::Input(data) => {
@@ -172,27 +189,29 @@ impl Sandbox {
             }
         }
         .cannot("reach a supervisor")?;
-        Ok(Running { sandbox: self, supervisor, is_traced, spill })
+        Ok(Running { sandbox: self, supervisor, is_traced, spill: Data::temporary(&spill) })
     }
 
     /// Later runs are forked from new servers, and so are charged a new start.
     pub fn end_idle_fork_servers(&self) {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).retain(|supervisor| supervisor.server_key.is_none());
+        self.idle().retain(|supervisor| supervisor.server_key.is_none());
     }
 
     /// The one that has the right fork server, or else one that has none, or else the longest idle of too many.
     fn take_idle(&self, key: &Option<ServerKey>) -> Option<Supervisor> {
-        let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut idle = self.idle();
+        // One may have been killed while it was idle.
+        idle.retain_mut(|supervisor| matches!(supervisor.process.try_wait(), Ok(None)));
         let with = |key: &Option<ServerKey>| idle.iter().rposition(|supervisor| supervisor.server_key == *key);
-        let position = with(key).or_else(|| with(&None)).or((idle.len() > self.servers_kept).then_some(0))?;
+        let position = with(key).or_else(|| with(&None)).or((idle.len() > self.pool.servers_kept).then_some(0))?;
         Some(idle.remove(position))
     }
 
     fn new_supervisor(&self, is_traced: bool, suspects: &Suspects) -> Result<Supervisor> {
-        let (folder, suspects) = (self.work_dir.fresh_path(), suspects.faults.clone());
+        let (folder, suspects) = (self.pool.work_dir.fresh_path(), suspects.faults.clone());
         let config = SupervisorConfig { tier: self.tier, folder, is_traced, suspects };
         let supervisor = Supervisor::spawn(&config).map_err(MachineFault::explain).cannot("start a supervisor")?;
-        supervisor.reply::<()>()?;
+        supervisor.reply::<()>(&self.cancel)?;
         Ok(supervisor)
     }
 }
@@ -211,7 +230,8 @@ pub struct Running<'a> {
     sandbox: &'a Sandbox,
     supervisor: Supervisor,
     is_traced: bool,
-    spill: PathBuf,
+    /// Removed with this, or with the outcome.
+    spill: Data,
 }
 
 impl Running<'_> {
@@ -220,12 +240,12 @@ impl Running<'_> {
     }
 
     pub fn finish(self) -> Result<Outcome> {
-        let mut outcome: Outcome = self.supervisor.reply()?;
+        let mut outcome: Outcome = self.supervisor.reply(&self.sandbox.cancel)?;
         if let Data::File { .. } = outcome.stdout {
-            outcome.stdout = Data::temporary(&self.spill);
+            outcome.stdout = self.spill;
         }
         if !self.is_traced {
-            self.sandbox.idle.lock().unwrap_or_else(PoisonError::into_inner).push(self.supervisor);
+            self.sandbox.idle().push(self.supervisor);
         }
         Ok(outcome)
     }
@@ -240,6 +260,7 @@ impl AsFd for Running<'_> {
 struct Supervisor {
     channel: Channel,
     process: Child,
+    folder: PathBuf,
     server_key: Option<ServerKey>,
 }
 
@@ -256,13 +277,13 @@ impl Supervisor {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()?;
-        let supervisor = Self { channel: Channel(ours), process, server_key: None };
+        let supervisor = Self { channel: Channel(ours), process, folder: config.folder.clone(), server_key: None };
         supervisor.channel.send(config, &[])?;
         Ok(supervisor)
     }
 
-    fn reply<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
-        interrupt::wait(&[(self.channel.as_fd(), PollFlags::IN)])?;
+    fn reply<T: serde::de::DeserializeOwned>(&self, cancel: &CancelToken) -> Result<T> {
+        cancel.wait(&[(self.channel.as_fd(), PollFlags::IN)], None)?;
         let (reply, _) = self.channel.receive::<Result<T, String>>().cannot("hear from a supervisor")?;
         reply.map_err(Error::Judge)
     }
@@ -272,5 +293,6 @@ impl Drop for Supervisor {
     fn drop(&mut self) {
         _ = self.channel.0.shutdown(Shutdown::Both);
         _ = self.process.wait();
+        _ = remove_tree(&self.folder);
     }
 }

@@ -11,7 +11,7 @@ use crate::sandbox::Data;
 pub const CASE_NAME: &str = "stress";
 
 pub struct StressHarness<'a> {
-    pub engine: &'a Engine<'a>,
+    pub engine: &'a Engine,
     pub prepared: &'a PreparedProblem<'a>,
     generator: Option<Program>,
     validators: Validators<'a>,

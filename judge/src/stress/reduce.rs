@@ -9,7 +9,7 @@ use crate::model::{
     ByteSize, CaseResult, Context, Counterexample, Detail, Error, Limits, Result, Shrinking, Side, Verdict, text,
 };
 use crate::program::Program;
-use crate::sandbox::{Data, interrupt};
+use crate::sandbox::Data;
 
 const MOST_CANDIDATES: usize = 20_000;
 const MOST_INPUT: ByteSize = ByteSize::mib(16);
@@ -168,6 +168,6 @@ impl Oracle for Judged<'_> {
     }
 
     fn is_spent(&self) -> bool {
-        self.error.is_some() || interrupt::requested() || Instant::now() >= self.deadline
+        self.error.is_some() || self.reducer.harness.engine.is_cancelled() || Instant::now() >= self.deadline
     }
 }

@@ -7,7 +7,6 @@ use super::Watcher;
 use super::harness::{Failure, StressHarness, Tried};
 use crate::model::{Error, Result};
 use crate::program::Program;
-use crate::sandbox::interrupt;
 
 /// Sizes rise from 1 to 100 over this many runs, and then start again.
 const RUNS_PER_CLIMB: usize = 400;
@@ -46,8 +45,9 @@ impl Plan {
 
     pub fn search(&self, harness: &StressHarness, submission: &Program, watcher: &Watcher) -> Result<Search> {
         let started = Instant::now();
-        let has_time =
-            |_: &usize| !interrupt::requested() && self.duration.is_none_or(|duration| started.elapsed() < duration);
+        let has_time = |_: &usize| {
+            !harness.engine.is_cancelled() && self.duration.is_none_or(|duration| started.elapsed() < duration)
+        };
         let (passed, largest_size) = (AtomicUsize::new(0), AtomicU32::new(0));
         let found = harness.engine.first((0..self.runs.unwrap_or(usize::MAX)).take_while(has_time), |run| {
             let (seed, size) = self.arguments(run);

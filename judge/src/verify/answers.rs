@@ -11,7 +11,7 @@ use crate::model::{Context, Error, Finding, Result, Severity};
 use crate::problem::files::shown;
 use crate::problem::{Case, NamedFile, Origin};
 use crate::report::destination;
-use crate::sandbox::{Data, interrupt};
+use crate::sandbox::Data;
 
 /// Writes the reference solver's output for each legal input whose answer is missing, or would
 /// reject that output. Returns a finding for each answer written, and each that could not be.
@@ -52,7 +52,7 @@ pub fn update_answers(engine: &Engine, prepared: &PreparedProblem) -> Result<Vec
     let originals: Vec<_> = problem.cases.iter().filter(|case| case.same_as.is_none()).filter(has_files).collect();
     let notes = engine.map(&originals, update)?.into_iter().flatten();
     let mut changes: Vec<_> = notes.map(|(severity, message)| finding(severity, message)).collect();
-    if changes.is_empty() && !interrupt::requested() {
+    if changes.is_empty() && !engine.is_cancelled() {
         changes.push(finding(Severity::Note, "every answer was up to date".into()));
     }
     Ok(changes)
@@ -71,9 +71,7 @@ struct Update<'a> {
 impl Update<'_> {
     fn run(&mut self, validators: &Validators) -> Result<()> {
         let (case, case_run, engine) = (self.case, self.case_run, self.case_run.engine);
-        if interrupt::requested() {
-            return Err(Error::Interrupted);
-        }
+        engine.check_cancelled()?;
         let mode = case_run.case.comparer.mode;
         if !mode.takes_outputs_as_answers() && self.prepared.manifest.checker.is_none() {
             let why = format!("with compare = \"{mode}\" an answer is what to look for, and not an output");

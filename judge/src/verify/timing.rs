@@ -1,9 +1,8 @@
 //! Finds the time limits that give the labels, and warns of one that a faster or slower machine would turn into other verdicts.
 
 use crate::engine::{Engine, Job, Observer, Stop};
-use crate::model::{CaseResult, Error, Judgement, Limits, Result, Seconds, Severity, Verdict, millis};
+use crate::model::{CaseResult, Judgement, Limits, Result, Seconds, Severity, Verdict, millis};
 use crate::problem::{Problem, Solution};
-use crate::sandbox::interrupt;
 
 /// `job` with the time that a solution which is too slow should still exceed.
 pub fn with_margin<'a>(job: &Job<'a>) -> Job<'a> {
@@ -67,9 +66,7 @@ pub fn remarks(
                 ));
         }
     }
-    if interrupt::requested() {
-        return Err(Error::Interrupted);
-    }
+    engine.check_cancelled()?;
     let range = range(job.prepared.problem, accepted().map(|(_, judgement)| judgement), &with_more_time);
     let warnings = warnings.into_iter().map(|warning| (Severity::Warning, warning));
     Ok(range.map(|note| (Severity::Note, note)).into_iter().chain(warnings).collect())

@@ -2,15 +2,14 @@
 
 use super::{checker, inputs, requirements, timing};
 use crate::engine::{Engine, Job, Observer, PreparedProblem, Stop};
-use crate::model::{Error, Expectation, Finding, Judgement, Result, Severity, Verdict};
+use crate::model::{Expectation, Finding, Judgement, Result, Severity, Verdict};
 use crate::policy;
 use crate::problem::{Origin, Requirement, Solution};
 use crate::report::summary;
-use crate::sandbox::interrupt;
 
 /// What checking one problem has found.
 pub struct Verification<'a> {
-    engine: &'a Engine<'a>,
+    engine: &'a Engine,
     prepared: &'a PreparedProblem<'a>,
     observer: &'a dyn Observer,
     /// The start of the command that judges a solution again.
@@ -67,9 +66,7 @@ impl<'a> Verification<'a> {
         let first = self.judgements.len();
         self.judge(&runnable, measured);
         self.jobs.extend(runnable.iter().map(|(_, job)| job.clone()));
-        if interrupt::requested() {
-            return Err(Error::Interrupted);
-        }
+        self.engine.check_cancelled()?;
         for (offset, (solution, job)) in runnable.iter().enumerate() {
             self.check_label(first + offset, solution, job);
             if let Some(score) = requirements::first_impossible_score(problem, &self.judgements[first + offset]) {

@@ -13,4 +13,4 @@ mod reading;
 mod tests;
 
 pub use members::{Class, Member, Work};
-pub use reading::{ChosenFiles, Wishes, read};
+pub use reading::{ChosenFiles, ReadOptions, read};

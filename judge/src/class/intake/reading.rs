@@ -10,6 +10,7 @@ use super::{attempts, canvas, commits, layout};
 use crate::model::text::visible;
 use crate::model::{Context, Error, HandinTime, Result, Severity, Student, TimeSource};
 use crate::problem::files::shown;
+use crate::sandbox::CancelToken;
 use crate::submission::Settings;
 use crate::submission::listing::{Content, Item};
 use crate::submission::log::FindingLog;
@@ -19,15 +20,16 @@ use crate::submission::{self, Selected, Selection, listing};
 pub type ChosenFiles = HashMap<String, BTreeMap<usize, String>>;
 
 /// What the teacher asks of the reading.
-pub struct Wishes<'a> {
+pub struct ReadOptions<'a> {
     /// Is told who the students are.
     pub choose_files: &'a dyn Fn(&[&Student]) -> Result<ChosenFiles>,
     /// Finding them costs a process a student.
     pub needs_commit_times: bool,
+    pub cancel: &'a CancelToken,
 }
 
 /// `download` is a folder or a zip. Each program is copied into `scratch`, which is an empty temporary folder.
-pub fn read(download: &Path, scratch: &Path, settings: &Settings, wishes: &Wishes) -> Result<Class> {
+pub fn read(download: &Path, scratch: &Path, settings: &Settings, options: &ReadOptions) -> Result<Class> {
     let mut log = FindingLog::default();
     let items = listing::of_path(download, settings, &mut log)?;
     let (layout, handins) = layout::sort(items, download, settings, &mut log)?;
@@ -39,7 +41,7 @@ pub fn read(download: &Path, scratch: &Path, settings: &Settings, wishes: &Wishe
         return Err(Error::in_file(shown(download), advice));
     }
     let mut chosen_files =
-        (wishes.choose_files)(&students.iter().map(|handins| &handins[0].student).collect::<Vec<_>>())?;
+        (options.choose_files)(&students.iter().map(|handins| &handins[0].student).collect::<Vec<_>>())?;
     for (index, mut handins) in students.into_iter().enumerate() {
         log.student = handins[0].student.id.clone();
         let mut chosen = chosen_files.remove(&log.student).unwrap_or_default();
@@ -54,8 +56,8 @@ pub fn read(download: &Path, scratch: &Path, settings: &Settings, wishes: &Wishe
             promoted.into_iter().for_each(|handin| file.clone_from(&handin.name));
         }
         let mut latest = attempts::latest(handins, settings, &mut log);
-        if wishes.needs_commit_times && latest.student.submitted.is_none() {
-            latest.student.submitted = commit_time(&latest.items, scratch);
+        if options.needs_commit_times && latest.student.submitted.is_none() {
+            latest.student.submitted = commit_time(&latest.items, scratch, options.cancel);
         }
         let mut work = submission::select(latest.items, &chosen, settings, &mut log).map_err(|cause| {
             Error::Input(format!("--adjust chooses a file for {}, but {cause}", visible(&log.student)))
@@ -85,12 +87,12 @@ pub fn read(download: &Path, scratch: &Path, settings: &Settings, wishes: &Wishe
     Ok(Class { layout, members, findings: log.findings })
 }
 
-fn commit_time(items: &[Item], scratch: &Path) -> Option<HandinTime> {
+fn commit_time(items: &[Item], scratch: &Path, cancel: &CancelToken) -> Option<HandinTime> {
     let clones = items.iter().filter_map(|item| match &item.content {
         Content::Repository(Some(git)) => Some(git),
         _ => None,
     });
-    let time = commits::last_time(clones.min_by_key(|git| git.components().count())?, scratch)?;
+    let time = commits::last_time(clones.min_by_key(|git| git.components().count())?, scratch, cancel)?;
     Some(HandinTime { time, source: TimeSource::Commit })
 }
 

@@ -52,7 +52,7 @@ fn read_zip(zip: &[u8], problems: &[&str]) -> (TempDir, Result<Class>) {
         download,
         scratch,
         &settings,
-        &Wishes { choose_files: &|_| Ok(ChosenFiles::new()), needs_commit_times: false },
+        &ReadOptions { choose_files: &|_| Ok(ChosenFiles::new()), needs_commit_times: false },
     );
     (folder, class)
 }

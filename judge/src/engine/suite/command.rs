@@ -88,7 +88,7 @@ impl CommandRun<'_> {
     }
 
     fn report(&self, line: &str, limits: Limits) -> Result<Report> {
-        let sandbox = self.run.engine.sandbox;
+        let sandbox = &self.run.engine.sandbox;
         let work = || {
             let folder = sandbox.temp_dir()?;
             let kept = folder.path().join("results");

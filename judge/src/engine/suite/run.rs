@@ -20,7 +20,7 @@ pub const MOST_TESTS: usize = 10_000;
 
 #[derive(Clone, Copy)]
 pub struct SuiteRun<'a> {
-    pub engine: &'a Engine<'a>,
+    pub engine: &'a Engine,
     pub problem: &'a ProblemManifest,
     pub suite: &'a SuiteManifest,
     /// The submission, with the tests laid over it.
