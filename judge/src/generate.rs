@@ -4,37 +4,32 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-use crate::engine::{CaseManifest, CaseRun, Engine, Job, PreparedProblem, Validators};
+use crate::engine::{CaseManifest, CaseRun, Engine, Job, LoadedProblem, Validators};
 use crate::model::{Context, Error, Limits, Result};
 use crate::problem::files::{name_of, shown};
 use crate::problem::{Case, CaseOptions, CaseRecipe, Content, Generation, Problem};
 use crate::program::Program;
 use crate::report::destination;
 use crate::sandbox::Data;
-use crate::stress::Watcher;
 
 struct Generator<'a> {
     engine: &'a Engine,
-    prepared: &'a PreparedProblem<'a>,
+    loaded: &'a LoadedProblem,
     validators: Validators<'a>,
     reference: Option<Program>,
 }
 
 /// Every file of the recipe, with what it should hold. Nothing is written.
-pub fn files<'a>(
-    engine: &'a Engine,
-    prepared: &'a PreparedProblem<'a>,
-    watcher: &Watcher,
-) -> Result<Vec<(PathBuf, Data)>> {
-    let (problem, generation) = (prepared.problem, &prepared.problem.authoring.generation);
+pub fn files(engine: &Engine, loaded: &LoadedProblem) -> Result<Vec<(PathBuf, Data)>> {
+    let (problem, generation) = (&loaded.problem, &loaded.problem.authoring.generation);
     engine.builder.prepare_reference(problem)?;
     let needs_reference =
         problem.checking.has_one_output() && generation.cases.iter().any(|case| case.answer.is_none());
-    let reference = || engine.build_trusted("reference solver", Job::of_reference(prepared)?.build_spec());
+    let reference = || engine.build_trusted("reference solver", Job::of_reference(loaded)?.build_spec());
     let reference = needs_reference.then(reference).transpose()?;
-    let generator = Generator { engine, prepared, validators: Validators::build(engine, problem)?, reference };
+    let generator = Generator { engine, loaded, validators: Validators::build(engine, problem)?, reference };
     let cases = engine.map(&generation.cases, |recipe| {
-        watcher(&|| format!("generating {} {}", problem.name, recipe.name));
+        engine.step(&|| format!("generating {} {}", problem.name, recipe.name));
         let blame = |cause| format!("{}, case {}: {cause}", problem.name, recipe.name);
         generator.case(recipe).map_err(|error| match error {
             Error::Input(cause) => Error::Input(blame(cause)),
@@ -53,9 +48,9 @@ pub fn is_due(problem: &Problem) -> bool {
 }
 
 /// Writes all the cases. Returns a warning if they are not those that the author had.
-pub fn write<'a>(engine: &'a Engine, prepared: &'a PreparedProblem<'a>) -> Result<Option<String>> {
-    destination::write_all(&files(engine, prepared, &|_| {})?, Data::write_to)?;
-    Ok(first_unsound(&prepared.problem.authoring.generation).map(|path| {
+pub fn write(engine: &Engine, loaded: &LoadedProblem) -> Result<Option<String>> {
+    destination::write_all(&files(engine, loaded)?, Data::write_to)?;
+    Ok(first_unsound(&loaded.problem.authoring.generation).map(|path| {
         format!(
             "{} does not have the checksum in hash.json, so the cases differ from the author's",
             shown(path).display()
@@ -77,7 +72,7 @@ fn first_unsound(generation: &Generation) -> Option<&PathBuf> {
 impl Generator<'_> {
     fn case(&self, recipe: &CaseRecipe) -> Result<[(PathBuf, Data); 2]> {
         self.engine.check_cancelled()?;
-        let problem = self.prepared.problem;
+        let problem = &self.loaded.problem;
         let case = problem.cases.iter().find(|case| case.name == recipe.name).cloned().unwrap_or_else(|| {
             let validator_arguments = vec![recipe.validator_arguments.clone(); problem.authoring.validators.len()];
             let options = CaseOptions { validator_arguments, ..CaseOptions::default() }.into();
@@ -98,7 +93,7 @@ impl Generator<'_> {
     }
 
     fn made(&self, content: &Content) -> Result<Data> {
-        let (engine, problem) = (self.engine, self.prepared.problem);
+        let (engine, problem) = (self.engine, &self.loaded.problem);
         match content {
             Content::Text(text) => engine.sandbox.store(text.as_bytes()).cannot("keep a case"),
             Content::File(path) => {
@@ -112,7 +107,7 @@ impl Generator<'_> {
     }
 
     fn answer(&self, program: &Program, case: &Case, input: &Data) -> Result<Data> {
-        let (engine, problem) = (self.engine, &self.prepared.manifest);
+        let (engine, problem) = (self.engine, &self.loaded.manifest);
         let settings = CaseManifest::new(case, problem).settings;
         let mode = settings.comparer.mode;
         if !mode.takes_outputs_as_answers() && problem.checker.is_none() {
@@ -121,7 +116,7 @@ impl Generator<'_> {
             )));
         }
         // A brute force is a usual reference, so it gets a tool's time.
-        let (own, tool) = (self.prepared.limits, self.prepared.problem.setup.tool_limits);
+        let (own, tool) = (self.loaded.limits, self.loaded.problem.setup.tool_limits);
         let limits = Limits { time: own.time.max(tool.time), memory: own.memory.max(tool.memory), ..own };
         let produced = CaseRun::new(engine, problem, program, limits, &settings).produce(input)?;
         let failed = |failure: crate::check::CheckResult| {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::counterexamples::{self, GradedWork};
 use super::intake::{Class, Member, Work};
@@ -9,7 +10,7 @@ use super::journal::Journal;
 use super::own_solutions::SolutionCheck;
 use super::student_results::{Counts, StudentResults};
 use super::{Decisions, GradingFolder, Rejudge, sources};
-use crate::engine::{Engine, Job, Observer, PreparedProblem, Stop, digest_of_jobs};
+use crate::engine::{Engine, Job, LoadedProblem, Stop, digest_of_jobs};
 use crate::identity::Digest;
 use crate::model::{Absence, Finding, Hold, HoldCause, Judgement, Place, Result, Results, Severity, Shard, Share};
 use crate::policy;
@@ -17,7 +18,6 @@ use crate::problem::{Problem, Source, files};
 use crate::program::RULES;
 use crate::report::plain;
 use crate::report::standings::{earned, is_judged};
-use crate::stress::Watcher;
 
 /// A class shares this many excerpts of each kind, so that a very large one fits in memory.
 const DETAILS_OF_CLASS: usize = 12_000;
@@ -25,14 +25,13 @@ const DETAILS_OF_STUDENT: (usize, usize) = (3, 50);
 
 pub struct Grading<'a> {
     pub engine: &'a Engine,
-    pub prepared_problems: &'a [PreparedProblem<'a>],
+    pub loaded_problems: &'a [LoadedProblem],
     pub class: &'a Class,
     pub folder: &'a GradingFolder,
     pub rejudge: Rejudge<'a>,
     pub decisions: &'a Decisions,
     pub share: Option<Share>,
-    /// If counterexamples are wanted, what to tell of the search for them.
-    pub counterexamples: Option<&'a Watcher<'a>>,
+    pub wants_counterexamples: bool,
     /// For each problem, the start of the command that judges a submission again.
     pub reruns: Vec<Vec<String>>,
 }
@@ -41,7 +40,7 @@ pub struct Graded {
     /// Without what is said of the run as a whole.
     pub results: Results,
     /// To be confirmed once the grades are out, so that no change of score goes untold.
-    pub journal: Journal,
+    pub journal: Arc<Journal>,
 }
 
 /// One student's work on one problem.
@@ -58,33 +57,37 @@ impl<'a> Slot<'a> {
 }
 
 impl Grading<'_> {
-    pub fn run(&self, observer: &dyn Observer) -> Result<Graded> {
-        let journal = self.folder.journal(self.engine.sandbox.cancel.clone())?;
-        self.prepared_problems.iter().try_for_each(|prepared| prepared.identify_cases(self.engine).map(drop))?;
+    pub fn run(&self) -> Result<Graded> {
+        let journal = Arc::new(self.folder.journal(self.engine.sandbox.cancel.clone())?);
+        self.loaded_problems.iter().try_for_each(|loaded| loaded.identify_cases(self.engine).map(drop))?;
         let mut slots = self.slots();
         let whole_job = || digest_of_jobs(self.engine, &slots.iter().map(|slot| self.job(slot)).collect::<Vec<_>>());
         let job = self.share.is_some().then(whole_job).transpose()?;
         let is_own = |row: usize| self.share.is_none_or(|share| row % share.count as usize + 1 == share.index as usize);
-        slots.retain(|slot| is_own(slot.place / self.prepared_problems.len()));
+        slots.retain(|slot| is_own(slot.place / self.loaded_problems.len()));
 
         let new_rules = note_new_rules(&journal);
         let (rejudge, confirmed) = (&self.rejudge, &self.decisions.confirmed);
         let check = SolutionCheck { engine: self.engine, journal: &journal, rejudge, confirmed };
-        let of_solutions = check.run(self.prepared_problems, observer)?;
-        let counts = Counts::default();
+        let of_solutions = check.run(self.loaded_problems)?;
+        let counts = Arc::<Counts>::default();
         let stores: Vec<_> = slots
             .iter()
             .map(|slot| &slot.member.student)
             .map(|student| StudentResults {
-                journal: &journal,
-                student: &student.id,
+                journal: Arc::clone(&journal),
+                student: student.id.clone(),
                 round: self.rejudge.round(student, &journal),
-                counts: &counts,
+                counts: Arc::clone(&counts),
             })
+            .map(Arc::new)
             .collect();
-        let jobs: Vec<_> =
-            slots.iter().zip(&stores).map(|(slot, store)| Job { store: Some(store), ..self.job(slot) }).collect();
-        let mut judgements = self.engine.judge(&jobs, observer);
+        let jobs: Vec<_> = slots
+            .iter()
+            .zip(&stores)
+            .map(|(slot, store)| Job { store: Some(store.clone()), ..self.job(slot) })
+            .collect();
+        let mut judgements = self.engine.judge(&jobs);
         policy::apply(self.engine, &jobs, &mut judgements);
         slots.iter().zip(&mut judgements).for_each(|(slot, judgement)| describe(judgement, slot.member, slot.work()));
         let changed = if counts.judged() > 0 { self.engine.builder.changed_trees() } else { Vec::new() };
@@ -100,7 +103,7 @@ impl Grading<'_> {
             self.class.findings.iter().chain(&of_solutions).filter(is_relevant).cloned().collect();
         findings.extend(judgements.iter().filter_map(absence));
         let students: Vec<_> = self.class.members.iter().map(|member| &member.student).collect();
-        let problems: Vec<_> = self.prepared_problems.iter().map(|prepared| prepared.problem.name.as_str()).collect();
+        let problems: Vec<_> = self.loaded_problems.iter().map(|loaded| loaded.problem.name.as_str()).collect();
         let mut results = Results { results: judgements, findings, ..Results::default() };
         self.decisions.apply(&mut results, &students, &problems, is_own(0))?;
         let Results { results: judgements, findings, .. } = &mut results;
@@ -112,8 +115,8 @@ impl Grading<'_> {
             }
             findings.extend(judgements.iter().filter_map(|judgement| score_change(&journal, judgement)));
         }
-        if let Some(watcher) = self.counterexamples {
-            let mut by_problem: Vec<Vec<GradedWork>> = self.prepared_problems.iter().map(|_| Vec::new()).collect();
+        if self.wants_counterexamples {
+            let mut by_problem: Vec<Vec<GradedWork>> = self.loaded_problems.iter().map(|_| Vec::new()).collect();
             for (index, judgement) in judgements.iter_mut().take(slots.len()).enumerate() {
                 by_problem[slots[index].problem].push(GradedWork {
                     job: &jobs[index],
@@ -121,8 +124,7 @@ impl Grading<'_> {
                     results: &stores[index],
                 });
             }
-            findings
-                .extend(by_problem.into_iter().filter_map(|all| counterexamples::attach(self.engine, all, watcher)));
+            findings.extend(by_problem.into_iter().filter_map(|all| counterexamples::attach(self.engine, all)));
         }
         findings.extend(changed.iter().map(|path| Finding::general(Severity::Note, changed_meanwhile(path))));
         findings.extend(new_rules);
@@ -154,20 +156,20 @@ impl Grading<'_> {
     }
 
     fn slots(&self) -> Vec<Slot<'_>> {
-        let of_member = |member| (0..self.prepared_problems.len()).map(move |problem| (member, problem));
+        let of_member = |member| (0..self.loaded_problems.len()).map(move |problem| (member, problem));
         let all = self.class.members.iter().flat_map(of_member).enumerate();
         all.map(|(place, (member, problem))| Slot { place, member, problem }).collect()
     }
 
-    fn job<'a>(&'a self, slot: &Slot<'a>) -> Job<'a> {
-        let share = DETAILS_OF_CLASS / (self.class.members.len() * self.prepared_problems.len()).max(1);
+    fn job(&self, slot: &Slot) -> Job {
+        let share = DETAILS_OF_CLASS / (self.class.members.len() * self.loaded_problems.len()).max(1);
         let job = |path| Job {
             submission: slot.member.student.id.clone(),
             details_kept: share.clamp(DETAILS_OF_STUDENT.0, DETAILS_OF_STUDENT.1),
-            ..Job::new(Source::Path(path), &self.prepared_problems[slot.problem])
+            ..Job::new(Source::Path(path), &self.loaded_problems[slot.problem])
         };
         match slot.work() {
-            Work::Submitted { path, choice, .. } => Job { choice: Some(choice), ..job(path.clone()) },
+            Work::Submitted { path, choice, .. } => Job { choice: Some(Arc::new(choice.clone())), ..job(path.clone()) },
             // It is judged on no case, only to learn what the problem is worth.
             _ => Job { stop: Stop::AtOnce, ..job(Default::default()) },
         }

@@ -107,7 +107,7 @@ impl Journal {
         self.unconfirmed.lock().unwrap_or_else(PoisonError::into_inner).extend(line(key, value));
     }
 
-    pub fn confirm(self) -> Result<()> {
+    pub fn confirm(&self) -> Result<()> {
         self.append(&self.unconfirmed.lock().unwrap_or_else(PoisonError::into_inner).concat());
         self.finish()
     }

@@ -1,11 +1,12 @@
 //! Tries the teacher's own solutions before anyone is graded. What they fail, right students would fail too.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use super::Rejudge;
 use super::journal::Journal;
 use super::student_results::{Counts, StudentResults};
-use crate::engine::{Engine, Job, Observer, PreparedProblem, Stop};
+use crate::engine::{Engine, Job, LoadedProblem, Stop};
 use crate::identity::Digest;
 use crate::model::text::{counted, head, visible};
 use crate::model::{CaseResult, Error, Finding, Judgement, Result, Severity, Student, Verdict};
@@ -17,27 +18,27 @@ const LINES_OF_COMPILER: usize = 8;
 
 pub struct SolutionCheck<'a> {
     pub engine: &'a Engine,
-    pub journal: &'a Journal,
+    pub journal: &'a Arc<Journal>,
     pub rejudge: &'a Rejudge<'a>,
     pub confirmed: &'a BTreeSet<String>,
 }
 
 impl SolutionCheck<'_> {
     /// An error names every failure that the teacher has not confirmed.
-    pub fn run(&self, problems: &[PreparedProblem], observer: &dyn Observer) -> Result<Vec<Finding>> {
+    pub fn run(&self, problems: &[LoadedProblem]) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
-        let jobs: Vec<_> = problems.iter().flat_map(|prepared| self.jobs(prepared, &mut findings)).collect();
+        let jobs: Vec<_> = problems.iter().flat_map(|loaded| self.jobs(loaded, &mut findings)).collect();
         // A failure may be one of chance, so nothing that was recorded before a stop is used after it.
         let key = Digest::of(&"stops for a solution");
         let stops: u64 = self.journal.get(key).unwrap_or_default();
         // No student's id has a NUL.
         let teacher = Student { id: format!("\0{stops}"), ..Student::default() };
-        let (round, counts) = (self.rejudge.round(&teacher, self.journal), Counts::default());
-        let store = StudentResults { journal: self.journal, student: &teacher.id, round, counts: &counts };
-        let jobs: Vec<_> = jobs.into_iter().map(|job| Job { store: Some(&store), ..job }).collect();
+        let (round, counts) = (self.rejudge.round(&teacher, self.journal), Arc::<Counts>::default());
+        let store = Arc::new(StudentResults { journal: Arc::clone(self.journal), student: teacher.id, round, counts });
+        let jobs: Vec<_> = jobs.into_iter().map(|job| Job { store: Some(store.clone()), ..job }).collect();
 
         let mut faults = Vec::new();
-        for (job, judgement) in jobs.iter().zip(self.engine.judge(&jobs, observer)) {
+        for (job, judgement) in jobs.iter().zip(self.engine.judge(&jobs)) {
             let verdict = judgement.grade.graded_verdict.unwrap_or(judgement.verdict);
             if !verdict.is_failure() || judgement.verdict == Verdict::Accepted || self.engine.is_cancelled() {
                 continue;
@@ -75,15 +76,15 @@ impl SolutionCheck<'_> {
 
     /// The accepted solutions that can run here. The reference solver only stands in for them, since it may be meant for
     /// small inputs, or take long to build.
-    fn jobs<'p>(&self, prepared: &'p PreparedProblem, findings: &mut Vec<Finding>) -> Vec<Job<'p>> {
-        let problem = prepared.problem;
+    fn jobs(&self, loaded: &LoadedProblem, findings: &mut Vec<Finding>) -> Vec<Job> {
+        let problem = &loaded.problem;
         let can_run = |job: &Job| self.engine.builder.lacking_toolchain(job.build_spec()).is_none();
         let accepted = problem.authoring.solutions.iter().filter(|solution| solution.is_accepted());
-        let mut jobs: Vec<_> = accepted.map(|solution| Job::of_solution(solution, prepared)).filter(can_run).collect();
+        let mut jobs: Vec<_> = accepted.map(|solution| Job::of_solution(solution, loaded)).filter(can_run).collect();
         // A Classroom repository stands in for its own reference, and is often the unsolved template.
         let is_template = problem.suite.as_ref().is_some_and(|suite| matches!(suite.runner, Runner::Steps { .. }));
         if jobs.is_empty() && !is_template {
-            let reference = Job::of_reference(prepared).ok().filter(can_run);
+            let reference = Job::of_reference(loaded).ok().filter(can_run);
             jobs.extend(reference.map(|job| Job {
                 submission: format!("{} (the reference)", job.source),
                 stop: Stop::AtTimeout,
@@ -99,7 +100,7 @@ impl SolutionCheck<'_> {
 
     /// It changes with the failing cases and their content, and not with what a failing program happens to print.
     fn code(&self, job: &Job, wrong: &[&CaseResult]) -> Result<String> {
-        let (problem, manifests) = (job.prepared.problem, job.prepared.identify_cases(self.engine)?);
+        let (problem, manifests) = (&job.loaded.problem, job.loaded.identify_cases(self.engine)?);
         let names: HashSet<_> = wrong.iter().map(|case| &case.name).collect();
         let failing: Vec<_> =
             problem.cases.iter().zip(manifests).filter(|(case, _)| names.contains(&case.name)).collect();

@@ -1,5 +1,6 @@
 //! Shows the engine one student's part of the journal, so that no recorded case runs again.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::journal::Journal;
@@ -26,29 +27,30 @@ impl Counts {
     }
 }
 
-pub struct StudentResults<'a> {
-    pub journal: &'a Journal,
-    pub student: &'a str,
+#[derive(Clone)]
+pub struct StudentResults {
+    pub journal: Arc<Journal>,
+    pub student: String,
     /// How often the student's results have been set aside.
     pub round: u64,
-    pub counts: &'a Counts,
+    pub counts: Arc<Counts>,
 }
 
-impl StudentResults<'_> {
+impl StudentResults {
     /// Where the journal keeps this student's result for `key`.
     pub fn own(&self, key: Digest) -> Digest {
-        Digest::of(&(self.student, self.round, key))
+        Digest::of(&(&self.student, self.round, key))
     }
 }
 
-impl ResultStore for StudentResults<'_> {
+impl ResultStore for StudentResults {
     fn build(&self, key: Digest) -> Option<BuildNote> {
         self.journal.get(self.own(key))
     }
 
     fn put_build(&self, key: Digest, note: &BuildNote) {
         let put = if note.compile_error.is_some() { Journal::put_failed } else { Journal::put };
-        put(self.journal, self.own(key), note);
+        put(&self.journal, self.own(key), note);
     }
 
     fn case(&self, key: Digest) -> Option<CaseResult> {
@@ -60,7 +62,7 @@ impl ResultStore for StudentResults<'_> {
     fn put_case(&self, key: Digest, result: &CaseResult) {
         self.counts.judged.fetch_add(1, Ordering::Relaxed);
         let put = if result.verdict.is_failure() { Journal::put_failed } else { Journal::put };
-        put(self.journal, self.own(key), &(result, result.credit));
+        put(&self.journal, self.own(key), &(result, result.credit));
     }
 
     fn memory_error(&self, key: Digest) -> Option<Option<MemoryError>> {

@@ -2,13 +2,14 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anstyle::AnsiColor;
 
 use super::options::SandboxChoice;
-use super::session::secrets_of;
 use super::{Status, console};
-use crate::engine::{Engine, Workers};
+use crate::engine::Engine;
+use crate::judge::{Judge, Settings};
 use crate::model::{Result, text};
 use crate::problem::{Framework, Overrides, Project};
 use crate::program::{Builder, Checkup, Health, examine};
@@ -43,15 +44,16 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     // The languages are worth checking even if the tier that was named fails.
     let mut tiers = [args.sandbox.tiers(), &[Tier::Off]].concat();
     tiers.dedup();
-    let sandbox = Sandbox::start(&tiers, cancel.clone())?;
+    let judge =
+        Judge::new(Settings { tiers, workers: NonZeroUsize::MIN, cancel: cancel.clone(), ..Settings::default() })?;
+    let engine = judge.engine(&project, &[], [], Arc::new(|_| {}));
+    let sandbox = &engine.sandbox;
     let sandbox_fails = sandbox.tier() == Tier::Off && args.sandbox != SandboxChoice::Off;
-    console::print(&sandbox_section(&sandbox, sandbox_fails))?;
+    console::print(&sandbox_section(sandbox, sandbox_fails))?;
 
-    let builder = Builder::new(&sandbox, secrets_of(&project), project.config.cache_size);
-    let checkups = examine(&builder, &setup)?;
+    let checkups = examine(&engine.builder, &setup)?;
     let rows: String = checkups.iter().map(|checkup| language_row(checkup, args.verbose)).collect();
     console::print(&format!("\nLanguages\n{rows}"))?;
-    let engine = Engine::new(&sandbox, builder, Workers::new(NonZeroUsize::MIN)?.into());
     console::print(&framework_section(&engine, &project, &checkups, args.verbose)?)?;
     console::print(&cache_section(&engine.builder))?;
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::options::Options;
 use super::session::Session;
 use super::{Status, console};
-use crate::engine::PreparedProblem;
 use crate::export;
+use crate::loading::{self, Readiness};
 use crate::model::{Error, Result};
 use crate::report::destination;
 use crate::sandbox::CancelToken;
@@ -35,11 +35,11 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     destination::check(&args.out)?;
     let project = args.options.project()?;
     let problems = project.open(&[args.problem.map_or_else(|| project.problem_for(&[]), Ok)?])?;
-    let session = Session::start(&args.options, &project, &problems, cancel)?;
-    let engine = session.engine([])?;
-    for problem in &problems {
-        export::refuse_unfit(problem).and_then(|()| problem.require_answers(|_| true))?;
-        let package = export::package(&engine, &PreparedProblem::new(&engine, problem)?)?;
+    let session = Session::start(&args.options, &project, &problems, [], false, cancel)?;
+    let engine = &session.engine;
+    for problem in problems {
+        export::refuse_unfit(&problem).and_then(|()| problem.require_answers(|_| true))?;
+        let package = export::package(engine, &loading::load(engine, problem, Readiness::Tools)?)?;
         destination::write(&args.out, |out| package.write_zip(out))?;
         package.warnings.iter().for_each(console::warn);
     }

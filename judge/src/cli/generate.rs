@@ -1,11 +1,11 @@
 //! `judge generate`: writes the cases of a problem's recipe.
 
 use super::Status;
-use super::console::{self, Spinner};
+use super::console;
 use super::options::Options;
 use super::session::Session;
-use crate::engine::PreparedProblem;
 use crate::generate;
+use crate::loading::{self, Readiness};
 use crate::model::text::{counted, visible};
 use crate::model::{Error, Result};
 use crate::problem::Origin;
@@ -50,11 +50,11 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
             zipped.name
         )));
     }
-    let session = Session::start(&args.options, &project, &problems, cancel)?;
-    let (engine, spinner) = (session.engine([])?, Spinner::new(false));
+    let session = Session::start(&args.options, &project, &problems, [], false, cancel)?;
     let (mut stale, mut lines) = (Vec::new(), String::new());
-    for problem in &problems {
-        let mut files = generate::files(&engine, &PreparedProblem::new(&engine, problem)?, &|step| spinner.show(step))?;
+    for problem in problems {
+        let loaded = loading::load(&session.engine, problem, Readiness::Tools)?;
+        let (mut files, problem) = (generate::files(&session.engine, &loaded)?, &loaded.problem);
         files.retain(|(path, content)| !content.is_in(path));
         for (path, _) in &files {
             let change =
@@ -73,7 +73,7 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
         );
         stale.append(&mut files);
     }
-    drop(spinner);
+    session.progress.clear();
     if !args.check {
         destination::write_all(&stale, Data::write_to)?;
     }

@@ -3,19 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use super::Status;
-use super::console::{self, Progress, Spinner};
+use super::console;
 use super::options::Options;
 use super::outputs::Outputs;
 use super::publishing::Publishing;
-use super::session::{self, Session};
+use super::session::Session;
 use crate::class::intake::{self, Class, ReadOptions};
 use crate::class::{self, Decisions, Grading, Rejudge};
+use crate::loading;
 use crate::model::{Command, Context, Error, LateRule, Result, Results, Share, Student};
 use crate::problem::{Problem, Project};
 use crate::report::{refuse_unmatched_hidden, terminal};
 use crate::sandbox::CancelToken;
 use crate::sandbox::WorkDir;
-use crate::stress::Watcher;
 use crate::submission::{Settings, Wanted};
 
 /// Grade a class: a folder or a zip of submissions, as it was downloaded
@@ -87,40 +87,32 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
         return Ok(Status::AsExpected);
     }
 
-    let session = Session::start(&args.options, &project, &problems, cancel)?;
-    session.require_sandbox()?;
-    let publisher = args.publishing.prepare(&args.out, &decisions, cancel)?;
-    let delivery = args.outputs.prepare()?;
     let private = [args.submissions.as_path(), &args.out, scratch.path()];
     let sheets = args.publishing.gradebook.iter().chain(&args.publishing.adjust).map(PathBuf::as_path);
-    let engine = session.engine(args.outputs.files().chain(private).chain(sheets))?;
+    let private = args.outputs.files().chain(private).chain(sheets);
+    let session = Session::start(&args.options, &project, &problems, private, args.outputs.quiet, cancel)?;
+    session.require_sandbox()?;
+    let publisher = args.publishing.prepare(&args.out, &decisions, cancel)?;
+    let (delivery, engine) = (args.outputs.prepare()?, &session.engine);
     if problems.iter().any(|problem| problem.suite.is_some()) {
-        session::ready_suites(&engine, &mut problems)?;
+        problems.iter_mut().try_for_each(|problem| loading::list_tests(engine, problem))?;
         refuse_unmatched_hidden(&project.unmatched_hidden(&problems))?;
     }
-    let progress = Progress::new(args.outputs.quiet);
-    let prepared_problems = session::prepare(&engine, &problems, &progress)?;
     let reruns = problems.iter().map(|problem| args.options.rerun(&problem.location.address)).collect();
-    let spinner = Spinner::new(args.outputs.quiet);
-    let watcher = |message: &dyn Fn() -> String| {
-        progress.clear();
-        spinner.show(message);
-    };
-    let counterexamples = args.counterexamples.then_some(&watcher as &Watcher);
+    let loaded_problems = loading::load_all(engine, problems)?;
     let (folder, share) = (&publisher.folder, args.shard);
     let graded = Grading {
-        engine: &engine,
-        prepared_problems: &prepared_problems,
+        engine,
+        loaded_problems: &loaded_problems,
         class: &class,
         folder,
         rejudge,
         decisions: &decisions,
         share,
-        counterexamples,
+        wants_counterexamples: args.counterexamples,
         reruns,
     }
-    .run(&progress)?;
-    drop((progress, spinner));
+    .run()?;
 
     let Results { results, findings, shard, confirmed, .. } = graded.results;
     let results = Results { findings, shard, confirmed, ..session.results(Command::Grade, results) };

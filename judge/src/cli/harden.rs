@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::Status;
-use super::console::{self, Progress, Spinner};
+use super::console;
 use super::options::Options;
 use super::outputs::Outputs;
-use super::session::{self, Session};
+use super::session::Session;
 use crate::class::intake::{self, Class, ReadOptions, Work};
 use crate::engine::Job;
 use crate::harden::{self, Plan};
+use crate::loading;
 use crate::model::text::counted;
 use crate::model::{ByteSize, Command, Context, Result, Results, Seconds};
 use crate::problem::{Problem, Project, Source};
@@ -74,33 +75,41 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
         .map(|path| read_class(path, &project, &problems, scratch.path(), cancel))
         .transpose()?;
 
-    let session = Session::start(&args.options, &project, &problems, cancel)?;
+    let session = Session::start(
+        &args.options,
+        &project,
+        &problems,
+        args.outputs.files().chain(args.against.as_deref()).chain([scratch.path()]),
+        args.outputs.quiet,
+        cancel,
+    )?;
     if class.is_some() {
         session.require_sandbox()?;
     }
-    let engine = session.engine(args.outputs.files().chain(args.against.as_deref()).chain([scratch.path()]))?;
-    let prepared_problems = session::prepare(&engine, &problems, &Progress::new(args.outputs.quiet))?;
+    let engine = &session.engine;
+    let loaded_problems = loading::load_all(engine, problems)?;
     let plan =
         Plan { seed: args.seed, duration: args.duration.0, bytes: args.size.0 as usize, inputs: args.runs as usize };
     let (mut hardenings, mut findings) = (Vec::new(), Vec::new());
-    for (index, (prepared, folder)) in prepared_problems.iter().zip(&folders).enumerate() {
+    for (index, (loaded, folder)) in loaded_problems.iter().zip(&folders).enumerate() {
         let members = class.iter().flat_map(|class| &class.members);
         let programs = members.clone().filter_map(|member| {
             let Work::Submitted { path, choice, .. } = &member.work[index] else { return None };
-            let job = Job::new(Source::Path(path.clone()), prepared);
-            Some(Job { submission: plain::student(&member.student), choice: Some(choice), ..job })
+            let job = Job::new(Source::Path(path.clone()), loaded);
+            Some(Job { submission: plain::student(&member.student), choice: Some(choice.clone().into()), ..job })
         });
         let programs: Vec<_> = programs.collect();
         if let absent @ 1.. = members.count() - programs.len() {
             console::warn(format!(
                 "{} in --against had no program for {}; `judge grade --dry-run` says why",
                 counted(absent, "hand-in"),
-                prepared.problem.name
+                loaded.problem.name
             ));
         }
-        let bar = Spinner::lasting(plan.duration, args.outputs.quiet);
+        session.progress.expect_steps_for(plan.duration);
         let (hardening, found) =
-            harden::harden(&engine, prepared, &programs, plan, folder.as_deref(), &|step| bar.show(step))?;
+            harden::harden(engine, loaded, &programs, plan, folder.as_deref(), &|step| engine.step(step))?;
+        session.progress.clear();
         hardenings.push(hardening);
         findings.extend(found);
     }

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use super::Status;
-use super::console::{self, Progress};
+use super::console;
 use super::options::Options;
-use super::session::{self, Session};
+use super::session::Session;
 use crate::bundle::Bundle;
-use crate::engine::{Engine, Job, PreparedProblem};
+use crate::engine::{Engine, Job, LoadedProblem};
 use crate::kit::{self, Extras};
+use crate::loading::{self, Readiness};
 use crate::model::text::{counted, visible};
 use crate::model::{Context, Error, Result};
 use crate::problem::{Project, files};
@@ -55,20 +56,20 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     args.share.iter().try_for_each(|path| files::require(path))?;
     let project = args.options.project()?;
     let mut problems = project.open(&args.problems)?;
-    let session = Session::start(&args.options, &project, &problems, cancel)?;
-    let engine = session.engine([])?;
-    session::ready_suites(&engine, &mut problems)?;
+    let session = Session::start(&args.options, &project, &problems, [], false, cancel)?;
+    let engine = &session.engine;
+    problems.iter_mut().try_for_each(|problem| loading::list_tests(engine, problem))?;
     refuse_unmatched_hidden(&project.unmatched_hidden(&problems))?;
     problems.iter().try_for_each(|problem| problem.require_answers(|case| !case.hidden))?;
-    let prepared_problems = session::prepare(&engine, &problems, &Progress::new(false))?;
 
     let mut others: Vec<_> = project.open_each(&[]).into_iter().flatten().flatten().collect();
     others.retain(|other| problems.iter().all(|own| own.location.folder != other.location.folder));
+    let loaded_problems = loading::load_all(engine, problems)?;
     let extras =
         Extras { shared: &args.share, has_judge: args.with_judge || args.workflow, has_workflow: args.workflow };
-    let mut bundle = kit::bundle(&engine, &prepared_problems, &others, extras)?;
-    for prepared in prepared_problems.iter().filter(|prepared| prepared.problem.suite.is_some()) {
-        let warning = try_out(&engine, &project, &bundle, prepared)?;
+    let mut bundle = kit::bundle(engine, &loaded_problems, &others, extras)?;
+    for loaded in loaded_problems.iter().filter(|loaded| loaded.problem.suite.is_some()) {
+        let warning = try_out(engine, &project, &bundle, loaded)?;
         bundle.warnings.extend(warning);
     }
     if is_zip {
@@ -85,19 +86,18 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
 }
 
 /// A warning if the reference solution gets another verdict from the kit, whose tests may lack a file.
-fn try_out(engine: &Engine, project: &Project, bundle: &Bundle, whole: &PreparedProblem) -> Result<Option<String>> {
+fn try_out(engine: &Engine, project: &Project, bundle: &Bundle, whole: &LoadedProblem) -> Result<Option<String>> {
     let folder = engine.sandbox.work_dir().join("kit");
     if !folder.exists() {
         bundle.write_folder(&folder).cannot("try the kit out")?;
     }
-    let own = folder.join(kit::folder_of(whole.problem));
+    let own = folder.join(kit::folder_of(&whole.problem));
     let mut public = project.open_even_without_cases(Some(&own.to_string_lossy()))?;
     public.authoring = whole.problem.authoring.clone();
-    let public = PreparedProblem::new(engine, &public)?;
+    let public = loading::load(engine, public, Readiness::Tools)?;
     let is_public = |name: &String| public.problem.cases.iter().any(|case| case.name == *name);
     let only = Some(whole.problem.cases.iter().map(|case| is_public(&case.name)).collect());
-    let judged =
-        engine.judge(&[Job { only, ..Job::of_reference(whole)? }, Job::of_reference(&public)?], &Progress::new(false));
+    let judged = engine.judge(&[Job { only, ..Job::of_reference(whole)? }, Job::of_reference(&public)?]);
     let [before, after] = &judged[..] else { return Err(Error::Interrupted) };
     Ok(before.cases.iter().zip(&after.cases).find(|(was, is)| was.verdict != is.verdict).map(|(was, is)| {
         format!(

@@ -11,10 +11,11 @@ mod grade;
 mod harden;
 mod init;
 mod kit;
+mod machine_speed;
 mod manual;
 mod options;
 mod outputs;
-mod pace;
+mod progress;
 mod publishing;
 mod remeasuring;
 mod report;
@@ -106,6 +107,7 @@ impl Status {
     }
 }
 
+/// Runs the command that `arguments` name. The first of them is the program's own name.
 pub fn main(mut arguments: Vec<OsString>) -> ExitCode {
     if implies_run(arguments.get(1)) {
         arguments.insert(arguments.len().min(1), "run".into());

@@ -1,13 +1,14 @@
 //! The flags that every judging command shares.
 
-use std::num::{NonZeroU16, NonZeroUsize};
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use crate::model::{ByteSize, CompareMode, Result, Seconds};
-use crate::problem::{Opener, Overrides, Project, TempFolder};
-use crate::sandbox::{Tier, WorkDir};
+use crate::judge;
+use crate::model::{ByteSize, CompareMode, Context, Result, Seconds};
+use crate::problem::{Overrides, Project};
+use crate::sandbox::Tier;
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Judging")]
@@ -30,7 +31,7 @@ pub struct Options {
 
     /// How many programs to run at once [default: one a core]
     #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroU16>,
+    pub jobs: Option<NonZeroU16>,
 
     /// How to isolate programs; `auto` takes the strongest tier that works
     #[arg(long, value_name = "TIER", value_enum, default_value_t)]
@@ -66,9 +67,8 @@ impl SandboxChoice {
     }
 }
 
-/// Zips are unpacked in work folders, which the next judge sweeps away if this one is killed.
 pub fn find_project(config_file: Option<&Path>, overrides: Overrides) -> Result<Project> {
-    Project::find(config_file, overrides, Opener::new(|| Ok(Box::new(WorkDir::create()?) as TempFolder)))
+    judge::find_project(&std::env::current_dir().cannot("tell the current folder")?, config_file, overrides)
 }
 
 impl Options {
@@ -84,10 +84,6 @@ impl Options {
         self.config
             .clone()
             .map_or_else(|| nearest.into_iter().chain([here.join("judge.toml")]).collect(), |file| vec![file])
-    }
-
-    pub fn workers(&self) -> NonZeroUsize {
-        self.jobs.map_or_else(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN), NonZeroUsize::from)
     }
 
     /// The start of a command that judges `problem` again under the same conditions.

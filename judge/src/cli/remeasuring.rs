@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::console::Progress;
+use super::machine_speed::SpeedMeter;
 use super::outputs::Delivery;
-use super::pace::PaceMeter;
 use crate::engine::{Engine, Job};
 use crate::model::{ChangeKind, Judgement, Results, Verdict};
 
@@ -59,12 +58,11 @@ fn find_too_slow_without_pace(delivery: &Delivery, judgements: &mut Vec<Judgemen
 fn keep_best_times(engine: &Engine, job: &Job, judgement: &mut Judgement) {
     let accepted = judgement.cases.iter_mut().filter(|case| case.verdict == Verdict::Accepted);
     let mut accepted: HashMap<_, _> = accepted.map(|case| (case.name.clone(), case)).collect();
-    let only = Some(job.prepared.problem.cases.iter().map(|case| accepted.contains_key(&case.name)).collect());
-    let silent = Progress::new(true);
-    let meter = PaceMeter::new(&silent, true);
+    let only = Some(job.loaded.problem.cases.iter().map(|case| accepted.contains_key(&case.name)).collect());
+    let meter = SpeedMeter::default();
     // Or one slow start of an interpreter would be charged to every repeat.
     engine.sandbox.end_idle_fork_servers();
-    let mut again = engine.judge(&[Job { only, ..job.clone() }], &meter);
+    let mut again = meter.attach(engine, true).judge(&[Job { only, ..job.clone() }]);
     meter.mark(&mut again);
     judgement.pace_ms = again.iter().filter_map(|again| again.pace_ms).chain(judgement.pace_ms).reduce(f64::min);
     for new in again.iter().flat_map(|again| &again.cases).filter(|new| new.verdict == Verdict::Accepted) {

@@ -2,17 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::console::Progress;
+use super::machine_speed::SpeedMeter;
 use super::options::Options;
 use super::outputs::Outputs;
-use super::pace::PaceMeter;
 use super::rows::Rows;
-use super::session::{self, Session};
+use super::session::Session;
+use super::watch::LastFailures;
 use super::watched_files::WatchedFiles;
 use super::{Status, remeasuring, watch};
-use crate::engine::{Engine, Job, Observer, PreparedProblem, REFERENCE, Stop, digest_of_judgement, take_share};
-use crate::model::{Command, Context, Error, Judgement, Pattern, Result, Results, Share, Verdict, text};
+use crate::engine::{Engine, Job, LoadedProblem, REFERENCE, Stop, digest_of_judgement, take_share};
+use crate::loading::{self, Readiness};
+use crate::model::{Command, Context, Judgement, Pattern, Result, Results, Share, Verdict, text};
 use crate::policy;
 use crate::problem::{Problem, Project, Selection, Source, Unopened, files};
 use crate::sandbox::CancelToken;
@@ -46,10 +48,6 @@ pub struct Args {
     #[arg(long, conflicts_with = "shard")]
     watch: bool,
 
-    /// Given to each run of --watch
-    #[arg(long, hide = true)]
-    last_results: Option<PathBuf>,
-
     /// Stop at the first case that fails
     #[arg(long)]
     fail_fast: bool,
@@ -82,60 +80,58 @@ pub fn run(mut args: Args, cancel: &CancelToken) -> Result<Status> {
     if args.watch {
         // A mistake in the command cannot be mended by saving a file.
         args.options.project().and_then(|project| args.open_problems(&project))?;
-        return watch::watch(cancel, || args.watched_files());
+        return watch::watch(cancel, || args.watched_files(), |cancel, last| judge_once(&args, cancel, Some(last)));
     }
-    match judge_once(&args, cancel) {
-        Err(Error::Interrupted) if args.last_results.is_some() => Ok(Status::Interrupted),
-        ended => ended,
-    }
+    judge_once(&args, cancel, None)
 }
 
-fn judge_once(args: &Args, cancel: &CancelToken) -> Result<Status> {
+/// `last` is given under `--watch`.
+fn judge_once(args: &Args, cancel: &CancelToken, last: Option<&mut LastFailures>) -> Result<Status> {
     let project = args.options.project()?;
     let (mut rows, mut problems) = Rows::new(args.open_problems(&project)?, args.submission_name(), &args.options)?;
     project.note_other_problems(&mut problems, args.submission.as_deref());
     let delivery = args.outputs.prepare()?;
-    let session = Session::start(&args.options, &project, &problems, cancel)?;
+    let session = Session::start(&args.options, &project, &problems, args.outputs.files(), args.outputs.quiet, cancel)?;
     if args.outputs.gives_grades() {
         session.require_sandbox()?;
     }
-    let engine = session.engine(args.outputs.files())?;
-    rows.sift(&mut problems, |problem| session::ready_suites(&engine, std::slice::from_mut(problem)))?;
+    let engine = &session.engine;
+    rows.sift(&mut problems, |problem| loading::list_tests(engine, problem))?;
 
     let delivery = delivery.with_unmatched_hidden(project.unmatched_hidden(&problems))?;
     let selection = Selection::new(&args.cases, &problems)?;
     problems.retain(|problem| problem.cases.iter().any(|case| selection.wants(case)));
     rows.sift(&mut problems, |problem| problem.require_answers(|case| selection.wants(case)))?;
-    let mut manifests = args.manifests(&engine, &problems, &selection);
+    let mut problems: Vec<_> = problems.into_iter().map(Arc::new).collect();
+    let mut manifests = args.manifests(engine, &problems, &selection);
     if let Some(baseline) = delivery.baseline().filter(|_| args.changed) {
         args.carry_over(baseline, &manifests, &mut problems, &mut rows);
     }
 
-    let mut prepared_problems = Vec::new();
+    let mut loaded_problems = Vec::new();
     for problem in &problems {
-        let prepared = session::prepare_one(&engine, problem, &Progress::new(args.outputs.quiet));
-        prepared_problems.extend(rows.attempt(problem, prepared)?);
+        let loaded = loading::load(engine, Arc::clone(problem), Readiness::Judging);
+        loaded_problems.extend(rows.attempt(problem, loaded)?);
     }
     let mut jobs = Vec::new();
-    for prepared in &prepared_problems {
-        let job = args.job(prepared, &selection).and_then(|job| job.gathered(&engine));
-        jobs.extend(rows.attempt(prepared.problem, job)?);
+    for loaded in &loaded_problems {
+        let job = args.job(loaded, &selection).and_then(|job| job.gathered(engine));
+        jobs.extend(rows.attempt(&loaded.problem, job)?);
     }
     let (jobs, shard) = match args.shard {
-        Some(share) => take_share(&engine, &jobs, share).map(|(jobs, shard)| (jobs, Some(shard)))?,
+        Some(share) => take_share(engine, &jobs, share).map(|(jobs, shard)| (jobs, Some(shard)))?,
         None => (jobs, None),
     };
-    args.last_results.iter().try_for_each(|file| watch::judge_failures_first(&engine, &jobs, file))?;
-    let progress = Progress::new(args.outputs.quiet);
-    let meter = PaceMeter::new(&progress, args.outputs.compares_times());
-    let mut judgements = args.judge(&engine, &jobs, &meter);
+    last.iter().try_for_each(|last| last.judge_first(engine, &jobs))?;
+    let meter = SpeedMeter::default();
+    let mut judgements = args.judge(&meter.attach(engine, args.outputs.compares_times()), &jobs);
     meter.mark(&mut judgements);
-    progress.clear();
-    if args.last_results.is_some() && engine.is_cancelled() {
-        return Err(Error::Interrupted);
+    if let Some(last) = last {
+        engine.check_cancelled()?;
+        last.update(&judgements);
     }
-    remeasuring::settle_slowdowns(&delivery, &engine, &jobs, &mut judgements);
-    policy::apply(&engine, &jobs, &mut judgements);
+    remeasuring::settle_slowdowns(&delivery, engine, &jobs, &mut judgements);
+    policy::apply(engine, &jobs, &mut judgements);
     for judgement in &mut judgements {
         judgement.manifest = manifests.remove(&judgement.problem).unwrap_or_default();
     }
@@ -189,10 +185,10 @@ impl Args {
 
     /// By the problem's name. They cost a reading of every case, so there are none unless they can be of use. A fault
     /// that leaves a problem without one comes up again when it is judged.
-    fn manifests(&self, engine: &Engine, problems: &[Problem], selection: &Selection) -> HashMap<String, String> {
-        let is_wanted = self.changed || (self.outputs.stores_results() && self.last_results.is_none());
-        let of_problem = |problem: &Problem| {
-            let digest = digest_of_judgement(engine, problem, &|prepared| self.job(prepared, selection));
+    fn manifests(&self, engine: &Engine, problems: &[Arc<Problem>], selection: &Selection) -> HashMap<String, String> {
+        let is_wanted = self.changed || self.outputs.stores_results();
+        let of_problem = |problem: &Arc<Problem>| {
+            let digest = digest_of_judgement(engine, problem, &|loaded| self.job(loaded, selection));
             Ok(digest.ok().map(|digest| (problem.name.clone(), digest.short_hex())))
         };
         engine.map(if is_wanted { problems } else { &[] }, of_problem).into_iter().flatten().flatten().collect()
@@ -203,7 +199,7 @@ impl Args {
         &self,
         baseline: &Results,
         manifests: &HashMap<String, String>,
-        problems: &mut Vec<Problem>,
+        problems: &mut Vec<Arc<Problem>>,
         rows: &mut Rows,
     ) {
         let is_usable = baseline.command == Command::Run && baseline.shard.is_none();
@@ -225,35 +221,35 @@ impl Args {
         problems.retain(|problem| !carried.contains(&problem.name));
     }
 
-    fn job<'a>(&self, prepared: &'a PreparedProblem, selection: &Selection) -> Result<Job<'a>> {
-        let problem = prepared.problem;
+    fn job(&self, loaded: &LoadedProblem, selection: &Selection) -> Result<Job> {
+        let problem = &loaded.problem;
         let mut rerun = self.options.rerun(&problem.location.address);
         rerun.extend(self.language.iter().flat_map(|language| ["--language".to_owned(), language.clone()]));
         let job = match (&self.submission, &self.command[..]) {
             (Some(path), _) => {
                 rerun.push(path.display().to_string());
-                Job::of_path(path, self.language.clone(), prepared)
+                Job::of_path(path, self.language.clone(), loaded)
             }
-            (None, []) => Job::of_reference(prepared)?,
+            (None, []) => Job::of_reference(loaded)?,
             (None, words) => {
                 rerun.extend(["--".to_owned()].into_iter().chain(words.to_vec()));
                 let folder = std::env::current_dir().cannot("tell the current folder")?;
-                Job::new(Source::Command { build: Vec::new(), run: words.to_vec(), folder }, prepared)
+                Job::new(Source::Command { build: Vec::new(), run: words.to_vec(), folder }, loaded)
             }
         };
         let only = (!self.cases.is_empty()).then(|| problem.cases.iter().map(|case| selection.wants(case)).collect());
         Ok(Job { only, stop: if self.fail_fast { Stop::AtFailure } else { Stop::Never }, rerun, ..job })
     }
 
-    fn judge(&self, engine: &Engine, jobs: &[Job], observer: &dyn Observer) -> Vec<Judgement> {
+    fn judge(&self, engine: &Engine, jobs: &[Job]) -> Vec<Judgement> {
         if !self.fail_fast {
-            return engine.judge(jobs, observer);
+            return engine.judge(jobs);
         }
         let mut judgements: Vec<Judgement> = Vec::new();
         for job in jobs {
             let has_failed = judgements.iter().any(|earlier| earlier.verdict != Verdict::Accepted);
             let stop = if has_failed { Stop::AtOnce } else { job.stop };
-            judgements.extend(engine.judge(&[Job { stop, ..job.clone() }], observer));
+            judgements.extend(engine.judge(&[Job { stop, ..job.clone() }]));
         }
         judgements
     }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Status;
-use super::console::{self, Spinner};
 use super::options::Options;
 use super::outputs::Outputs;
-use super::session::{self, Session};
+use super::session::Session;
 use crate::engine::{Engine, Job};
+use crate::loading::{self, Readiness};
 use crate::model::{
     CaseResult, Command, Context, Detail, Error, Finding, Grade, Judgement, Pattern, Result, Results, Seconds,
     Severity, Verdict, is_in_secret_folder,
@@ -92,21 +92,26 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let delivery = args.outputs.prepare()?;
     let against = args.against.as_deref().map(Source::from_flag).transpose()?;
 
-    let session = Session::start(&args.options, &project, &problems, cancel)?;
+    let session = Session::start(
+        &args.options,
+        &project,
+        &problems,
+        args.outputs.files().chain(saved.iter().flatten().map(PathBuf::as_path)),
+        args.outputs.quiet,
+        cancel,
+    )?;
     if args.outputs.gives_grades() {
         session.require_sandbox()?;
     }
-    let engine = session.engine(args.outputs.files().chain(saved.iter().flatten().map(PathBuf::as_path)))?;
-    // Until its tests are listed, a mistyped pattern in `hidden` cannot be told from one that is meant for them.
-    if problems[0].pending_marking.as_ref().is_some_and(|it| !it.own_hidden.is_empty()) && problems[0].runs_programs() {
-        session::ready_suites(&engine, &mut problems)?;
-    }
+    let engine = &session.engine;
+    loading::list_tests(engine, &mut problems[0])?;
     let delivery = delivery.with_unmatched_hidden(project.unmatched_hidden(&problems))?;
     let from = args.from.as_deref().map(|name| case_called(name, &problems[0], &project)).transpose()?;
-    let prepared_problems = session::prepare(&engine, &problems, &console::Progress::new(args.outputs.quiet))?;
-    let job = Job::of_path(&args.submission, args.language.clone(), &prepared_problems[0]).gathered(&engine)?;
-    let harness = StressHarness::new(&engine, &prepared_problems[0], against, from.as_ref())?.for_staff();
-    let (judgement, failure) = args.stress(&engine, &harness, &job, from.as_ref())?;
+    let [problem] = problems;
+    let loaded = loading::load(engine, problem, Readiness::Judging)?;
+    let job = Job::of_path(&args.submission, args.language.clone(), &loaded).gathered(engine)?;
+    let harness = StressHarness::new(engine, &loaded, against, from.as_ref())?.for_staff();
+    let (judgement, failure) = args.stress(engine, &harness, &job, from.as_ref())?;
 
     let findings = match saved.zip(failure) {
         Some((paths, failure)) => save(&paths, &failure, &judgement.problem)?,
@@ -142,10 +147,9 @@ impl Args {
         let duration: Option<Duration> = self.duration.map(|duration| duration.0);
         let runs = self.runs.map(|runs| runs as usize).or(duration.is_none().then_some(DEFAULT_RUNS));
         let start = from.map_or(Start::Search(Plan { seed: self.seed, runs, duration }), Start::Case);
-        let spinner = Spinner::new(self.outputs.quiet);
         // The outcome is the judgement's one case, so that reports which count cases have one to count.
         let (case, failure) =
-            match stress::stress(harness, &program, start, self.shrink_time.0, &|step| spinner.show(step))? {
+            match stress::stress(harness, &program, start, self.shrink_time.0, &|step| engine.step(step))? {
                 Outcome::Survived(message) => {
                     judgement.message.clone_from(&message);
                     let name = stress::CASE_NAME.to_owned();

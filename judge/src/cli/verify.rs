@@ -1,13 +1,16 @@
 //! `judge verify`: checks a problem's data and its labelled solutions.
 
-use super::console::{self, Progress};
+use std::sync::Arc;
+
+use super::console;
+use super::machine_speed::SpeedMeter;
 use super::options::Options;
 use super::outputs::Outputs;
-use super::pace::PaceMeter;
 use super::rows::Rows;
-use super::session::{self, Session};
+use super::session::Session;
 use super::{Status, remeasuring};
 use crate::engine::REFERENCE;
+use crate::loading::{self, Readiness};
 use crate::model::{Command, Error, Finding, Result, Results, Severity, Share};
 use crate::problem::{Problem, Project};
 use crate::sandbox::CancelToken;
@@ -59,31 +62,31 @@ fn check(args: &Args, findings: &mut Vec<Finding>, cancel: &CancelToken) -> Resu
     let delivery = args.outputs.prepare()?;
     if args.update_answers {
         let problems: Vec<_> = project.open_each(&args.problems)?.into_iter().flatten().collect();
-        args.update(&project, &problems, findings, cancel)?;
+        args.update(&project, problems, findings, cancel)?;
     }
     let (mut rows, mut problems) = Rows::new(project.open_each(&args.problems)?, REFERENCE.into(), &args.options)?;
     rows.sift(&mut problems, |problem| problem.require_answers(|_| true))?;
-    let session = Session::start(&args.options, &project, &problems, cancel)?;
+    let session = Session::start(&args.options, &project, &problems, args.outputs.files(), args.outputs.quiet, cancel)?;
     if args.outputs.gives_grades() {
         session.require_sandbox()?;
     }
-    let engine = session.engine(args.outputs.files())?;
-    rows.sift(&mut problems, |problem| session::ready_suites(&engine, std::slice::from_mut(problem)))?;
+    let engine = &session.engine;
+    rows.sift(&mut problems, |problem| loading::list_tests(engine, problem))?;
     let delivery = delivery.with_unmatched_hidden(project.unmatched_hidden(&problems))?;
-    let shard = args.shard.map(|share| verify::take_share(&engine, &mut problems, share));
+    let shard = args.shard.map(|share| verify::take_share(engine, &mut problems, share));
 
-    let progress = Progress::new(args.outputs.quiet);
     let mut judgements = Vec::new();
-    for problem in &problems {
+    for problem in problems.into_iter().map(Arc::new) {
         let mut verify = || {
-            let mut prepared = session::with_cases(&engine, problem)?;
-            let measured = prepared.infer_time_limit(&engine, &progress)?;
+            let mut loaded = loading::load(engine, Arc::clone(&problem), Readiness::Cases)?;
+            let measured = loaded.infer_time_limit(engine)?;
             let rerun = args.options.rerun(&problem.location.address);
-            let meter = PaceMeter::new(&progress, args.outputs.compares_times());
-            let mut verification = Verification::new(&engine, &prepared, &meter, rerun);
+            let meter = SpeedMeter::default();
+            let metered = meter.attach(engine, args.outputs.compares_times());
+            let mut verification = Verification::new(&metered, &loaded, rerun);
             let checked = verification.check_all(measured);
             meter.mark(&mut verification.judgements);
-            remeasuring::settle_slowdowns(&delivery, &engine, &verification.jobs, &mut verification.judgements);
+            remeasuring::settle_slowdowns(&delivery, engine, &verification.jobs, &mut verification.judgements);
             findings.append(&mut verification.findings);
             if matches!(checked, Ok(()) | Err(Error::Interrupted)) {
                 judgements.append(&mut verification.judgements);
@@ -92,10 +95,9 @@ fn check(args: &Args, findings: &mut Vec<Finding>, cancel: &CancelToken) -> Resu
         };
         match verify() {
             Err(Error::Interrupted) => break,
-            checked => _ = rows.attempt(problem, checked)?,
+            checked => _ = rows.attempt(&problem, checked)?,
         }
     }
-    drop(progress);
 
     let (findings, some_problems_only) = (std::mem::take(findings), !args.problems.is_empty());
     let results = Results { findings, shard, some_problems_only, ..session.results(Command::Verify, judgements) };
@@ -106,24 +108,24 @@ impl Args {
     fn update(
         &self,
         project: &Project,
-        problems: &[Problem],
+        problems: Vec<Problem>,
         findings: &mut Vec<Finding>,
         cancel: &CancelToken,
     ) -> Result<()> {
-        let session = Session::start(&self.options, project, problems, cancel)?;
-        let engine = session.engine([])?;
-        let update = |problem| {
-            let mut prepared = session::with_cases(&engine, problem)?;
+        let session = Session::start(&self.options, project, &problems, [], self.outputs.quiet, cancel)?;
+        let (engine, is_alone) = (&session.engine, problems.len() == 1);
+        let update = |problem: &Arc<Problem>| {
+            let mut loaded = loading::load(engine, Arc::clone(problem), Readiness::Cases)?;
             // A limit cannot be inferred without answers.
             if problem.authoring.timing.inferred_in_steps_of.is_some() {
-                prepared.limits.time = problem.setup.tool_limits.time;
+                loaded.limits.time = problem.setup.tool_limits.time;
             }
-            verify::update_answers(&engine, &prepared)
+            verify::update_answers(engine, &loaded)
         };
-        for problem in problems {
-            match update(problem) {
+        for problem in problems.into_iter().map(Arc::new) {
+            match update(&problem) {
                 Ok(changes) => findings.extend(changes),
-                Err(error) if problems.len() == 1 || matches!(error, Error::Interrupted) => return Err(error),
+                Err(error) if is_alone || matches!(error, Error::Interrupted) => return Err(error),
                 Err(error) => findings.push(Finding::on_problem(&problem.name, Severity::Error, error.to_string())),
             }
         }

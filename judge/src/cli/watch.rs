@@ -1,33 +1,37 @@
-//! `judge run --watch`: starts each run as a process of its own, so that one which is out of date can be interrupted.
+//! `judge run --watch`: judges again after each save, and cancels the run that the save has made out of date.
 
-use std::collections::HashSet;
-use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::process::{Child, Command};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use notify::{Event, RecursiveMode, Watcher};
-use rustix::process::{Pid, Signal, kill_process};
 
 use super::watched_files::WatchedFiles;
 use super::{Status, console};
 use crate::engine::{Engine, Job};
 use crate::model::text::visible;
-use crate::model::{CaseResult, Context, Result, Results, Verdict};
+use crate::model::{CaseResult, Context, Judgement, Result, Verdict};
 use crate::problem::files::shown;
-use crate::report::{json, plain};
-use crate::sandbox::{CancelToken, WorkDir};
+use crate::report::plain;
+use crate::sandbox::CancelToken;
 
 /// An editor saves in several steps.
-const SETTLING: Duration = Duration::from_millis(60);
-const MOST_SHOWN_EARLY: usize = 5;
+const SAVE_TIME: Duration = Duration::from_millis(60);
+const MAX_SHOWN_EARLY: usize = 5;
+
+/// The names of the first cases that failed in the last run, by problem.
+#[derive(Default)]
+pub struct LastFailures(HashMap<String, HashSet<String>>);
 
 /// `find_files` is asked before each run, since the configuration may have changed.
-pub fn watch(token: &CancelToken, find_files: impl Fn() -> WatchedFiles) -> Result<Status> {
-    let work_dir = WorkDir::create().cannot("make a temporary folder; check TMPDIR")?;
-    let [last_results, new_results] = ["last.json", "new.json"].map(|name| work_dir.as_ref().join(name));
+pub fn watch(
+    cancel: &CancelToken,
+    find_files: impl Fn() -> WatchedFiles,
+    run: impl Fn(&CancelToken, &mut LastFailures) -> Result<Status> + Sync,
+) -> Result<Status> {
+    let mut last_failures = LastFailures::default();
     let (sender, events) = mpsc::channel();
     let report = move |event: notify::Result<Event>| {
         if !event.is_ok_and(|event| event.kind.is_access()) {
@@ -35,7 +39,7 @@ pub fn watch(token: &CancelToken, find_files: impl Fn() -> WatchedFiles) -> Resu
         }
     };
     let mut watcher = notify::recommended_watcher(report).cannot("watch for changes")?;
-    while !token.is_cancelled() {
+    while !cancel.is_cancelled() {
         let files = find_files();
         let before = files.snapshot();
         let mut watch_folder = |folder: &Path| match watcher.watch(folder, RecursiveMode::NonRecursive) {
@@ -43,82 +47,76 @@ pub fn watch(token: &CancelToken, find_files: impl Fn() -> WatchedFiles) -> Resu
             watched => watched.cannot(format_args!("watch {}", shown(folder).display())),
         };
         before.folders.iter().try_for_each(|folder| watch_folder(folder))?;
-        // The first look finds what was saved before the folders were watched.
-        let (mut run, mut must_look) = (Some(start([&last_results, &new_results])?), true);
-        while !token.is_cancelled() {
-            if run.take_if(|run| !matches!(run.try_wait(), Ok(None))).is_some() {
-                // A save that does not compile says nothing of which cases fail.
-                let has_run = |new: Results| new.results.iter().flat_map(|it| &it.cases).any(CaseResult::is_measured);
-                if json::read(&new_results).is_ok_and(has_run) {
-                    std::fs::rename(&new_results, &last_results).cannot("keep the results")?;
+        let of_run = cancel.child();
+        let changed = std::thread::scope(|scope| {
+            scope.spawn(|| {
+                let ended = run(&of_run, &mut last_failures);
+                if !of_run.is_cancelled() {
+                    ended.err().iter().for_each(console::error);
+                    console::note("waiting for a change; Ctrl-C stops");
                 }
-                console::note("waiting for a change; Ctrl-C stops");
-            }
-            if has_events(&events) | std::mem::take(&mut must_look) {
-                let now = files.snapshot();
-                now.folders.difference(&before.folders).for_each(|folder| _ = watch_folder(folder));
-                if let Some(file) = now.change_since(&before) {
-                    run.take().into_iter().for_each(cancel);
-                    console::note(format!("{} has changed; judging again", shown(file).display()));
-                    break;
+            });
+            // The first look finds what was saved before the folders were watched.
+            let mut must_look = true;
+            while !cancel.is_cancelled() {
+                if has_events(&events) | std::mem::take(&mut must_look) {
+                    let now = files.snapshot();
+                    now.folders.difference(&before.folders).for_each(|folder| _ = watch_folder(folder));
+                    if let Some(file) = now.change_since(&before) {
+                        of_run.cancel();
+                        return Some(file.clone());
+                    }
                 }
             }
+            None
+        });
+        if let Some(file) = changed {
+            console::note(format!("{} has changed; judging again", shown(&file).display()));
         }
-        run.into_iter().for_each(cancel);
     }
     Ok(Status::Interrupted)
 }
 
 /// Waits a moment for one, and then for the rest of the save.
 fn has_events(events: &Receiver<()>) -> bool {
-    let has_any = events.recv_timeout(SETTLING).is_ok();
+    let has_any = events.recv_timeout(SAVE_TIME).is_ok();
     if has_any {
-        std::thread::sleep(SETTLING);
+        std::thread::sleep(SAVE_TIME);
         events.try_iter().for_each(drop);
     }
     has_any
 }
 
-/// The same command, with `--watch` replaced.
-fn start([last_results, new_results]: [&Path; 2]) -> Result<Child> {
-    let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
-    let own = [("--last-results=", last_results), ("--report=json=", new_results)];
-    let own = own.map(|(flag, file)| OsString::from_iter([flag.as_ref(), file.as_os_str()]));
-    if let Some(at) = arguments.iter().position(|word| word == "--watch") {
-        arguments.splice(at..=at, own);
+impl LastFailures {
+    pub fn update(&mut self, judgements: &[Judgement]) {
+        // A save that does not compile says nothing of which cases fail.
+        if judgements.iter().flat_map(|it| &it.cases).any(CaseResult::is_measured) {
+            let failed = |it: &Judgement| {
+                let cases = it.cases.iter().filter(|case| case.verdict.is_failure()).take(MAX_SHOWN_EARLY);
+                (it.problem.clone(), cases.map(|case| case.name.clone()).collect())
+            };
+            self.0 = judgements.iter().map(failed).collect();
+        }
     }
-    Command::new("/proc/self/exe").arg0("judge").args(arguments).spawn().cannot("start a run")
-}
 
-fn cancel(mut run: Child) {
-    _ = kill_process(Pid::from_child(&run), Signal::TERM);
-    _ = run.wait();
-}
-
-/// Judges the cases that failed in `last_results` ahead of the whole run, and says at once how they do now.
-pub fn judge_failures_first(engine: &Engine, jobs: &[Job], last_results: &Path) -> Result<()> {
-    let Ok(last) = json::read(last_results) else { return Ok(()) };
-    for job in jobs {
-        let problem = job.prepared.problem;
-        let cases = last.results.iter().filter(|it| it.problem == problem.name).flat_map(|it| &it.cases);
-        let failed: HashSet<_> =
-            cases.filter(|it| it.verdict.is_failure()).take(MOST_SHOWN_EARLY).map(|it| &it.name).collect();
-        let only: Vec<_> = problem.cases.iter().map(|case| failed.contains(&case.name)).collect();
-        if only.contains(&true) {
-            let judged = engine.judge(&[Job { only: Some(only), ..job.clone() }], &console::Progress::new(true));
+    /// Judges them ahead of the whole run, and says at once how they do now.
+    pub fn judge_first(&self, engine: &Engine, jobs: &[Job]) -> Result<()> {
+        let silent = engine.with_listener(Arc::new(|_| {}));
+        for job in jobs {
+            let problem = &job.loaded.problem;
+            let Some(failed) = self.0.get(&problem.name).filter(|failed| !failed.is_empty()) else { continue };
+            let only = Some(problem.cases.iter().map(|case| failed.contains(&case.name)).collect());
+            let judged = silent.judge(&[Job { only, ..job.clone() }]);
             for case in judged.iter().flat_map(|it| &it.cases).filter(|it| it.verdict != Verdict::Skipped) {
                 let outcome = if case.verdict.is_failure() {
                     format!("still fails, {}", plain::headline(case))
                 } else {
                     "passes now".into()
                 };
-                console::Stream::Aside.print(&format!(
-                    "{} {}: {outcome}\n",
-                    visible(&problem.name),
-                    visible(&case.name)
-                ))?;
+                let (problem, case) = (visible(&problem.name), visible(&case.name));
+                console::Stream::Aside.print(&format!("{problem} {case}: {outcome}\n"))?;
             }
         }
+        Ok(())
     }
-    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::prepared::PreparedProblem;
+use super::loaded_problem::LoadedProblem;
 use super::scoring::Marks;
 use super::workers::{Engine, ToolRun};
 use crate::model::{Error, Result, Verdict, text};
@@ -22,17 +22,17 @@ const NAMES: [(&str, Verdict); 7] = [
 /// What problemtools also lets a grader print.
 const FURTHER_NAMES: [(&str, Verdict); 2] = [("MLE", Verdict::MemoryLimit), ("OLE", Verdict::OutputLimit)];
 
-pub fn grade(engine: &Engine, prepared: &PreparedProblem, group: &Group, members: &[Marks]) -> Result<(Verdict, f64)> {
+pub fn grade(engine: &Engine, loaded: &LoadedProblem, group: &Group, members: &[Marks]) -> Result<(Verdict, f64)> {
     let fault = |what: String| Error::Judge(format!("the grader of group `{}` {what}", group.name));
     let found = group
         .grader
         .as_ref()
-        .and_then(|(source, arguments)| Some((prepared.graders.get(&source.to_string())?, arguments)));
+        .and_then(|(source, arguments)| Some((loaded.graders.get(&source.to_string())?, arguments)));
     let (program, arguments) = found.ok_or_else(|| fault("is missing".into()))?;
 
     let name = |verdict| NAMES.iter().find(|(_, known)| *known == verdict).map_or("JE", |(name, _)| name);
     let lines: Vec<_> = members.iter().map(|marks| format!("{} {}\n", name(marks.verdict), marks.score)).collect();
-    let limits = prepared.problem.setup.tool_limits;
+    let limits = loaded.problem.setup.tool_limits;
     let input = &Data::Bytes(lines.concat().into_bytes());
     let run = ToolRun { name: "the grader", program, limits, arguments, files: &[], input, successes: &[0] };
     let outcome = engine.run_tool(run)?;

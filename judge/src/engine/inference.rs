@@ -1,9 +1,10 @@
 //! Infers a package's time limit from how long its own solutions take on this machine.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::job::{Job, Observer, Stop};
-use super::prepared::PreparedProblem;
+use super::job::{Job, Stop};
+use super::loaded_problem::LoadedProblem;
 use super::workers::Engine;
 use crate::identity::Digest;
 use crate::model::{Error, Judgement, Limits, Result, Verdict, millis};
@@ -12,10 +13,10 @@ use crate::problem::{Case, Problem, Solution};
 /// A solution that needs longer on one case is broken, and sets no limit.
 const MOST_TIME: Duration = Duration::from_secs(60);
 
-impl PreparedProblem<'_> {
+impl LoadedProblem {
     /// Takes the limit that was last inferred here for this very package, so that verdicts do not
     /// drift from run to run. Returns `false` if it has yet to be inferred.
-    pub fn recall_time_limit(&mut self, engine: &Engine) -> Result<bool> {
+    pub(crate) fn recall_time_limit(&mut self, engine: &Engine) -> Result<bool> {
         if self.problem.authoring.timing.inferred_in_steps_of.is_none() {
             return Ok(true);
         }
@@ -30,8 +31,8 @@ impl PreparedProblem<'_> {
     }
 
     /// Measures the solutions, and returns those judgements that also hold under the new limit.
-    pub fn infer_time_limit(&mut self, engine: &Engine, observer: &dyn Observer) -> Result<Vec<Judgement>> {
-        let (problem, timing) = (self.problem, self.problem.authoring.timing);
+    pub(crate) fn infer_time_limit(&mut self, engine: &Engine) -> Result<Vec<Judgement>> {
+        let (problem, timing) = (&*Arc::clone(&self.problem), self.problem.authoring.timing);
         let Some(step) = timing.inferred_in_steps_of else { return Ok(Vec::new()) };
         let job = |solution: &Solution| {
             let scope = solution.is_fast_on.as_ref()?;
@@ -41,7 +42,7 @@ impl PreparedProblem<'_> {
             engine.builder.lacking_toolchain(job.build_spec()).is_none().then_some(job)
         };
         let jobs: Vec<_> = problem.authoring.solutions.iter().filter_map(job).collect();
-        let mut judgements = engine.judge(&jobs, observer);
+        let mut judgements = engine.judge(&jobs);
         let is_whole: Vec<bool> = jobs.iter().map(|job| job.only.is_none()).collect();
         engine.check_cancelled()?;
 
@@ -75,11 +76,11 @@ fn no_measure(problem: &Problem, judgements: &[Judgement]) -> Error {
 
 /// It leaves out the toolchains and the cases' contents, since a limit that moved with each small change would be
 /// worse than an old one.
-fn key(engine: &Engine, prepared: &PreparedProblem) -> Digest {
-    let problem = prepared.problem;
+fn key(engine: &Engine, loaded: &LoadedProblem) -> Digest {
+    let problem = &loaded.problem;
     let measured = problem.authoring.solutions.iter().filter(|solution| solution.is_fast_on.is_some());
     let code: Vec<_> =
-        measured.map(|solution| Digest::of(&Job::of_solution(solution, prepared).code(engine).ok())).collect();
+        measured.map(|solution| Digest::of(&Job::of_solution(solution, loaded).code(engine).ok())).collect();
     let size = |case: &Case| case.input.metadata().map(|found| found.len()).ok();
     let cases: Vec<_> = problem.cases.iter().map(|case| (&case.name, size(case))).collect();
     Digest::of(&("time limit", problem.authoring.timing, code, cases))

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::events::JobName;
+use super::loaded_problem::LoadedProblem;
 use super::manifest::Manifest;
-use super::prepared::PreparedProblem;
+use super::queue::Priority;
 use super::store::ResultStore;
 use super::workers::Engine;
 use crate::identity::Digest;
@@ -17,40 +19,37 @@ use crate::submission::Choice;
 /// What results call the reference solver.
 pub const REFERENCE: &str = "reference";
 
-/// Hears of work as it is done, from any thread.
-pub trait Observer: Sync {
-    /// This many more cases are to come.
-    fn expect(&self, cases: usize);
-    fn settled(&self, job: &Job, verdict: Verdict);
-}
-
+/// One submission to judge on one problem.
 #[derive(Clone)]
-pub struct Job<'a> {
+pub struct Job {
     /// The name that results show.
-    pub submission: String,
-    pub source: Source,
-    pub role: Role,
+    pub(crate) submission: String,
+    pub(crate) source: Source,
+    pub(crate) role: Role,
     /// Overrides the guess.
-    pub language: Option<String>,
+    pub(crate) language: Option<String>,
     /// The file to start from, within a folder.
-    pub entry: Option<PathBuf>,
+    pub(crate) entry: Option<PathBuf>,
     /// Present if `source` holds files that have been selected already.
-    pub choice: Option<&'a Choice>,
+    pub(crate) choice: Option<Arc<Choice>>,
     /// The program, if it has been read already.
-    pub code: Option<Arc<Code>>,
-    pub prepared: &'a PreparedProblem<'a>,
-    pub limits: Limits,
+    pub(crate) code: Option<Arc<Code>>,
+    pub(crate) loaded: LoadedProblem,
+    pub(crate) priority: Priority,
+    /// Whom it is for. Owners take turns.
+    pub(crate) owner: String,
+    pub(crate) limits: Limits,
     /// Which cases to judge, by index, if not all.
-    pub only: Option<Vec<bool>>,
+    pub(crate) only: Option<Vec<bool>>,
     /// Other shards judge the rest of this many cases, and the scores will be added.
-    pub part_of: Option<usize>,
-    pub stop: Stop,
+    pub(crate) part_of: Option<usize>,
+    pub(crate) stop: Stop,
     /// Excerpts are kept for this many cases of each verdict, hidden and not, to bound the results' size.
-    pub details_kept: usize,
-    /// It needs [`PreparedProblem::identify_cases`] to have been called.
-    pub store: Option<&'a dyn ResultStore>,
+    pub(crate) details_kept: usize,
+    /// It needs [`LoadedProblem::identify_cases`] to have been called.
+    pub(crate) store: Option<Arc<dyn ResultStore>>,
     /// The command that judges this again.
-    pub rerun: Vec<String>,
+    pub(crate) rerun: Vec<String>,
 }
 
 /// When to skip all the cases that are left.
@@ -72,9 +71,33 @@ impl Stop {
     }
 }
 
-impl<'a> Job<'a> {
+impl Job {
+    /// A source file, an executable, or a folder or a zip of sources, on every case. It is read when its turn comes.
+    pub fn of_submission(path: impl Into<PathBuf>, problem: &LoadedProblem) -> Self {
+        Self::new(Source::Path(path.into()), problem)
+    }
+
+    /// The default is [`Priority::Normal`].
+    pub fn with_priority(self, priority: Priority) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Whom the job is for, such as a student's id. At one priority, owners take turns.
+    pub fn with_owner(self, owner: impl Into<String>) -> Self {
+        Self { owner: owner.into(), ..self }
+    }
+
+    /// Judges only the cases that are not hidden.
+    pub fn with_public_cases_only(self) -> Self {
+        Self { only: Some(self.loaded.problem.cases.iter().map(|case| !case.hidden).collect()), ..self }
+    }
+
+    pub(super) fn name(&self) -> JobName<'_> {
+        JobName { submission: &self.submission, problem: &self.loaded.problem.name }
+    }
+
     /// A stranger's program on every case.
-    pub fn new(source: Source, prepared: &'a PreparedProblem) -> Self {
+    pub(crate) fn new(source: Source, loaded: &LoadedProblem) -> Self {
         Self {
             submission: source.to_string(),
             source,
@@ -82,8 +105,10 @@ impl<'a> Job<'a> {
             language: None,
             entry: None,
             choice: None,
-            prepared,
-            limits: prepared.limits,
+            loaded: loaded.clone(),
+            priority: Priority::default(),
+            owner: String::new(),
+            limits: loaded.limits,
             only: None,
             part_of: None,
             stop: Stop::Never,
@@ -95,46 +120,45 @@ impl<'a> Job<'a> {
     }
 
     /// One of the problem's own solutions is built as `judge verify` would build it.
-    pub fn of_path(path: &Path, language: Option<String>, prepared: &'a PreparedProblem) -> Self {
+    pub(crate) fn of_path(path: &Path, language: Option<String>, loaded: &LoadedProblem) -> Self {
         let real = path.canonicalize().ok();
-        let own =
-            prepared.problem.authoring.solutions.iter().find(|solution| solution.path.canonicalize().ok() == real);
-        let plain = Self::new(Source::Path(path.to_owned()), prepared);
-        let job = own.map_or(plain.clone(), |solution| Self::of_solution(solution, prepared));
+        let own = loaded.problem.authoring.solutions.iter().find(|solution| solution.path.canonicalize().ok() == real);
+        let plain = Self::new(Source::Path(path.to_owned()), loaded);
+        let job = own.map_or(plain.clone(), |solution| Self::of_solution(solution, loaded));
         Self { submission: plain.submission, language: language.or(job.language), ..job }
     }
 
-    pub fn of_reference(prepared: &'a PreparedProblem) -> Result<Self> {
-        let problem = prepared.problem;
+    pub(crate) fn of_reference(loaded: &LoadedProblem) -> Result<Self> {
+        let problem = &loaded.problem;
         let accepted = problem.authoring.solutions.iter().find(|solution| solution.is_accepted());
         // Tests need sources, and a command is likely the project's, meant for its other problems.
         let is_unfit = |source: &&Source| matches!(source, Source::Command { .. }) && problem.suite.is_some();
         let job = match (problem.authoring.reference.as_ref().filter(|source| !is_unfit(source)), accepted) {
-            (Some(source), _) => Self { role: Role::Reference, ..Self::new(source.clone(), prepared) },
-            (None, Some(solution)) => Self::of_solution(solution, prepared),
+            (Some(source), _) => Self { role: Role::Reference, ..Self::new(source.clone(), loaded) },
+            (None, Some(solution)) => Self::of_solution(solution, loaded),
             (None, None) => return Err(problem.no_reference()),
         };
         Ok(Self { submission: REFERENCE.into(), ..job })
     }
 
-    pub fn of_solution(solution: &Solution, prepared: &'a PreparedProblem) -> Self {
+    pub(crate) fn of_solution(solution: &Solution, loaded: &LoadedProblem) -> Self {
         Self {
             submission: solution.name.clone(),
             role: Role::Solution,
             language: solution.language.clone(),
             entry: solution.entry.clone(),
-            ..Self::new(Source::Path(solution.path.clone()), prepared)
+            ..Self::new(Source::Path(solution.path.clone()), loaded)
         }
     }
 
-    pub fn build_spec(&self) -> BuildSpec<'_> {
+    pub(crate) fn build_spec(&self) -> BuildSpec<'_> {
         let (language, entry) = (self.language.as_deref(), self.entry.as_deref());
         BuildSpec {
             source: &self.source,
-            problem: self.prepared.problem,
+            problem: &self.loaded.problem,
             language,
             entry,
-            choice: self.choice,
+            choice: self.choice.as_deref(),
             role: self.role,
             part: self.main_part(),
         }
@@ -142,7 +166,7 @@ impl<'a> Job<'a> {
 
     /// The program's path, or the source file that its command names, unless that is only a temporary copy.
     pub(super) fn source_file(&self) -> Option<String> {
-        let problem = self.prepared.problem;
+        let problem = &self.loaded.problem;
         let is_copy =
             self.choice.is_some() || (self.role != Role::Submission && problem.location.origin == Origin::Archive);
         let is_source = |path: &PathBuf| {
@@ -153,39 +177,39 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn main_part(&self) -> Part {
-        if self.prepared.problem.runs_programs() { Part::Program } else { Part::Suite }
+        if self.loaded.problem.runs_programs() { Part::Program } else { Part::Suite }
     }
 
     /// Reads the program now, so that a mistake of the user's is an error before any judging, and not a JE.
-    pub fn gathered(self, engine: &Engine) -> Result<Self> {
+    pub(crate) fn gathered(self, engine: &Engine) -> Result<Self> {
         Ok(Self { code: Some(self.code(engine)?), ..self })
     }
 
-    pub fn code(&self, engine: &Engine) -> Result<Arc<Code>> {
+    pub(crate) fn code(&self, engine: &Engine) -> Result<Arc<Code>> {
         self.code.clone().map_or_else(|| engine.builder.gather(self.build_spec()), Ok)
     }
 
-    pub fn program_manifest(&self, engine: &Engine) -> Result<Arc<ProgramManifest>> {
-        engine.builder.manifest(self.code(engine)?, self.prepared.problem)
+    pub(crate) fn program_manifest(&self, engine: &Engine) -> Result<Arc<ProgramManifest>> {
+        engine.builder.manifest(self.code(engine)?, &self.loaded.problem)
     }
 
     pub(super) fn manifest_of(&self, part: Part, engine: &Engine) -> Result<Arc<ProgramManifest>> {
         if part == self.main_part() {
             return self.program_manifest(engine);
         }
-        engine.builder.manifest(engine.builder.gather(BuildSpec { part, ..self.build_spec() })?, self.prepared.problem)
+        engine.builder.manifest(engine.builder.gather(BuildSpec { part, ..self.build_spec() })?, &self.loaded.problem)
     }
 
     /// Of all that the results of `program`, which is this job's, depend on besides the cases.
-    pub fn key(&self, program: &ProgramManifest) -> Digest {
-        Digest::of(&Manifest { program, limits: self.limits, problem: &self.prepared.manifest })
+    pub(crate) fn key(&self, program: &ProgramManifest) -> Digest {
+        Digest::of(&Manifest { program, limits: self.limits, problem: &self.loaded.manifest })
     }
 
-    pub fn wants(&self, case: usize) -> bool {
+    pub(crate) fn wants(&self, case: usize) -> bool {
         self.only.as_ref().is_none_or(|only| only[case])
     }
 
-    pub fn case_count(&self) -> usize {
-        (0..self.prepared.problem.cases.len()).filter(|&case| self.wants(case)).count()
+    pub(crate) fn case_count(&self) -> usize {
+        (0..self.loaded.problem.cases.len()).filter(|&case| self.wants(case)).count()
     }
 }

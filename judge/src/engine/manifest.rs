@@ -222,6 +222,10 @@ impl CaseManifest {
 }
 
 impl CaseSettings {
+    pub fn has_command_line(&self) -> bool {
+        self.command.is_some() || !self.arguments.is_empty()
+    }
+
     /// The problem's limits, with the case's own in their place.
     pub fn limits_under(&self, usual: Limits) -> Limits {
         Limits {

@@ -16,22 +16,27 @@ use crate::sandbox::{Data, Keep, Outcome, Request};
 
 type Found = Result<Option<MemoryError>>;
 
-pub struct MemoryCheck<'a> {
-    engine: &'a Engine,
-    job: &'a Job<'a>,
+pub struct MemoryCheck {
+    engine: Engine,
+    job: Arc<Job>,
     pub manifest: Arc<ProgramManifest>,
     /// Built on first use.
     program: OnceLock<Result<Program>>,
 }
 
-impl<'a> MemoryCheck<'a> {
+impl MemoryCheck {
     /// `None` if the submission is in another language.
-    pub fn new(engine: &'a Engine, job: &'a Job, plain: &ProgramManifest) -> Option<Self> {
-        Some(Self { engine, job, manifest: sanitizing::manifest(plain)?, program: OnceLock::new() })
+    pub fn new(engine: &Engine, job: &Arc<Job>, plain: &ProgramManifest) -> Option<Self> {
+        Some(Self {
+            engine: engine.clone(),
+            job: Arc::clone(job),
+            manifest: sanitizing::manifest(plain)?,
+            program: OnceLock::new(),
+        })
     }
 
     pub fn of_case(&self, case: &CaseManifest) -> Found {
-        let (engine, problem, program) = (self.engine, &self.job.prepared.manifest, self.program()?);
+        let (engine, problem, program) = (&self.engine, &self.job.loaded.manifest, self.program()?);
         let (invocation, limits) =
             (Invocation { problem, program, case: &case.settings }, roomy(case.settings.limits_under(self.job.limits)));
         let prepare = || {
@@ -44,18 +49,20 @@ impl<'a> MemoryCheck<'a> {
             Ok((request, if input_file.is_some() { Data::EMPTY } else { input }))
         };
         // Any case will do as a hidden one here, since this run's output is not shown.
-        engine.hiding_command_line(&case.settings, true, || self.run(prepare, case.settings.command.is_some(), limits))
+        engine.hiding_command_line(case.settings.has_command_line(), || {
+            self.run(prepare, case.settings.command.is_some(), limits)
+        })
     }
 
     /// For the shell line that runs a whole suite.
     pub fn of_line(&self, line: &str) -> Found {
-        let build = self.job.prepared.problem.setup.compile_limits;
+        let build = self.job.loaded.problem.setup.compile_limits;
         let limits = roomy(Limits { time: self.job.limits.time + build.time / 2, ..build });
         self.run(|| Ok((self.program()?.shell_request(limits, line), Data::EMPTY)), true, limits)
     }
 
     fn run(&self, prepare: impl Fn() -> Result<(Request, Data)>, is_shell: bool, limits: Limits) -> Found {
-        let (engine, program) = (self.engine, self.program()?);
+        let (engine, program) = (&self.engine, self.program()?);
         let work = || {
             let ((mut request, input), folder) = (prepare()?, engine.sandbox.temp_dir()?);
             (request.argv, request.name) = (sanitizing::command(&request.argv), None);

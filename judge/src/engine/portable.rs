@@ -1,10 +1,11 @@
 //! Digests that are the same on every machine that has the same files and toolchains. They need nothing to be built.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::job::Job;
+use super::loaded_problem::LoadedProblem;
 use super::manifest::{CaseManifest, ProblemManifest};
-use super::prepared::PreparedProblem;
 use super::workers::Engine;
 use crate::identity::{Digest, Tracked};
 use crate::model::Result;
@@ -65,10 +66,10 @@ fn makers(engine: &Engine, problem: &Problem) -> Result<Vec<Digest>> {
 /// Of all that decides the judgement of the job that `job_on` makes for `problem`.
 pub fn digest_of_judgement(
     engine: &Engine,
-    problem: &Problem,
-    job_on: &dyn for<'p> Fn(&'p PreparedProblem<'p>) -> Result<Job<'p>>,
+    problem: &Arc<Problem>,
+    job_on: &dyn Fn(&LoadedProblem) -> Result<Job>,
 ) -> Result<Digest> {
-    let outline = PreparedProblem::without_tools(problem);
+    let outline = LoadedProblem::without_tools(engine, Arc::clone(problem));
     let job = job_on(&outline)?;
     let of_suite = problem.suite.as_ref().map(|_| BuildSpec { part: Part::Suite, ..job.build_spec() });
     let of_program = |spec| engine.builder.portable_digest(spec);

@@ -15,8 +15,8 @@ use crate::program::{RULES, Role};
 pub fn digest_of_jobs(engine: &Engine, jobs: &[Job]) -> Result<String> {
     let mut problems = BTreeMap::new();
     for job in jobs {
-        if let Entry::Vacant(slot) = problems.entry(&job.prepared.problem.name) {
-            slot.insert(digest_of_problem(engine, job.prepared.problem)?);
+        if let Entry::Vacant(slot) = problems.entry(&job.loaded.problem.name) {
+            slot.insert(digest_of_problem(engine, &job.loaded.problem)?);
         }
     }
     let jobs = engine.map(jobs, |job| {
@@ -24,7 +24,7 @@ pub fn digest_of_jobs(engine: &Engine, jobs: &[Job]) -> Result<String> {
         let is_built_here = job.role == Role::Reference && matches!(job.source, Source::Command { .. });
         // A program that cannot be read is JE in the shard that judges it.
         let code = if is_built_here || job.stop == Stop::AtOnce { None } else { job.code(engine).ok() };
-        Ok(Digest::of(&(&job.submission, &job.prepared.problem.name, code, &job.only)))
+        Ok(Digest::of(&(&job.submission, &job.loaded.problem.name, code, &job.only)))
     })?;
     Ok(Digest::of(&(RULES, problems, jobs)).short_hex())
 }
@@ -49,11 +49,11 @@ impl ShardLoads {
 }
 
 /// The jobs cut down to `share`, and the mark that lets their results be merged.
-pub fn take_share<'a>(engine: &Engine, jobs: &[Job<'a>], share: Share) -> Result<(Vec<Job<'a>>, Shard)> {
+pub fn take_share(engine: &Engine, jobs: &[Job], share: Share) -> Result<(Vec<Job>, Shard)> {
     let mut loads = ShardLoads::new(share);
     let (mut own_jobs, mut places) = (Vec::new(), Vec::new());
     for (index, job) in jobs.iter().enumerate() {
-        let problem = job.prepared.problem;
+        let problem = &job.loaded.problem;
         let mut own = vec![false; problem.cases.len()];
         let mut bundles = bundles(job);
         bundles.sort_by_key(|bundle| std::cmp::Reverse(bundle.len()));
@@ -75,7 +75,7 @@ pub fn take_share<'a>(engine: &Engine, jobs: &[Job<'a>], share: Share) -> Result
 
 /// The sets of cases that must be judged together, because their scores do not simply add up, or they share a run.
 fn bundles(job: &Job) -> Vec<Vec<usize>> {
-    let problem = job.prepared.problem;
+    let problem = &job.loaded.problem;
     let is_a_sum = problem.scoring.groups.first().is_some_and(|root| {
         root.aggregate == Aggregate::Sum && root.is_strict() && !root.stop_at_failure && root.max_score.is_none()
     });

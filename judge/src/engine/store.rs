@@ -6,7 +6,7 @@ use crate::identity::Digest;
 use crate::model::{AppliedLimits, CaseResult, MemoryError};
 
 /// Results by the digest of their manifest. The judge's own failures are never put in, so they are tried again.
-pub trait ResultStore: Sync {
+pub trait ResultStore: Send + Sync {
     fn build(&self, key: Digest) -> Option<BuildNote>;
     fn put_build(&self, key: Digest, note: &BuildNote);
     fn case(&self, key: Digest) -> Option<CaseResult>;

@@ -18,34 +18,34 @@ use crate::model::{CaseResult, Error, MemoryError, Result, Verdict};
 use crate::problem::{Problem, Runner};
 use crate::program::{Part, Program, ProgramManifest};
 
-pub struct Submission<'a> {
-    engine: &'a Engine,
-    job: &'a Job<'a>,
+pub struct Submission {
+    engine: Engine,
+    job: Arc<Job>,
     part: Part,
     /// Present for the parts that the suite runs.
-    suite: Option<&'a SuiteManifest>,
+    suite: Option<Arc<SuiteManifest>>,
     manifest: Arc<ProgramManifest>,
     /// The job's store, with the key of all but the case.
-    store: Option<(&'a dyn ResultStore, Digest)>,
+    store: Option<(Arc<dyn ResultStore>, Digest)>,
     /// Built on first use, since the store may already hold every case.
     program: OnceLock<Result<Program>>,
     /// The suite gives all its results at once, by the index of each case.
     suite_results: OnceLock<Result<HashMap<usize, CaseResult>>>,
     /// Made on first use, since it copies the sources.
-    memory_check: OnceLock<Option<MemoryCheck<'a>>>,
+    memory_check: OnceLock<Option<MemoryCheck>>,
 }
 
 /// How building a part went.
-pub struct PartBuild<'a> {
+pub struct PartBuild {
     pub note: BuildNote,
     pub manifest: Arc<ProgramManifest>,
     /// `None` if it does not compile.
-    pub submission: Option<Submission<'a>>,
+    pub submission: Option<Submission>,
 }
 
-impl<'a> Submission<'a> {
+impl Submission {
     /// Builds it, unless the store knows how that goes. `notes` gets what there is to say of its files.
-    pub fn prepare(engine: &'a Engine, job: &'a Job, part: Part, notes: &mut Vec<String>) -> Result<PartBuild<'a>> {
+    pub fn prepare(engine: &Engine, job: &Arc<Job>, part: Part, notes: &mut Vec<String>) -> Result<PartBuild> {
         if is_halted(engine, job) {
             return Err(Error::Interrupted);
         }
@@ -53,16 +53,17 @@ impl<'a> Submission<'a> {
         if notes.is_empty() {
             manifest.code.notes().clone_into(notes);
         }
-        let suite = job.prepared.suite.as_ref().filter(|_| part != Part::Program);
-        let key =
-            || suite.map_or_else(|| job.key(&manifest), |suite| Digest::of(&(job.key(&manifest), suite.digest())));
-        let store = job.store.map(|store| (store, key()));
-        let (note, program) = match store.and_then(|(store, key)| store.build(key)) {
+        let suite = job.loaded.suite.clone().filter(|_| part != Part::Program);
+        let key = || {
+            suite.as_ref().map_or_else(|| job.key(&manifest), |suite| Digest::of(&(job.key(&manifest), suite.digest())))
+        };
+        let store = job.store.clone().map(|store| (store, key()));
+        let (note, program) = match store.as_ref().and_then(|(store, key)| store.build(*key)) {
             Some(note) => (note, None),
             None => {
                 let (note, program) = build(engine, job, &manifest)?;
-                if let Some((store, key)) = store {
-                    store.put_build(key, &note);
+                if let Some((store, key)) = &store {
+                    store.put_build(*key, &note);
                 }
                 (note, program)
             }
@@ -70,8 +71,8 @@ impl<'a> Submission<'a> {
         let program = program.map_or_else(OnceLock::new, |program| Ok(program).into());
         let (memory_check, suite_results) = (OnceLock::new(), OnceLock::new());
         let submission = Self {
-            engine,
-            job,
+            engine: engine.clone(),
+            job: Arc::clone(job),
             part,
             suite,
             manifest: Arc::clone(&manifest),
@@ -86,7 +87,7 @@ impl<'a> Submission<'a> {
     /// The result of the problem's case at `index`, without its name.
     pub fn result(&self, index: usize, case: &CaseManifest, overlap: &Overlap) -> Result<CaseResult> {
         let result = self.find_or_run(index, case, overlap)?;
-        if self.job.prepared.problem.policy.penalties.memory_errors.is_none() {
+        if self.job.loaded.problem.policy.penalties.memory_errors.is_none() {
             return Ok(result);
         }
         let found = self.memory_error(index, case, result.verdict)?.filter(MemoryError::is_misuse);
@@ -96,8 +97,8 @@ impl<'a> Submission<'a> {
     /// Adds the line and the cause to a crash of C or C++. If they cannot be found, it stays as it is.
     pub fn explain_crash(&self, index: usize, case: &CaseManifest, result: &mut CaseResult) {
         let is_possible = self.suite.is_none()
-            && self.job.prepared.problem.checking.has_one_output()
-            && !is_halted(self.engine, self.job);
+            && self.job.loaded.problem.checking.has_one_output()
+            && !is_halted(&self.engine, &self.job);
         let found = is_possible.then(|| self.memory_error(index, case, result.verdict).ok()).flatten().flatten();
         if let Some(error) = found.filter(|error| !error.is_leak()) {
             result.advice = format!("The program crashes because of {}.", error.meaning());
@@ -108,14 +109,14 @@ impl<'a> Submission<'a> {
     /// A suite is checked once, with its first case. A run that was stopped at a limit would be stopped again.
     fn memory_error(&self, index: usize, case: &CaseManifest, verdict: Verdict) -> Result<Option<MemoryError>> {
         use Verdict::*;
-        let Some(check) = self.memory_check.get_or_init(|| MemoryCheck::new(self.engine, self.job, &self.manifest))
+        let Some(check) = self.memory_check.get_or_init(|| MemoryCheck::new(&self.engine, &self.job, &self.manifest))
         else {
             return Ok(None);
         };
         let has_ended = |verdict| matches!(verdict, Accepted | WrongAnswer | Presentation | RuntimeError);
         let is_wanted =
-            |index: &usize| self.job.wants(*index) && part_of(self.job.prepared.problem, *index) == self.part;
-        let line = match self.suite {
+            |index: &usize| self.job.wants(*index) && part_of(&self.job.loaded.problem, *index) == self.part;
+        let line = match self.suite.as_deref() {
             None if has_ended(verdict) => None,
             Some(SuiteManifest { runner: Runner::Xml(runner), cases, .. })
                 if cases.iter().map(|(index, _)| *index).find(is_wanted) == Some(index) =>
@@ -124,7 +125,7 @@ impl<'a> Submission<'a> {
             }
             _ => return Ok(None),
         };
-        let store = self.store.map(|(store, key)| (store, Digest::of(&(key, case, &check.manifest))));
+        let store = self.store.as_ref().map(|(store, key)| (store, Digest::of(&(key, case, &check.manifest))));
         if let Some(known) = store.and_then(|(store, key)| store.memory_error(key)) {
             return Ok(known);
         }
@@ -140,11 +141,11 @@ impl<'a> Submission<'a> {
     }
 
     fn find_or_run(&self, index: usize, case: &CaseManifest, overlap: &Overlap) -> Result<CaseResult> {
-        let store = self.store.map(|(store, key)| (store, Digest::of(&(key, case))));
+        let store = self.store.as_ref().map(|(store, key)| (store, Digest::of(&(key, case))));
         if let Some(known) = store.and_then(|(store, key)| store.case(key)) {
             return Ok(known);
         }
-        if is_halted(self.engine, self.job) {
+        if is_halted(&self.engine, &self.job) {
             return Err(Error::Interrupted);
         }
         let result = self.run(index, case, overlap)?;
@@ -161,28 +162,27 @@ impl<'a> Submission<'a> {
             let result = self.all_of_suite()?.get(&index).cloned();
             return result.ok_or_else(|| Error::Judge("the suite gave no result for this case".into()));
         }
-        let (engine, problem, program) = (self.engine, &self.job.prepared.manifest, self.program()?);
+        let (engine, problem, program) = (&self.engine, &self.job.loaded.manifest, self.program()?);
         // The search for memory errors runs each case again, and has no share.
-        let Problem { setup, policy, .. } = self.job.prepared.problem;
+        let Problem { setup, policy, .. } = &*self.job.loaded.problem;
         let overlap = Some(overlap).filter(|_| !setup.avoids_fast_paths && policy.penalties.memory_errors.is_none());
         let run = CaseRun { overlap, ..CaseRun::new(engine, problem, program, self.job.limits, &case.settings) };
-        engine.hiding_command_line(&case.settings, self.job.prepared.problem.cases[index].hidden, || {
-            run.judge_files(case)
-        })
+        let is_secret = self.job.loaded.problem.cases[index].hidden && case.settings.has_command_line();
+        engine.hiding_command_line(is_secret, || run.judge_files(case))
     }
 
     fn all_of_suite(&self) -> Result<&HashMap<usize, CaseResult>> {
-        let run_all = || suite_parts::judge(self.engine, self.job, self.part, self.program()?);
+        let run_all = || suite_parts::judge(&self.engine, &self.job, self.part, self.program()?);
         self.suite_results.get_or_init(run_all).as_ref().map_err(Error::clone)
     }
 
     fn program(&self) -> Result<&Program> {
         let lost = || Error::Judge("it compiled when it was last graded, but no longer does; use --force".into());
-        let rebuild = || build(self.engine, self.job, &self.manifest)?.1.ok_or_else(lost);
+        let rebuild = || build(&self.engine, &self.job, &self.manifest)?.1.ok_or_else(lost);
         self.program.get_or_init(rebuild).as_ref().map_err(Error::clone)
     }
 }
 
 fn is_halted(engine: &Engine, job: &Job) -> bool {
-    engine.is_cancelled() || job.store.is_some_and(|store| store.has_failed())
+    engine.is_cancelled() || job.store.as_ref().is_some_and(|store| store.has_failed())
 }

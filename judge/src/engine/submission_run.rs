@@ -1,9 +1,10 @@
 //! One job under way: its build, its cases, and what they come to.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::job::{Job, Observer, Stop};
+use super::events::Event;
+use super::job::{Job, Stop};
 use super::job_build::build;
 use super::overlap::Overlap;
 use super::scoring::{Failures, Scorer};
@@ -22,14 +23,13 @@ use crate::sandbox::Tier;
 
 const PUBLIC_CRASHES_EXPLAINED: usize = 3;
 
-pub struct SubmissionRun<'a> {
-    engine: &'a Engine,
-    job: &'a Job<'a>,
-    observer: &'a dyn Observer,
+pub struct SubmissionRun {
+    engine: Engine,
+    job: Arc<Job>,
     /// Shared with the submitter's other jobs.
-    turns: &'a Turns,
+    turns: Arc<Turns>,
     /// Those that the wanted cases need. There are none if nothing compiles, or is to be run.
-    parts: Vec<(Part, PartBuild<'a>)>,
+    parts: Vec<(Part, PartBuild)>,
     has_hidden_tests: bool,
     was_cut_short: AtomicBool,
     next_case: AtomicUsize,
@@ -41,16 +41,13 @@ pub struct SubmissionRun<'a> {
     judgement: Mutex<Option<Judgement>>,
 }
 
-impl<'a> SubmissionRun<'a> {
-    pub fn begin(engine: &'a Engine, job: &'a Job, observer: &'a dyn Observer, turns: &'a Turns) -> Self {
-        let problem = job.prepared.problem;
-        let mut judgement = blank_judgement(job);
-        let parts = if job.stop == Stop::AtOnce { Vec::new() } else { build_parts(engine, job, &mut judgement) };
+impl SubmissionRun {
+    pub fn begin(engine: Engine, job: Arc<Job>) -> Self {
+        let problem = &*job.loaded.problem;
+        let mut judgement = blank_judgement(&job);
+        let parts = if job.stop == Stop::AtOnce { Vec::new() } else { build_parts(&engine, &job, &mut judgement) };
         Self {
-            engine,
-            job,
-            observer,
-            turns,
+            turns: engine.workers.turns_of(if job.owner.is_empty() { &job.submission } else { &job.owner }),
             parts,
             has_hidden_tests: problem.has_hidden_tests(),
             was_cut_short: false.into(),
@@ -59,17 +56,22 @@ impl<'a> SubmissionRun<'a> {
             failures: Failures::new(problem),
             tally: Mutex::new(Tally::new(&problem.cases, job.case_count(), job.details_kept)),
             judgement: Mutex::new(Some(judgement)),
+            engine,
+            job,
         }
     }
 
-    /// Runs cases until none is unclaimed. Exactly one of the workers that call this gets the judgement.
-    pub fn work(&self) -> Option<Judgement> {
+    /// Runs cases until none is unclaimed, or `must_pause` says so. Exactly one of the calls gets the judgement.
+    pub fn work(&self, must_pause: &(dyn Fn() -> bool + Sync)) -> Option<Judgement> {
         Overlap::work(&self.engine.sandbox, self.engine.workers.pool.current_num_threads(), |overlap| {
+            if must_pause() {
+                return false;
+            }
             let index = self.next_case.fetch_add(1, Ordering::Relaxed);
             let Some(case) = self.problem().cases.get(index) else { return false };
             if self.job.wants(index) {
                 let result = self.settle(index, case, overlap);
-                self.observer.settled(self.job, result.verdict);
+                self.engine.emit(Event::CaseJudged(self.job.name(), &result));
                 self.tally().add(index, case, result);
             }
             true
@@ -80,8 +82,12 @@ impl<'a> SubmissionRun<'a> {
         Some(self.conclude(judgement, std::mem::take(&mut tally.results)))
     }
 
-    fn problem(&self) -> &'a Problem {
-        self.job.prepared.problem
+    pub fn has_unclaimed_cases(&self) -> bool {
+        self.next_case.load(Ordering::Relaxed) < self.problem().cases.len()
+    }
+
+    fn problem(&self) -> &Problem {
+        &self.job.loaded.problem
     }
 
     fn tally(&self) -> MutexGuard<'_, Tally> {
@@ -90,7 +96,7 @@ impl<'a> SubmissionRun<'a> {
 
     fn settle(&self, index: usize, case: &Case, overlap: &Overlap) -> CaseResult {
         let is_needless = self.stopper.load(Ordering::Relaxed) < index
-            || self.failures.rule_out(self.problem(), &self.job.prepared.tree, index);
+            || self.failures.rule_out(self.problem(), &self.job.loaded.tree, index);
         let own_part = part_of(self.problem(), index);
         let Some((_, built)) = self.parts.iter().find(|(part, _)| *part == own_part && !is_needless) else {
             return not_run(case);
@@ -99,7 +105,7 @@ impl<'a> SubmissionRun<'a> {
         let find = || match &built.submission {
             Some(submission) => self
                 .job
-                .prepared
+                .loaded
                 .with_case_manifest(index, |case| self.in_turn(is_secret, || submission.result(index, case, overlap))),
             None => {
                 let message = built.note.compile_error.clone().unwrap_or_default();
@@ -143,7 +149,7 @@ impl<'a> SubmissionRun<'a> {
             let is_crash = result.verdict == Verdict::RuntimeError && result.message.starts_with(ending::KILLED_BY);
             if is_crash && *room > 0 && self.job.role == Role::Submission {
                 *room -= 1;
-                self.job.prepared.with_case_manifest(index, |case| {
+                self.job.loaded.with_case_manifest(index, |case| {
                     self.in_turn(result.hidden, || submission.explain_crash(index, case, result))
                 });
             }
@@ -151,7 +157,7 @@ impl<'a> SubmissionRun<'a> {
     }
 
     fn conclude(&self, mut judgement: Judgement, mut results: Vec<Option<CaseResult>>) -> Judgement {
-        let (problem, prepared) = (self.problem(), self.job.prepared);
+        let (problem, loaded) = (self.problem(), &self.job.loaded);
         // Later cases that had already started would make the result depend on timing.
         let kept = self.stopper.load(Ordering::Relaxed).saturating_add(1);
         for (result, case) in results.iter_mut().zip(&problem.cases).skip(kept) {
@@ -161,8 +167,8 @@ impl<'a> SubmissionRun<'a> {
         suite::take_explanations(&mut judgement.build, results.iter_mut().flatten());
         judgement.message = tampering::fail_all(&mut results, &problem.cases).unwrap_or(judgement.message);
 
-        let grader = |group: &_, members: &_| grader::grade(self.engine, prepared, group, members);
-        let added_up = Scorer::new(problem, &prepared.tree, &mut results, &grader).add_up();
+        let grader = |group: &_, members: &_| grader::grade(&self.engine, loaded, group, members);
+        let added_up = Scorer::new(problem, &loaded.tree, &mut results, &grader).add_up();
         let counts = |case: &Case, verdict| {
             verdict == Verdict::JudgeError || !problem.is_ignored(case) || self.job.only.is_some()
         };
@@ -197,14 +203,14 @@ impl<'a> SubmissionRun<'a> {
             tampering::hold_if_suspected(&mut judgement);
         }
         doubts::settle(&mut judgement);
-        self.parts.iter().take(1).for_each(|(_, built)| attach_sources(&mut judgement, &built.manifest, self.job));
+        self.parts.iter().take(1).for_each(|(_, built)| attach_sources(&mut judgement, &built.manifest, &self.job));
         trim_details(&mut judgement.cases, self.job.details_kept);
         judgement
     }
 }
 
-fn blank_judgement(job: &Job) -> Judgement {
-    let problem = job.prepared.problem;
+pub fn blank_judgement(job: &Job) -> Judgement {
+    let problem = &job.loaded.problem;
     Judgement {
         submission: job.submission.clone(),
         problem: problem.name.clone(),
@@ -232,8 +238,8 @@ impl Engine {
     }
 }
 
-fn build_parts<'a>(engine: &'a Engine, job: &'a Job, judgement: &mut Judgement) -> Vec<(Part, PartBuild<'a>)> {
-    let problem = job.prepared.problem;
+fn build_parts(engine: &Engine, job: &Arc<Job>, judgement: &mut Judgement) -> Vec<(Part, PartBuild)> {
+    let problem = &job.loaded.problem;
     let is_needed =
         |part: &Part| (0..problem.cases.len()).any(|index| job.wants(index) && part_of(problem, index) == *part);
     let prepare = |part| Ok((part, Submission::prepare(engine, job, part, &mut judgement.build.notes)?));
@@ -282,7 +288,7 @@ fn describe_builds(judgement: &mut Judgement, notes: &[(&BuildNote, bool)]) {
 
 /// Gives a judgement that fails the code to show beside its failure.
 fn attach_sources(judgement: &mut Judgement, program: &ProgramManifest, job: &Job) {
-    let problem = job.prepared.problem;
+    let problem = &job.loaded.problem;
     if !judgement.verdict.is_failure() {
         return;
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::job::Job;
-use super::prepared::PreparedProblem;
+use super::loaded_problem::LoadedProblem;
 use super::suite_parts::{build_and_judge, part_of};
 use super::workers::Engine;
 use crate::identity::Digest;
@@ -33,7 +33,7 @@ impl Arrangement<'_> {
         if matches!(suite.runner, Runner::Framework(_)) {
             self.require_independent_limits(problem, suite)?;
         } else {
-            let files = altered(&suite.files, &problem.languages);
+            let files = altered(&suite.files, |name| problem.languages.is_source(name));
             change(problem, |suite| suite.altered.files = files);
             let cases = self.with_reference(problem, |job| self.tests_that_alteration_fails(job))?;
             change(problem, |suite| suite.altered.cases = cases);
@@ -43,7 +43,7 @@ impl Arrangement<'_> {
 
     fn expected_names(&self, job: &Job) -> Result<ExpectedNames> {
         let (mut names, reference) = (ExpectedNames::default(), job.manifest_of(Part::Suite, self.engine)?);
-        let is_source = |name| job.prepared.problem.languages.is_source(name);
+        let is_source = |name| job.loaded.problem.languages.is_source(name);
         for (name, text, _) in reference.code.files().filter(|(name, _, is_own)| *is_own && is_source(name)) {
             names.add(name, text);
         }
@@ -116,7 +116,7 @@ impl Arrangement<'_> {
 
     /// The judge's own runners look for tampering from within. Any other is given tests that have to fail.
     fn tests_that_alteration_fails(&self, job: &Job) -> Result<BTreeSet<usize>> {
-        let problem = job.prepared.problem;
+        let problem = &job.loaded.problem;
         let is_shell_test = |index: usize| match &problem.cases[index].options.member {
             Some(SuiteMember::Step(step)) => step.pytest_arguments.is_none(),
             member => member.is_some(),
@@ -135,8 +135,8 @@ impl Arrangement<'_> {
 
     /// The default, if the problem has no reference solution.
     fn with_reference<T: Default>(&self, problem: &Problem, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
-        let prepared = PreparedProblem::new(self.engine, problem)?;
-        Job::of_reference(&prepared).map_or(Ok(T::default()), |job| work(&Job { limits: self.limits, ..job }))
+        let loaded = LoadedProblem::new(self.engine, problem.clone().into())?;
+        Job::of_reference(&loaded).map_or(Ok(T::default()), |job| work(&Job { limits: self.limits, ..job }))
     }
 
     fn remembered<T: Serialize + DeserializeOwned>(
@@ -146,8 +146,8 @@ impl Arrangement<'_> {
         find: impl FnOnce(&Job) -> Result<T>,
         is_lasting: impl Fn(&T) -> bool,
     ) -> Result<T> {
-        let (cache, suite) = (self.engine.builder.cache(), job.prepared.suite.as_ref().map(|suite| suite.digest()));
-        let indexes: Vec<_> = job.prepared.suite.iter().flat_map(|it| &it.cases).map(|(index, _)| index).collect();
+        let (cache, suite) = (self.engine.builder.cache(), job.loaded.suite.as_ref().map(|suite| suite.digest()));
+        let indexes: Vec<_> = job.loaded.suite.iter().flat_map(|it| &it.cases).map(|(index, _)| index).collect();
         let key = Digest::of(&(question, job.manifest_of(Part::Suite, self.engine)?, suite, indexes));
         if let Some(known) = cache.recall(key).and_then(|note| serde_json::from_str(&note).ok()) {
             return Ok(known);

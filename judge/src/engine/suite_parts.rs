@@ -24,7 +24,7 @@ pub fn part_of(problem: &Problem, index: usize) -> Part {
 
 /// Judges the wanted cases of `part`, of which `program` is the build.
 pub fn judge(engine: &Engine, job: &Job, part: Part, program: &Program) -> Result<Results> {
-    let problem = job.prepared.problem;
+    let problem = &job.loaded.problem;
     let Some((run, suite)) = suite_run(engine, job, program).zip(problem.suite.as_ref()) else {
         return Ok(Results::new());
     };
@@ -56,7 +56,7 @@ pub fn judge(engine: &Engine, job: &Job, part: Part, program: &Program) -> Resul
 
 /// The results of the wanted cases. There are none if the part does not build.
 pub fn build_and_judge(engine: &Engine, job: &Job, part: Part, is_wanted: impl Fn(usize) -> bool) -> Result<Results> {
-    if !(0..job.prepared.problem.cases.len()).any(&is_wanted) {
+    if !(0..job.loaded.problem.cases.len()).any(&is_wanted) {
         return Ok(Results::new());
     }
     let program = built(engine, job, part)?;
@@ -82,6 +82,6 @@ fn built(engine: &Engine, job: &Job, part: Part) -> Result<Option<Program>> {
 }
 
 fn suite_run<'a>(engine: &'a Engine, job: &'a Job, program: &'a Program) -> Option<SuiteRun<'a>> {
-    let suite = job.prepared.suite.as_ref()?;
-    Some(SuiteRun { engine, problem: &job.prepared.manifest, suite, program, limits: job.limits })
+    let suite = job.loaded.suite.as_deref()?;
+    Some(SuiteRun { engine, problem: &job.loaded.manifest, suite, program, limits: job.limits })
 }

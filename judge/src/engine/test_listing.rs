@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::job::Job;
+use super::loaded_problem::LoadedProblem;
 use super::manifest::ProblemManifest;
-use super::prepared::PreparedProblem;
 use super::suite::{self, Listing, SuiteManifest, SuiteRun};
 use super::suite_arrangement::Arrangement;
 use super::workers::Engine;
@@ -35,6 +35,7 @@ impl Engine {
             limits = Limits { time: problem.limits.time.min(Duration::from_secs(30)), ..problem.limits };
         }
         warnings.extend(Arrangement { engine: self, limits, failing }.settle(problem)?);
+        problem.suite.iter_mut().for_each(|suite| suite.is_ready = true);
         Ok(warnings)
     }
 
@@ -89,8 +90,8 @@ impl Engine {
     }
 
     fn list_tests(&self, suite: &Suite, problem: &Problem) -> Result<Listing> {
-        let prepared = PreparedProblem::new(self, problem)?;
-        let job = Job::of_reference(&prepared).map_err(|_| {
+        let loaded = LoadedProblem::new(self, problem.clone().into())?;
+        let job = Job::of_reference(&loaded).map_err(|_| {
             Error::Input(format!(
                 "{}: the list of tests comes from a run of a reference solution, and {} has none; put one in its \
                  solutions/accepted/ folder",
@@ -103,7 +104,7 @@ impl Engine {
         if let Some(known) = self.builder.cache().recall(key).and_then(|note| serde_json::from_str(&note).ok()) {
             return Ok(known);
         }
-        let listed = self.run_for_list(self.builder.build(&program)?, &manifest, &prepared.manifest, limits);
+        let listed = self.run_for_list(self.builder.build(&program)?, &manifest, &loaded.manifest, limits);
         let error = match listed {
             Ok(Ok(listing)) if !listing.tests.is_empty() => {
                 // A failure may be one of chance, and must not be repeated from the cache.

@@ -1,13 +1,15 @@
 //! The threads that run programs, and the care that every run gets.
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
 
 use rayon::prelude::*;
 
-use super::manifest::CaseSettings;
+use super::events::{Event, Listener};
+use super::queue::Queue;
 use super::turns::Turns;
 use crate::identity::Tracked;
 use crate::model::{Context, Error, Limits, Result, text};
@@ -21,14 +23,19 @@ pub struct Engine {
     pub builder: Builder,
     pub sandbox: Sandbox,
     pub(super) workers: Arc<Workers>,
+    listener: Listener,
 }
 
 /// What all work on this machine shares.
 pub struct Workers {
+    pub(super) queue: Arc<Queue>,
+    /// For all that is no job, such as validating inputs. Loading a problem thus never waits behind the queue.
     pub(super) pool: rayon::ThreadPool,
     /// Held for reading by all that runs a program, and for writing by a run that must be alone.
     machine: RwLock<()>,
     turns: Turns,
+    /// For each owner with a job under way.
+    owners_turns: Mutex<HashMap<String, Weak<Turns>>>,
 }
 
 /// One run of a validator, a generator or a grader.
@@ -49,13 +56,40 @@ impl Workers {
     pub fn new(count: NonZeroUsize) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count.get()).build();
         let pool = pool.cannot("start the workers (`ulimit -u` may be too low)")?;
-        Ok(Self { pool, machine: RwLock::default(), turns: Turns::default() })
+        let (queue, machine) = (Queue::new(count), RwLock::default());
+        Ok(Self { queue, pool, machine, turns: Turns::default(), owners_turns: Mutex::default() })
+    }
+
+    /// Waits until the queue is empty.
+    pub fn join(&self) {
+        self.queue.join();
+    }
+
+    pub(super) fn turns_of(&self, owner: &str) -> Arc<Turns> {
+        let mut all = self.owners_turns.lock().unwrap_or_else(PoisonError::into_inner);
+        all.retain(|_, turns| turns.strong_count() > 0);
+        let turns = all.get(owner).and_then(Weak::upgrade).unwrap_or_default();
+        all.insert(owner.to_owned(), Arc::downgrade(&turns));
+        turns
     }
 }
 
 impl Engine {
-    pub fn new(sandbox: &Sandbox, builder: Builder, workers: Arc<Workers>) -> Self {
-        Self { sandbox: sandbox.clone(), builder, workers }
+    pub fn new(sandbox: &Sandbox, builder: Builder, workers: Arc<Workers>, listener: Listener) -> Self {
+        Self { sandbox: sandbox.clone(), builder, workers, listener }
+    }
+
+    pub fn with_listener(&self, listener: Listener) -> Self {
+        Self { listener, ..self.clone() }
+    }
+
+    pub fn emit(&self, event: Event) {
+        (self.listener)(event);
+    }
+
+    /// Tells of a step of a search.
+    pub fn step(&self, message: &dyn Fn() -> String) {
+        self.emit(Event::Step(message));
     }
 
     pub fn with_cancel(&self, cancel: CancelToken) -> Self {
@@ -182,12 +216,11 @@ impl Engine {
         })
     }
 
-    /// Does `work`, which runs `case`. In the Landlock tier a program can read every command line. So a hidden case
-    /// that has one runs only beside others of its kind, whose output no student sees.
-    pub(super) fn hiding_command_line<T>(&self, case: &CaseSettings, is_hidden: bool, work: impl FnOnce() -> T) -> T {
-        let has_line = case.command.is_some() || !case.arguments.is_empty();
-        let is_secret = is_hidden && has_line && self.sandbox.tier() == Tier::Landlock;
-        if is_secret { self.workers.turns.take_outermost(true, work) } else { work() }
+    /// In the Landlock tier a program can read every command line. So a hidden case that has one runs only beside others
+    /// of its kind, whose output no student sees.
+    pub(super) fn hiding_command_line<T>(&self, is_secret: bool, work: impl FnOnce() -> T) -> T {
+        let is_readable = is_secret && self.sandbox.tier() == Tier::Landlock;
+        if is_readable { self.workers.turns.take_outermost(true, work) } else { work() }
     }
 
     pub(super) fn sharing_machine<T>(&self, work: impl FnOnce() -> T) -> T {

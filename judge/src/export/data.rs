@@ -1,14 +1,14 @@
 //! A package's `data/`: the cases, and the groups that score them.
 
 use crate::bundle::{Bundle, plain_name};
-use crate::engine::{Engine, PreparedProblem};
+use crate::engine::{Engine, LoadedProblem};
 use crate::model::{Result, tidy_score};
 use crate::problem::{Aggregate, Case, Problem};
 use crate::sandbox::Data;
 
 /// Public cases are samples. Samples cannot score, so one that does is a secret case as well.
-pub fn add(package: &mut Bundle, engine: &Engine, prepared: &PreparedProblem) -> Result<()> {
-    let problem = prepared.problem;
+pub fn add(package: &mut Bundle, engine: &Engine, loaded: &LoadedProblem) -> Result<()> {
+    let problem = &loaded.problem;
     let has_hidden = problem.cases.iter().any(|case| case.hidden);
     let width = problem.cases.len().to_string().len();
     let mut groups = Vec::new();
@@ -24,8 +24,8 @@ pub fn add(package: &mut Bundle, engine: &Engine, prepared: &PreparedProblem) ->
         }
         let own = plain_name(case.name.trim_start_matches("sample/").trim_start_matches("secret/"));
         for name in folders.iter().map(|folder| format!("data/{folder}/{number:0width$}-{own}")) {
-            package.add(format!("{name}.in"), prepared.input_of(engine, case)?);
-            let answer = (case.has_answer || !case.needs_answer_file()).then(|| prepared.answers_of(engine, case));
+            package.add(format!("{name}.in"), loaded.input_of(engine, case)?);
+            let answer = (case.has_answer || !case.needs_answer_file()).then(|| loaded.answers_of(engine, case));
             package.add(
                 format!("{name}.ans"),
                 answer.transpose()?.and_then(|all| all.into_iter().next()).unwrap_or(Data::EMPTY),

@@ -8,12 +8,12 @@ use std::collections::BTreeSet;
 
 use crate::bundle::Bundle;
 
-use crate::engine::{Engine, PreparedProblem};
+use crate::engine::{Engine, LoadedProblem};
 use crate::model::{CompareMode, Error, Prompts, Result};
 use crate::problem::{Case, CaseOptions, Problem};
 
-pub fn package(engine: &Engine, prepared: &PreparedProblem) -> Result<Bundle> {
-    let (problem, limits) = (prepared.problem, prepared.limits);
+pub fn package(engine: &Engine, loaded: &LoadedProblem) -> Result<Bundle> {
+    let (problem, limits) = (&loaded.problem, loaded.limits);
     let mut package = Bundle::default();
     let title = statement::add(&mut package, problem)?;
     let mut settings = format!("name: {}\n", serde_json::Value::from(title));
@@ -32,7 +32,7 @@ pub fn package(engine: &Engine, prepared: &PreparedProblem) -> Result<Bundle> {
     package.add_text("domjudge-problem.ini", format!("timelimit = {}\n", limits.time.as_secs_f64()));
     programs::refuse_shared_code(engine, problem)?;
     programs::add(&mut package, problem)?;
-    data::add(&mut package, engine, prepared)?;
+    data::add(&mut package, engine, loaded)?;
     Ok(package)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::engine::{CaseManifest, CaseRun, Engine, Job, PreparedProblem};
+use crate::engine::{CaseManifest, CaseRun, Engine, Job, LoadedProblem};
 use crate::model::{CaseResult, Context, Error, Result, Verdict};
 use crate::problem::{Case, Source};
 use crate::program::Program;
@@ -38,17 +38,17 @@ pub struct Examiner<'a> {
 
 impl<'a> Examiner<'a> {
     /// `warnings` gets a line for each accepted solution that cannot be used.
-    pub fn new(engine: &'a Engine, prepared: &'a PreparedProblem<'a>, warnings: &mut Vec<String>) -> Result<Self> {
-        let problem = prepared.problem;
+    pub fn new(engine: &'a Engine, loaded: &'a LoadedProblem, warnings: &mut Vec<String>) -> Result<Self> {
+        let problem = &loaded.problem;
         let mut cases: Vec<_> =
             problem.cases.iter().filter(|case| case.same_as.is_none() && !case.is_in_suite()).collect();
         cases.sort_by_cached_key(|case| case.input.metadata().map_or(0, |file| file.len()));
         let solutions = problem.authoring.solutions.iter().filter(|solution| solution.is_accepted());
-        let mut jobs: Vec<_> = solutions.map(|solution| Job::of_solution(solution, prepared)).collect();
+        let mut jobs: Vec<_> = solutions.map(|solution| Job::of_solution(solution, loaded)).collect();
         if let Some(source @ Source::Path(_)) = &problem.authoring.reference
             && jobs.iter().all(|job| job.source != *source)
         {
-            jobs.push(Job::of_reference(prepared)?);
+            jobs.push(Job::of_reference(loaded)?);
         }
         let mut accepted = Vec::new();
         for (job, tried) in jobs.iter().zip(engine.map(&jobs, |job| try_solution(engine, job, &cases))?) {
@@ -59,7 +59,7 @@ impl<'a> Examiner<'a> {
         }
         let reference =
             accepted.first().map(|(_, source)| (*source).clone()).filter(|_| problem.authoring.reference.is_none());
-        let harness = StressHarness::new(engine, prepared, reference, None)?.for_staff();
+        let harness = StressHarness::new(engine, loaded, reference, None)?.for_staff();
         accepted.sort_by(|(a, _), (b, _)| a.cpu_ms.total_cmp(&b.cpu_ms));
         let accepted = accepted.into_iter().map(|(solution, _)| solution).collect();
         Ok(Self { harness, accepted, cases, disagreements: Mutex::default() })
@@ -79,7 +79,7 @@ impl<'a> Examiner<'a> {
     pub fn failure(&self, program: &Program, input: &Input) -> Result<Option<Box<Failure>>> {
         let tried = self.harness.attempt_known(
             program,
-            self.harness.prepared.limits,
+            self.harness.loaded.limits,
             input.data.clone(),
             input.answer.clone(),
         )?;
@@ -91,8 +91,7 @@ impl<'a> Examiner<'a> {
         if let Some(&known) = input.is_agreed.get() {
             return Ok(known);
         }
-        let (limits, headroom) =
-            (self.harness.prepared.limits, self.harness.prepared.problem.authoring.timing.headroom);
+        let (limits, headroom) = (self.harness.loaded.limits, self.harness.loaded.problem.authoring.timing.headroom);
         let limits = crate::model::Limits { time: limits.time.div_f64(headroom.max(1.0)), ..limits };
         let mut is_agreed = true;
         for (index, solution) in self.accepted.iter().enumerate() {
@@ -117,7 +116,7 @@ impl<'a> Examiner<'a> {
 
     pub fn first_rejecting_case(&self, program: &Program) -> Result<Option<&'a Case>> {
         for &case in &self.cases {
-            if judge_case(self.engine(), self.harness.prepared, program, case)?.verdict != Verdict::Accepted {
+            if judge_case(self.engine(), self.harness.loaded, program, case)?.verdict != Verdict::Accepted {
                 return Ok(Some(case));
             }
         }
@@ -125,8 +124,8 @@ impl<'a> Examiner<'a> {
     }
 }
 
-fn judge_case(engine: &Engine, prepared: &PreparedProblem, program: &Program, case: &Case) -> Result<CaseResult> {
-    let (problem, limits) = (&prepared.manifest, prepared.limits);
+fn judge_case(engine: &Engine, loaded: &LoadedProblem, program: &Program, case: &Case) -> Result<CaseResult> {
+    let (problem, limits) = (&loaded.manifest, loaded.limits);
     let manifest = CaseManifest::new(case, problem);
     let result = CaseRun::new(engine, problem, program, limits, &manifest.settings).judge_files(&manifest)?;
     if result.verdict == Verdict::JudgeError {
@@ -145,7 +144,7 @@ fn try_solution(engine: &Engine, job: &Job, cases: &[&Case]) -> Result<Result<Ac
     };
     let mut cpu_ms = 0.0;
     for case in cases {
-        let result = judge_case(engine, job.prepared, &program, case)?;
+        let result = judge_case(engine, &job.loaded, &program, case)?;
         if result.verdict != Verdict::Accepted {
             return Ok(Err(format!("it gets {} on {}", result.verdict, case.name)));
         }

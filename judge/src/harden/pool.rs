@@ -51,8 +51,7 @@ pub fn of_variations(
     let (engine, mut random) = (examiner.engine(), Rng::with_seed(plan.seed));
     let mut parents = Vec::new();
     for case in &examiner.cases {
-        let bytes =
-            examiner.harness.prepared.input_of(engine, case)?.start(LONGEST_VARIED + 1).cannot("read a case")?;
+        let bytes = examiner.harness.loaded.input_of(engine, case)?.start(LONGEST_VARIED + 1).cannot("read a case")?;
         parents.extend((bytes.len() <= LONGEST_VARIED).then_some((bytes, case.name.as_str())));
     }
     let mut seen: HashSet<_> = parents.iter().map(|(bytes, _)| blake3::hash(bytes)).collect();

@@ -8,7 +8,7 @@ use super::budget::{Deadline, Plan};
 use super::examiner::{Examiner, Input};
 use super::survivors::{LEAST_SHRINKING, Passing, Search};
 use super::{new_cases, packing, pool};
-use crate::engine::{Engine, Job, PreparedProblem};
+use crate::engine::{Engine, Job, LoadedProblem};
 use crate::model::text::counted;
 use crate::model::{ByteSize, Error, Finding, Hardening, Result, Severity, Survivor};
 use crate::problem::files::shown;
@@ -22,15 +22,15 @@ const MOST_VARIED_CASES: usize = 100;
 /// `programs` are those of `--against`. With a `folder`, the missing cases are written there.
 pub fn harden<'a>(
     engine: &'a Engine,
-    prepared: &'a PreparedProblem<'a>,
+    loaded: &'a LoadedProblem,
     programs: &[Job],
     plan: Plan,
     folder: Option<&Path>,
     watcher: &Watcher,
 ) -> Result<(Hardening, Vec<Finding>)> {
-    let (problem, end, mut warnings) = (prepared.problem, Deadline::after(plan.duration), Vec::new());
+    let (problem, end, mut warnings) = (&loaded.problem, Deadline::after(plan.duration), Vec::new());
     watcher(&|| "running the accepted solutions".into());
-    let examiner = Examiner::new(engine, prepared, &mut warnings)?;
+    let examiner = Examiner::new(engine, loaded, &mut warnings)?;
     let options = &examiner.harness.case.options;
     if folder.is_some() && !(options.arguments.is_empty() && options.files.is_empty() && options.command.is_none()) {
         return Err(Error::Input(format!(
@@ -108,7 +108,7 @@ fn make_pool(
     warnings: &mut Vec<String>,
     watcher: &Watcher,
 ) -> Result<Vec<Arc<Input>>> {
-    let problem = examiner.harness.prepared.problem;
+    let problem = &examiner.harness.loaded.problem;
     let pool = match (problem.authoring.generator.is_some(), examiner.harness.has_validator()) {
         (true, has_validator) => {
             warnings.extend(

@@ -66,7 +66,7 @@ impl Search<'_> {
 
     /// In a random order, which takes turns among the accepted solutions.
     pub fn of_mutants(&self, seed: u64, deadline: Deadline) -> Result<Tally> {
-        let (builder, problem) = (&self.examiner.engine().builder, self.examiner.harness.prepared.problem);
+        let (builder, problem) = (&self.examiner.engine().builder, &self.examiner.harness.loaded.problem);
         let (mut random, mut all) = (Rng::with_seed(seed), Vec::new());
         for solution in &self.examiner.accepted {
             let files = solution.program.manifest.code.files().filter(|(.., is_own)| *is_own);

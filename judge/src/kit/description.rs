@@ -9,7 +9,7 @@ use super::private_files::PrivateFiles;
 use super::support::Support;
 use super::test_files;
 use crate::bundle::{Bundle, plain_name};
-use crate::engine::{Engine, PreparedProblem};
+use crate::engine::{Engine, LoadedProblem};
 use crate::model::{Error, Result};
 use crate::problem::files::{name_of, shown};
 use crate::problem::kit_file::{self, Building, Comparing, KitFile, Mode, PublicCase, TestRunner, Tests, Tool};
@@ -30,10 +30,10 @@ struct Describer<'a> {
 pub fn describe(
     bundle: &mut Bundle,
     engine: &Engine,
-    prepared: &PreparedProblem,
+    loaded: &LoadedProblem,
     private: &PrivateFiles,
 ) -> Result<KitFile> {
-    let (problem, checking) = (prepared.problem, &prepared.problem.checking);
+    let (problem, checking) = (&loaded.problem, &loaded.problem.checking);
     let tests = problem.suite.as_ref().map(|suite| test_files::choose(problem, suite, private, &mut bundle.warnings));
     let is_lost = |case: &Case| tests.as_ref().is_some_and(|tests| tests.lost.contains(case.name.as_str()));
     let public: Vec<_> = problem.cases.iter().filter(|case| !case.hidden && !is_lost(case)).collect();
@@ -57,7 +57,7 @@ pub fn describe(
         format: kit_file::FORMAT,
         hidden_cases: problem.cases.len() - public.len(),
         is_package: problem.is_package(),
-        limits: prepared.limits,
+        limits: loaded.limits,
         setup: describer.setup(),
         building: describer.building(&needed)?,
         running: problem.running.clone(),

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use self::inspection::Inspection;
 use self::private_files::PrivateFiles;
 use crate::bundle::Bundle;
-use crate::engine::{Engine, PreparedProblem};
+use crate::engine::{Engine, LoadedProblem};
 use crate::model::{Context, Result};
 use crate::problem::{HiddenData, Problem, kit_file};
 use crate::sandbox::Data;
@@ -29,20 +29,20 @@ pub struct Extras<'a> {
 }
 
 /// `others` are the project's other problems, whose solutions and cases a library may hold.
-pub fn bundle(engine: &Engine, problems: &[PreparedProblem], others: &[Problem], extras: Extras) -> Result<Bundle> {
-    let all: Vec<_> = problems.iter().map(|prepared| prepared.problem).chain(others).collect();
+pub fn bundle(engine: &Engine, problems: &[LoadedProblem], others: &[Problem], extras: Extras) -> Result<Bundle> {
+    let all: Vec<_> = problems.iter().map(|loaded| &*loaded.problem).chain(others).collect();
     let private = &PrivateFiles::of(all.iter().copied());
     let inspection = Inspection { private, hidden: HiddenData::of(&all)?, shared: extras.shared };
     let (mut bundle, mut guide) = (Bundle::default(), guide::opening(extras.has_judge));
-    for prepared in problems {
+    for loaded in problems {
         let mut own = Bundle::default();
-        let statements = statement::add(&mut own, prepared.problem, private)?;
-        let kit = description::describe(&mut own, engine, prepared, private)?;
-        inspection.refuse_leaks(&own, &kit, prepared.problem)?;
-        guide += &guide::section(prepared.problem, &kit, &folder_of(prepared.problem), &statements);
+        let statements = statement::add(&mut own, &loaded.problem, private)?;
+        let kit = description::describe(&mut own, engine, loaded, private)?;
+        inspection.refuse_leaks(&own, &kit, &loaded.problem)?;
+        guide += &guide::section(&loaded.problem, &kit, &folder_of(&loaded.problem), &statements);
         own.add_text(kit_file::FILE, serde_json::to_string_pretty(&kit).cannot("describe the problem")? + "\n");
-        own.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", prepared.problem.name));
-        bundle.add_below(&folder_of(prepared.problem), own);
+        own.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", loaded.problem.name));
+        bundle.add_below(&folder_of(&loaded.problem), own);
     }
     bundle.add_text("README.md", guide);
     bundle

@@ -3,8 +3,10 @@
 use std::fmt::Display;
 use std::path::Path;
 
+/// A value, or a failure that is no verdict.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// A failure that is no verdict. Its variant says who has to act.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
     /// Wrong usage, configuration or test data.
@@ -16,6 +18,7 @@ pub enum Error {
     /// The machine failed, in a way that may be over a moment later.
     #[error("{0}")]
     Temporary(String),
+    /// The work was cancelled.
     #[error("interrupted")]
     Interrupted,
 }

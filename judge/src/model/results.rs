@@ -123,8 +123,11 @@ pub enum Credit {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Judgement {
+    /// Its path or, in a class, the student's id.
     pub submission: String,
+    /// The problem's name.
     pub problem: String,
+    /// That of the first case that fails.
     pub verdict: Verdict,
     /// Why no case could be judged, for CE and JE.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -147,10 +150,13 @@ pub struct Judgement {
     /// An interrupt kept some of its cases from running, so the score may be too low.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unfinished: bool,
+    /// The score, and what it is made of.
     #[serde(flatten)]
     pub grade: Grade,
+    /// The language, and what the compiler said.
     #[serde(flatten)]
     pub build: BuildSummary,
+    /// The limits and the way of checking.
     #[serde(flatten)]
     pub conditions: Conditions,
     /// For `judge grade`.
@@ -159,8 +165,10 @@ pub struct Judgement {
     /// For a problem's labelled solution.
     #[serde(default, skip_serializing_if = "is_default")]
     pub expected: Option<Expectation>,
+    /// A small input on which it fails.
     #[serde(default, skip_serializing_if = "is_default")]
     pub counterexample: Option<Box<Counterexample>>,
+    /// In the order of the problem.
     pub cases: Vec<CaseResult>,
 }
 
@@ -301,7 +309,7 @@ impl Judgement {
         self.student.as_ref()?.absence
     }
 
-    pub fn is_late(&self) -> bool {
+    pub(crate) fn is_late(&self) -> bool {
         self.student.as_ref().is_some_and(|student| student.late)
     }
 
@@ -310,11 +318,11 @@ impl Judgement {
         self.cases.iter().filter(|case| case.verdict == Verdict::Accepted).count()
     }
 
-    pub fn finding(&self, severity: Severity, message: String) -> Finding {
+    pub(crate) fn finding(&self, severity: Severity, message: String) -> Finding {
         Finding { student: self.submission.clone(), ..Finding::on_problem(&self.problem, severity, message) }
     }
 
-    pub fn verdict_counts(&self) -> BTreeMap<Verdict, usize> {
+    pub(crate) fn verdict_counts(&self) -> BTreeMap<Verdict, usize> {
         let mut counts = BTreeMap::new();
         for case in &self.cases {
             *counts.entry(case.verdict).or_default() += 1;
@@ -327,11 +335,11 @@ impl Judgement {
         self.cases.iter().find(|case| case.verdict.is_failure() && case.verdict == self.verdict)
     }
 
-    pub fn max_cpu_ms(&self) -> f64 {
+    pub(crate) fn max_cpu_ms(&self) -> f64 {
         self.cases.iter().map(|case| case.cpu_ms).fold(0.0, f64::max)
     }
 
-    pub fn max_memory_kib(&self) -> u64 {
+    pub(crate) fn max_memory_kib(&self) -> u64 {
         self.cases.iter().map(|case| case.memory_kib).max().unwrap_or(0)
     }
 }
@@ -370,13 +378,17 @@ pub struct GroupResult {
     pub max_score: f64,
 }
 
+/// One submission judged on one case.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CaseResult {
+    /// Like `secret/03`.
     pub name: String,
+    /// SKIP if it was not run.
     pub verdict: Verdict,
     /// CPU time of the whole process tree.
     pub cpu_ms: f64,
+    /// Time by the clock.
     pub wall_ms: f64,
     /// Peak resident memory.
     pub memory_kib: u64,
@@ -404,6 +416,7 @@ pub struct CaseResult {
     /// What the case earned. Its group's rule decides how that counts.
     #[serde(default)]
     pub score: f64,
+    /// What the case is worth.
     #[serde(default)]
     pub max_score: f64,
     /// What the score is worked out from.

@@ -8,24 +8,34 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Verdict {
+    /// The output is right.
     #[serde(rename = "AC")]
     Accepted,
+    /// The output is wrong.
     #[serde(rename = "WA")]
     WrongAnswer,
+    /// The right tokens, with the wrong whitespace.
     #[serde(rename = "PE")]
     Presentation,
+    /// Too much CPU time, or too much waiting.
     #[serde(rename = "TLE")]
     TimeLimit,
+    /// Too much memory.
     #[serde(rename = "MLE")]
     MemoryLimit,
+    /// Too much output.
     #[serde(rename = "OLE")]
     OutputLimit,
+    /// A crash, or an exit code other than 0.
     #[serde(rename = "RE")]
     RuntimeError,
+    /// It does not compile.
     #[serde(rename = "CE")]
     CompileError,
+    /// The judge failed. It is never the submission's fault.
     #[serde(rename = "JE")]
     JudgeError,
+    /// Not run.
     #[default]
     #[serde(rename = "SKIP")]
     Skipped,
@@ -47,7 +57,7 @@ impl Verdict {
         }
     }
 
-    pub fn full_name(self) -> &'static str {
+    pub(crate) fn full_name(self) -> &'static str {
         self.names().1
     }
 
@@ -56,6 +66,7 @@ impl Verdict {
         self.full_name().chars().next().unwrap_or('?')
     }
 
+    /// Anything but AC and SKIP.
     pub fn is_failure(self) -> bool {
         !matches!(self, Self::Accepted | Self::Skipped)
     }
@@ -72,7 +83,7 @@ impl Verdict {
         }
     }
 
-    pub fn overall(in_case_order: impl IntoIterator<Item = Self>) -> Self {
+    pub(crate) fn overall(in_case_order: impl IntoIterator<Item = Self>) -> Self {
         in_case_order.into_iter().min_by_key(|verdict| verdict.rank()).unwrap_or(Self::Accepted)
     }
 }

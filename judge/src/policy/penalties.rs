@@ -26,7 +26,7 @@ pub fn apply(engine: &Engine, jobs: &[Job], judgements: &mut [Judgement]) {
 }
 
 fn penalties(engine: &Engine, job: &Job, judgement: &mut Judgement) -> Result<Vec<Penalty>> {
-    let (problem, max_score) = (job.prepared.problem, judgement.grade.max_score);
+    let (problem, max_score) = (&job.loaded.problem, judgement.grade.max_score);
     let mut penalties = Vec::new();
     if let Some(amount) = problem.policy.penalties.memory_errors {
         penalties.extend(for_memory_errors(&judgement.cases, problem, tidy_score(amount.of(max_score))));

@@ -1,12 +1,12 @@
 //! The table of languages: the built-in rows with the user's changes, checked and ready to use.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 
-use regex::bytes::{Regex, RegexBuilder};
 use serde::Serialize;
 
+use super::regex_cache::regex;
 use super::{LanguageConfig, Setup};
 use crate::model::{ByteSize, Error, Limits, Result};
 
@@ -82,13 +82,6 @@ impl Languages {
     pub fn is_source(&self, path: &Path) -> bool {
         self.0.iter().any(|language| language.takes(path))
     }
-}
-
-/// Compiles an expression for sources, once however many of them it is used on.
-pub fn regex(pattern: &str) -> Option<Arc<Regex>> {
-    static COMPILED: LazyLock<Mutex<HashMap<String, Option<Arc<Regex>>>>> = LazyLock::new(Mutex::default);
-    let compile = || RegexBuilder::new(pattern).unicode(false).build().ok().map(Arc::new);
-    COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry(pattern.to_owned()).or_insert_with(compile).clone()
 }
 
 fn tools_of(row: &LanguageConfig) -> [Option<&String>; 2] {

@@ -42,6 +42,7 @@ mod package;
 mod penalties;
 mod polygon;
 mod project;
+mod regex_cache;
 mod restrictions;
 mod run_rules;
 mod selection;
@@ -64,17 +65,21 @@ pub use definition::{Location, Origin, Problem};
 pub use generation::{CaseRecipe, Content, Generation};
 pub use group::{Aggregate, Group, Scoring, VerdictRule};
 pub use hidden_data::{HiddenData, HiddenInputs};
-pub use language::{Language, Languages, regex};
+pub use language::{Language, Languages};
 pub use language_config::LanguageConfig;
 pub use layouts::answer_path_beside;
 pub use listed_tests::ListedTest;
 pub use package::{Opener, TempFolder};
 pub use penalties::{Penalties, Policy};
 pub use project::{Project, Unopened};
+pub use regex_cache::regex;
 pub use restrictions::Restrictions;
 pub use run_rules::{CheckRules, Checker, RunRules};
 pub use selection::Selection;
 pub use solution::{Requirement, Scope, Solution};
 pub use source::Source;
 pub use submission_config::{SubmissionRules, WantedFile};
-pub use suite::*;
+pub use suite::{
+    ExpectedNames, Framework, Parting, Prerequisite, Runner, Step, Suite, SuiteMember, SuppliedFiles, TestId, UnitTest,
+    XmlRunner, altered,
+};

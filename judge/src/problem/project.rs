@@ -12,7 +12,7 @@ use super::locating::{self, Located};
 use super::package::{self, problem_name};
 use super::{Config, Languages, Opener, Overrides, Problem, Runner};
 use super::{cargo_compete, expected_names, hiding, library_checker, matching, native, unused_keys};
-use crate::model::{Context, Error, Pattern, Result};
+use crate::model::{Error, Pattern, Result};
 
 pub struct Project {
     /// The folder of `judge.toml`, or the current one if there is none.
@@ -34,9 +34,8 @@ pub struct Unopened {
 }
 
 impl Project {
-    /// Reads `config_file`, or else the nearest `judge.toml` at or above the current folder.
-    pub fn find(config_file: Option<&Path>, overrides: Overrides, opener: Opener) -> Result<Self> {
-        let here = std::env::current_dir().cannot("tell the current folder")?;
+    /// Reads `config_file`, or else the nearest `judge.toml` at or above `here`.
+    pub fn find(here: PathBuf, config_file: Option<&Path>, overrides: Overrides, opener: Opener) -> Result<Self> {
         let file = config_file.map(|file| here.join(file)).or_else(|| Self::nearest_config(&here));
         let config = file.as_deref().map(Config::read).transpose()?.unwrap_or_default();
         let of_cases = config.case_tables.first().map(|(_, table)| table.place.as_str());

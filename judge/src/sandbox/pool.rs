@@ -31,6 +31,8 @@ pub struct Sandbox {
 }
 
 struct Pool {
+    /// The program to start as one.
+    supervisor: PathBuf,
     machine: Machine,
     /// This many idle supervisors keep their fork servers before one is taken for another program.
     servers_kept: usize,
@@ -56,14 +58,14 @@ pub enum Streams<'a> {
 
 impl Sandbox {
     /// Starts in the first of `tiers` in which a whole trial run works.
-    pub fn start(tiers: &[Tier], cancel: CancelToken) -> Result<Self> {
+    pub fn start(tiers: &[Tier], supervisor: PathBuf, cancel: CancelToken) -> Result<Self> {
         let temp = std::env::temp_dir();
         let work_dir = WorkDir::create()
             .map_err(MachineFault::explain)
             .cannot(format_args!("make a work folder in {} (set TMPDIR to use another)", temp.display()))?;
         let machine = Machine::new(&temp);
         let servers_kept = std::thread::available_parallelism().map_or(1, usize::from);
-        let pool = Arc::new(Pool { machine, servers_kept, idle: Mutex::default(), work_dir });
+        let pool = Arc::new(Pool { supervisor, machine, servers_kept, idle: Mutex::default(), work_dir });
         let mut refused = Vec::new();
         for &tier in tiers {
             let sandbox =
@@ -210,7 +212,9 @@ impl Sandbox {
     fn new_supervisor(&self, is_traced: bool, suspects: &Suspects) -> Result<Supervisor> {
         let (folder, suspects) = (self.pool.work_dir.fresh_path(), suspects.faults.clone());
         let config = SupervisorConfig { tier: self.tier, folder, is_traced, suspects };
-        let supervisor = Supervisor::spawn(&config).map_err(MachineFault::explain).cannot("start a supervisor")?;
+        let supervisor = Supervisor::spawn(&self.pool.supervisor, &config)
+            .map_err(MachineFault::explain)
+            .cannot("start a supervisor")?;
         supervisor.reply::<()>(&self.cancel)?;
         Ok(supervisor)
     }
@@ -265,10 +269,10 @@ struct Supervisor {
 }
 
 impl Supervisor {
-    fn spawn(config: &SupervisorConfig) -> io::Result<Self> {
+    fn spawn(program: &Path, config: &SupervisorConfig) -> io::Result<Self> {
         fs::create_dir(&config.folder)?;
         let (ours, theirs) = UnixStream::pair()?;
-        let process = Command::new("/proc/self/exe")
+        let process = Command::new(program)
             .arg0(supervisor::NAME)
             .env_clear()
             // For messages about a full disk.

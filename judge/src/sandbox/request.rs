@@ -18,8 +18,11 @@ pub const DEFAULT_TASKS: u64 = 128;
 /// How strongly a program is isolated, strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Tier {
+    /// A view of the machine of its own, and a filter on system calls.
     Namespaces,
+    /// Rules on which files it may use, and the same filter.
     Landlock,
+    /// Limits only: a program can do all that the judge can.
     Off,
 }
 

@@ -36,7 +36,7 @@ impl Collection {
     ) -> Result<Option<(Vec<u8>, Counterexample)>> {
         let reducer = Reducer { harness, submission, watcher, patience: PATIENCE };
         let known = harness.engine.first(self.0.iter(), |(input, found)| {
-            match harness.attempt(submission, harness.prepared.limits, Data::Bytes(input.clone())) {
+            match harness.attempt(submission, harness.loaded.limits, Data::Bytes(input.clone())) {
                 Ok(Tried::Failed(failure)) => Some(Ok((failure, input, found))),
                 Ok(_) => None,
                 Err(error) => Some(Err(error)),

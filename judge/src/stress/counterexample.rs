@@ -76,11 +76,7 @@ fn find_and_shrink(
             }
         },
         Start::Case(case) => {
-            match harness.attempt(
-                submission,
-                harness.prepared.limits,
-                harness.prepared.input_of(harness.engine, case)?,
-            )? {
+            match harness.attempt(submission, harness.loaded.limits, harness.loaded.input_of(harness.engine, case)?)? {
                 Tried::Failed(failure) => (failure, format!("case {}", case.name)),
                 Tried::Passed => {
                     return Ok(Outcome::Survived(format!("passed case {}, so there is nothing to shrink", case.name)));

@@ -1,6 +1,6 @@
 //! A problem's generator, validator and reference solver, ready to try a submission on any input.
 
-use crate::engine::{CaseManifest, CaseRun, CaseSettings, Engine, Job, PreparedProblem, Validators};
+use crate::engine::{CaseManifest, CaseRun, CaseSettings, Engine, Job, LoadedProblem, Validators};
 use crate::identity::Digest;
 use crate::model::{CaseResult, Error, Limits, Result, Verdict};
 use crate::problem::{Case, HiddenInputs, Problem, Source};
@@ -12,7 +12,7 @@ pub const CASE_NAME: &str = "stress";
 
 pub struct StressHarness<'a> {
     pub engine: &'a Engine,
-    pub prepared: &'a PreparedProblem<'a>,
+    pub loaded: &'a LoadedProblem,
     generator: Option<Program>,
     validators: Validators<'a>,
     reference: Program,
@@ -43,14 +43,14 @@ impl<'a> StressHarness<'a> {
     /// Inputs are run with the options of `like`, by default those of the last case that has no secret in them.
     pub fn new(
         engine: &'a Engine,
-        prepared: &'a PreparedProblem<'a>,
+        loaded: &'a LoadedProblem,
         against: Option<Source>,
         like: Option<&Case>,
     ) -> Result<Self> {
-        let problem = prepared.problem;
+        let problem = &loaded.problem;
         let reference = match against {
-            Some(source) => Job { role: Role::Reference, ..Job::new(source, prepared) },
-            None => Job::of_reference(prepared)?,
+            Some(source) => Job { role: Role::Reference, ..Job::new(source, loaded) },
+            None => Job::of_reference(loaded)?,
         };
         engine.builder.prepare_reference(problem)?;
         // A student's program could print the arguments and files that it is given.
@@ -58,7 +58,7 @@ impl<'a> StressHarness<'a> {
             let options = &case.options;
             !case.hidden || (options.arguments.is_empty() && options.files.is_empty() && options.command.is_none())
         };
-        let fits = |case: &&Case| obstacle(case, prepared).is_none();
+        let fits = |case: &&Case| obstacle(case, loaded).is_none();
         let plain = Case { points: 100.0, ..Case::default() };
         // A subtask's constraints would turn most inputs away, so the widest group is taken: that of the largest case.
         let validators = &problem.authoring.validators;
@@ -71,7 +71,7 @@ impl<'a> StressHarness<'a> {
         let last_fit = showable.max_by_key(|case| (!has_secret_checker_arguments(case, problem), width(case)));
         let unfit = if problem.cases.iter().any(|case| fits(&case)) { None } else { problem.cases.last() };
         let case = like.or(last_fit).or(unfit).unwrap_or(&plain).clone();
-        if let Some(obstacle) = obstacle(&case, prepared) {
+        if let Some(obstacle) = obstacle(&case, loaded) {
             let which =
                 if case.name.is_empty() { format!("problem {}", problem.name) } else { format!("case {}", case.name) };
             return Err(Error::Input(format!(
@@ -81,7 +81,7 @@ impl<'a> StressHarness<'a> {
         }
         Ok(Self {
             engine,
-            prepared,
+            loaded,
             generator: problem
                 .authoring
                 .generator
@@ -90,7 +90,7 @@ impl<'a> StressHarness<'a> {
                 .transpose()?,
             validators: Validators::build(engine, problem)?,
             reference: engine.build_trusted("reference solver", reference.build_spec())?,
-            settings: CaseManifest::new(&case, &prepared.manifest).settings,
+            settings: CaseManifest::new(&case, &loaded.manifest).settings,
             case,
             hidden_inputs: HiddenInputs::of(problem),
             is_for_staff: false,
@@ -104,7 +104,7 @@ impl<'a> StressHarness<'a> {
     /// Whether a run on `input` would tell students something of a hidden case.
     pub fn is_hidden(&self, input: &Data) -> bool {
         input.start(HiddenInputs::START).map_or(true, |start| self.hidden_inputs.has(&start))
-            || has_secret_checker_arguments(&self.case, self.prepared.problem)
+            || has_secret_checker_arguments(&self.case, &self.loaded.problem)
     }
 
     /// Of all that it adds to a submission's own manifest.
@@ -118,7 +118,7 @@ impl<'a> StressHarness<'a> {
             hidden_inputs,
             is_for_staff,
             engine: _,
-            prepared: _,
+            loaded: _,
         } = self;
         Digest::of(&(generator, validators.digest(case), reference, settings, hidden_inputs, is_for_staff))
     }
@@ -128,7 +128,7 @@ impl<'a> StressHarness<'a> {
     }
 
     pub fn generate(&self, seed: u32, size: u32) -> Result<Data> {
-        let problem = self.prepared.problem;
+        let problem = &self.loaded.problem;
         let generator = self.generator.as_ref().ok_or_else(|| {
             let advice = "name one with --generator, or with `generator` in its problem.toml";
             Error::Input(format!("problem {} has no generator; {advice}", problem.name))
@@ -137,7 +137,7 @@ impl<'a> StressHarness<'a> {
     }
 
     fn case_run<'t>(&'t self, program: &'t Program, limits: Limits) -> CaseRun<'t> {
-        let (engine, problem) = (self.engine, &self.prepared.manifest);
+        let (engine, problem) = (self.engine, &self.loaded.manifest);
         CaseRun::new(engine, problem, program, limits, &self.settings)
     }
 
@@ -178,8 +178,8 @@ impl<'a> StressHarness<'a> {
 
     /// A brute force is a usual reference, so it gets a tool's time rather than a submission's.
     fn answer(&self, input: &Data) -> Result<Result<Data, String>> {
-        let problem = self.prepared.problem;
-        let (limits, tool) = (self.prepared.limits, problem.setup.tool_limits);
+        let problem = &self.loaded.problem;
+        let (limits, tool) = (self.loaded.limits, problem.setup.tool_limits);
         let case_run = self.case_run(
             &self.reference,
             Limits { time: limits.time.max(tool.time), memory: limits.memory.max(tool.memory), ..limits },
@@ -201,13 +201,9 @@ impl<'a> StressHarness<'a> {
     /// What the submission prints, if it ends well and has no one to talk to.
     pub fn output_of(&self, submission: &Program, failure: &Failure) -> Option<Data> {
         let is_wrong = matches!(failure.result.verdict, Verdict::WrongAnswer | Verdict::Presentation);
-        let problem = self.prepared.problem;
+        let problem = &self.loaded.problem;
         (is_wrong && problem.checking.has_one_output()).then_some(())?;
-        self.case_run(submission, self.prepared.limits)
-            .produce(&failure.input)
-            .ok()?
-            .ok()
-            .map(|produced| produced.output)
+        self.case_run(submission, self.loaded.limits).produce(&failure.input).ok()?.ok().map(|produced| produced.output)
     }
 }
 
@@ -220,12 +216,12 @@ fn has_secret_checker_arguments(case: &Case, problem: &Problem) -> bool {
 }
 
 /// Why generated inputs cannot be judged as `case` is.
-fn obstacle(case: &Case, prepared: &PreparedProblem) -> Option<String> {
+fn obstacle(case: &Case, loaded: &LoadedProblem) -> Option<String> {
     let options = &case.options;
-    let mode = options.compare.unwrap_or(prepared.problem.checking.compare);
-    if case.is_in_suite() || !prepared.problem.runs_programs() {
+    let mode = options.compare.unwrap_or(loaded.problem.checking.compare);
+    if case.is_in_suite() || !loaded.problem.runs_programs() {
         Some("it is run by a suite of tests".into())
-    } else if !mode.takes_outputs_as_answers() && prepared.manifest.checker.is_none() {
+    } else if !mode.takes_outputs_as_answers() && loaded.manifest.checker.is_none() {
         Some(format!("with compare = \"{mode}\" an answer is not an output"))
     } else if options.exit_code.is_some() || !options.stderr.is_empty() || !options.expected_files.is_empty() {
         Some("it expects an exit code, standard error or files".into())

@@ -42,7 +42,7 @@ impl Reducer<'_> {
         }
         let (best, is_finished) = match failure.result.verdict {
             Verdict::TimeLimit => self.shrink_timeout(failure)?,
-            _ => self.shrink(failure, self.harness.prepared.limits, Instant::now() + self.patience)?,
+            _ => self.shrink(failure, self.harness.loaded.limits, Instant::now() + self.patience)?,
         };
         if !self.repeats(&best)? {
             return done(best, Shrinking::Flaky);
@@ -64,7 +64,7 @@ impl Reducer<'_> {
     /// Each step that is kept costs a whole time limit. An endless loop outlasts a short limit as
     /// well, so that is tried first, and its result is used if it outlasts the long one too.
     fn shrink_timeout(&self, failure: Box<Failure>) -> Result<(Box<Failure>, bool)> {
-        let (real, started) = (self.harness.prepared.limits, Instant::now());
+        let (real, started) = (self.harness.loaded.limits, Instant::now());
         let short = Limits { time: (real.time / 10).max(SHORTEST_LIMIT), ..real };
         // Under the real limit it would shrink to the very edge, where the failure no longer repeats.
         let long = Limits { time: real.time.mul_f64(1.5), ..real };
@@ -89,7 +89,7 @@ impl Reducer<'_> {
         // A timeout is dear, and the engine has already run a close one twice.
         let times = if failure.result.verdict == Verdict::TimeLimit { 1 } else { CONFIRMATIONS };
         let again = self.harness.engine.map(&vec![(); times], |()| {
-            self.harness.attempt(self.submission, self.harness.prepared.limits, failure.input.clone())
+            self.harness.attempt(self.submission, self.harness.loaded.limits, failure.input.clone())
         });
         let is_no_different = |tried: &Tried| match tried {
             Tried::Failed(other) => are_alike(&other.result, &failure.result),

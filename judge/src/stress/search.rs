@@ -56,7 +56,7 @@ impl Plan {
                 |cause| format!("the generator, given `{seed} {size}`, made an input that is no use, as {cause}");
             match harness
                 .generate(seed, size)
-                .and_then(|input| harness.attempt(submission, harness.prepared.limits, input))
+                .and_then(|input| harness.attempt(submission, harness.loaded.limits, input))
             {
                 Ok(Tried::Failed(failure)) => Some(Ok(Search::Found { failure, run: run + 1, seed, size })),
                 Ok(Tried::Unfit(Error::Input(cause))) => Some(Err(Error::Input(blame(cause)))),

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::inputs::build_validators;
 use crate::check::CheckResult;
-use crate::engine::{CaseManifest, CaseRun, Engine, Job, PreparedProblem, Produced, Validators};
+use crate::engine::{CaseManifest, CaseRun, Engine, Job, LoadedProblem, Produced, Validators};
 use crate::model::{Context, Error, Finding, Result, Severity};
 use crate::problem::files::shown;
 use crate::problem::{Case, NamedFile, Origin};
@@ -15,8 +15,8 @@ use crate::sandbox::Data;
 
 /// Writes the reference solver's output for each legal input whose answer is missing, or would
 /// reject that output. Returns a finding for each answer written, and each that could not be.
-pub fn update_answers(engine: &Engine, prepared: &PreparedProblem) -> Result<Vec<Finding>> {
-    let problem = prepared.problem;
+pub fn update_answers(engine: &Engine, loaded: &LoadedProblem) -> Result<Vec<Finding>> {
+    let problem = &loaded.problem;
     let finding = |severity, message| Finding::on_problem(&problem.name, severity, message);
     if problem.location.origin == Origin::Archive {
         let name = &problem.name;
@@ -29,14 +29,14 @@ pub fn update_answers(engine: &Engine, prepared: &PreparedProblem) -> Result<Vec
     if !problem.runs_programs() {
         return Ok(vec![finding(Severity::Note, "its tests hold their own answers, so none were written".into())]);
     }
-    let validators = build_validators(engine, prepared)?;
-    let program = engine.build_trusted("reference solver", Job::of_reference(prepared)?.build_spec())?;
+    let validators = build_validators(engine, loaded)?;
+    let program = engine.build_trusted("reference solver", Job::of_reference(loaded)?.build_spec())?;
     // An error becomes a finding, so that the answers already written are still listed.
     let written = Mutex::default();
     let update = |case: &&Case| {
-        let settings = &CaseManifest::new(case, &prepared.manifest).settings;
-        let case_run = CaseRun::new(engine, &prepared.manifest, &program, prepared.limits, settings);
-        let mut update = Update { prepared, case, case_run, written: &written, notes: Vec::new() };
+        let settings = &CaseManifest::new(case, &loaded.manifest).settings;
+        let case_run = CaseRun::new(engine, &loaded.manifest, &program, loaded.limits, settings);
+        let mut update = Update { loaded, case, case_run, written: &written, notes: Vec::new() };
         match update.run(&validators) {
             Ok(()) | Err(Error::Interrupted) => {}
             Err(why) if case.needs_answer_file() => {
@@ -60,7 +60,7 @@ pub fn update_answers(engine: &Engine, prepared: &PreparedProblem) -> Result<Vec
 
 /// Brings one case's answer and expected files up to date.
 struct Update<'a> {
-    prepared: &'a PreparedProblem<'a>,
+    loaded: &'a LoadedProblem,
     case: &'a Case,
     case_run: CaseRun<'a>,
     /// The expected files that have been dealt with. Several cases may share one.
@@ -73,15 +73,15 @@ impl Update<'_> {
         let (case, case_run, engine) = (self.case, self.case_run, self.case_run.engine);
         engine.check_cancelled()?;
         let mode = case_run.case.comparer.mode;
-        if !mode.takes_outputs_as_answers() && self.prepared.manifest.checker.is_none() {
+        if !mode.takes_outputs_as_answers() && self.loaded.manifest.checker.is_none() {
             let why = format!("with compare = \"{mode}\" an answer is what to look for, and not an output");
-            if self.prepared.problem.require_answers(|other| std::ptr::eq(other, case)).is_err() {
+            if self.loaded.problem.require_answers(|other| std::ptr::eq(other, case)).is_err() {
                 return Err(Error::Input(format!("{why}; write it by hand")));
             }
             self.notes.push((Severity::Warning, format!("case {} was left as it is: {why}", case.name)));
             return Ok(());
         }
-        let input = self.prepared.input_of(engine, case)?;
+        let input = self.loaded.input_of(engine, case)?;
         if let Some(objection) = validators.objection(engine, case, &input)? {
             return Err(Error::Input(format!("its input is not legal: {objection}")));
         }
@@ -100,7 +100,7 @@ impl Update<'_> {
             if path.exists() && case_run.is_right_file(content, &Data::file(path))? {
                 continue;
             }
-            let mut given = self.prepared.problem.cases.iter().flat_map(|case| &case.options.files);
+            let mut given = self.loaded.problem.cases.iter().flat_map(|case| &case.options.files);
             if !is_first || given.any(|file| file.path == *path) {
                 let advice = "is also a given file, or another case's; give this case a file of its own";
                 return Err(Error::Input(format!("{} {advice}", shown(path).display())));
@@ -111,7 +111,7 @@ impl Update<'_> {
     }
 
     fn is_accepted(&self, input: &Data, output: &Data) -> Result<bool> {
-        let answers = self.prepared.answers_of(self.case_run.engine, self.case)?;
+        let answers = self.loaded.answers_of(self.case_run.engine, self.case)?;
         answers.first().map_or(Ok(false), |answer| Ok(self.case_run.check_output(input, answer, output)?.is_accepted()))
     }
 

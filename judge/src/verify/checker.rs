@@ -1,22 +1,22 @@
 //! Checks that a problem's checker accepts the answers themselves.
 
-use crate::engine::{CaseManifest, CaseRun, Engine, PreparedProblem};
+use crate::engine::{CaseManifest, CaseRun, Engine, LoadedProblem};
 use crate::model::Result;
 use crate::model::text::counted;
 use crate::problem::Case;
 use crate::problem::files::shown;
 
 /// A warning, if it does not. That may be meant, as where an answer only says whether there is a solution.
-pub fn rejected_answers(engine: &Engine, prepared: &PreparedProblem) -> Result<Option<String>> {
-    let (problem, manifest) = (prepared.problem, &prepared.manifest);
+pub fn rejected_answers(engine: &Engine, loaded: &LoadedProblem) -> Result<Option<String>> {
+    let (problem, manifest) = (&loaded.problem, &loaded.manifest);
     let Some(checker) = manifest.checker.as_ref().filter(|_| problem.checking.has_one_output()) else {
         return Ok(None);
     };
     let cases: Vec<_> = problem.cases.iter().filter(|case| case.has_answer && case.same_as.is_none()).collect();
     let objection = |case: &&Case| {
-        let (input, settings) = (prepared.input_of(engine, case)?, CaseManifest::new(case, manifest).settings);
-        let Some(answer) = prepared.answers_of(engine, case)?.pop() else { return Ok(None) };
-        let run = CaseRun::new(engine, manifest, &checker.program, prepared.limits, &settings);
+        let (input, settings) = (loaded.input_of(engine, case)?, CaseManifest::new(case, manifest).settings);
+        let Some(answer) = loaded.answers_of(engine, case)?.pop() else { return Ok(None) };
+        let run = CaseRun::new(engine, manifest, &checker.program, loaded.limits, &settings);
         let checked = run.check_output(&input, &answer, &answer)?;
         let file = shown(&case.answer).display();
         Ok((!checked.is_accepted())

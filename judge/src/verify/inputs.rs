@@ -2,30 +2,30 @@
 
 use std::collections::HashMap;
 
-use crate::engine::{Engine, PreparedProblem, Validators};
+use crate::engine::{Engine, LoadedProblem, Validators};
 use crate::model::text::counted;
 use crate::model::{Context, Finding, Result, Severity};
 use crate::problem::Case;
 use crate::problem::files::shown;
 
-pub fn check(engine: &Engine, prepared: &PreparedProblem, findings: &mut Vec<Finding>) -> Result<()> {
-    let problem = prepared.problem;
+pub fn check(engine: &Engine, loaded: &LoadedProblem, findings: &mut Vec<Finding>) -> Result<()> {
+    let problem = &loaded.problem;
     if !problem.runs_programs() {
         return Ok(());
     }
     let cases: Vec<_> = problem.cases.iter().filter(|case| !case.is_in_suite()).collect();
     let mut report = |severity, message| findings.push(Finding::on_problem(&problem.name, severity, message));
-    let validators = build_validators(engine, prepared)?;
+    let validators = build_validators(engine, loaded)?;
     validators.left_out.iter().for_each(|reason| report(Severity::Warning, reason.clone()));
 
     // Linked cases are validated too, because each group may have its own constraints.
     let checked = engine.map(&cases, |case| {
-        let input = prepared.input_of(engine, case)?;
+        let input = loaded.input_of(engine, case)?;
         let mut hasher = blake3::Hasher::new();
         input.open().and_then(|bytes| hasher.update_reader(bytes)).in_file(shown(&case.input))?;
         // An interactor may take the secret of a case from its answer.
         if problem.checking.interactor.is_some() {
-            for answer in prepared.answers_of(engine, case)? {
+            for answer in loaded.answers_of(engine, case)? {
                 answer.open().and_then(|bytes| hasher.update_reader(bytes)).in_file(shown(&case.answer))?;
             }
         }
@@ -57,7 +57,7 @@ pub fn check(engine: &Engine, prepared: &PreparedProblem, findings: &mut Vec<Fin
     Ok(())
 }
 
-pub fn build_validators<'a>(engine: &Engine, prepared: &PreparedProblem<'a>) -> Result<Validators<'a>> {
-    engine.builder.prepare_reference(prepared.problem)?;
-    Validators::build(engine, prepared.problem)
+pub fn build_validators<'a>(engine: &Engine, loaded: &'a LoadedProblem) -> Result<Validators<'a>> {
+    engine.builder.prepare_reference(&loaded.problem)?;
+    Validators::build(engine, &loaded.problem)
 }

@@ -1,24 +1,23 @@
 //! Finds the time limits that give the labels, and warns of one that a faster or slower machine would turn into other verdicts.
 
-use crate::engine::{Engine, Job, Observer, Stop};
+use crate::engine::{Engine, Job, Stop};
 use crate::model::{CaseResult, Judgement, Limits, Result, Seconds, Severity, Verdict, millis};
 use crate::problem::{Problem, Solution};
 
 /// `job` with the time that a solution which is too slow should still exceed.
-pub fn with_margin<'a>(job: &Job<'a>) -> Job<'a> {
-    let time = job.limits.time.mul_f64(job.prepared.problem.authoring.timing.margin.clamp(1.0, 100.0));
+pub fn with_margin(job: &Job) -> Job {
+    let time = job.limits.time.mul_f64(job.loaded.problem.authoring.timing.margin.clamp(1.0, 100.0));
     Job { limits: Limits { time, ..job.limits }, ..job.clone() }
 }
 
 /// `judgements` are those of `runnable`, in its order.
 pub fn remarks(
     engine: &Engine,
-    observer: &dyn Observer,
     runnable: &[(&Solution, Job)],
     judgements: &[Judgement],
 ) -> Result<Vec<(Severity, String)>> {
     let Some((_, job)) = runnable.first() else { return Ok(Vec::new()) };
-    let timing = job.prepared.problem.authoring.timing;
+    let timing = job.loaded.problem.authoring.timing;
     let judged = || runnable.iter().zip(judgements);
     let limit = |judgement: &Judgement| Seconds::from_millis(judgement.conditions.limits.time_ms);
     let mut warnings = Vec::new();
@@ -54,7 +53,7 @@ pub fn remarks(
         let only = Some(judgement.cases.iter().map(may_be_slow).collect());
         jobs.push(Job { only, stop: Stop::AtTimeout, ..with_margin(job) });
     }
-    let with_more_time = engine.judge(&jobs, observer);
+    let with_more_time = engine.judge(&jobs);
     for (with_more_time, (_, judgement)) in with_more_time.iter().zip(&too_slow) {
         if with_more_time.cases.iter().all(|case| case.verdict != Verdict::TimeLimit) {
             warnings.push(format!(
@@ -67,7 +66,7 @@ pub fn remarks(
         }
     }
     engine.check_cancelled()?;
-    let range = range(job.prepared.problem, accepted().map(|(_, judgement)| judgement), &with_more_time);
+    let range = range(&job.loaded.problem, accepted().map(|(_, judgement)| judgement), &with_more_time);
     let warnings = warnings.into_iter().map(|warning| (Severity::Warning, warning));
     Ok(range.map(|note| (Severity::Note, note)).into_iter().chain(warnings).collect())
 }

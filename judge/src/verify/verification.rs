@@ -1,7 +1,7 @@
 //! Runs every check of one problem, and collects the findings.
 
 use super::{checker, inputs, requirements, timing};
-use crate::engine::{Engine, Job, Observer, PreparedProblem, Stop};
+use crate::engine::{Engine, Job, LoadedProblem, Stop};
 use crate::model::{Expectation, Finding, Judgement, Result, Severity, Verdict};
 use crate::policy;
 use crate::problem::{Origin, Requirement, Solution};
@@ -10,33 +10,27 @@ use crate::report::summary;
 /// What checking one problem has found.
 pub struct Verification<'a> {
     engine: &'a Engine,
-    prepared: &'a PreparedProblem<'a>,
-    observer: &'a dyn Observer,
+    loaded: &'a LoadedProblem,
     /// The start of the command that judges a solution again.
     rerun: Vec<String>,
     pub findings: Vec<Finding>,
     pub judgements: Vec<Judgement>,
     /// One for each judgement.
-    pub jobs: Vec<Job<'a>>,
+    pub jobs: Vec<Job>,
 }
 
 impl<'a> Verification<'a> {
-    pub fn new(
-        engine: &'a Engine,
-        prepared: &'a PreparedProblem,
-        observer: &'a dyn Observer,
-        rerun: Vec<String>,
-    ) -> Self {
-        Self { engine, prepared, observer, rerun, findings: Vec::new(), judgements: Vec::new(), jobs: Vec::new() }
+    pub fn new(engine: &'a Engine, loaded: &'a LoadedProblem, rerun: Vec<String>) -> Self {
+        Self { engine, loaded, rerun, findings: Vec::new(), judgements: Vec::new(), jobs: Vec::new() }
     }
 
     /// `measured` are the judgements that inferring the time limit has already made.
     pub fn check_all(&mut self, measured: Vec<Judgement>) -> Result<()> {
-        let problem = self.prepared.problem;
+        let problem = &self.loaded.problem;
         problem.authoring.unchecked.iter().for_each(|what| self.report(Severity::Warning, what.clone()));
         problem.authoring.faults.iter().for_each(|what| self.report(Severity::Error, what.clone()));
-        inputs::check(self.engine, self.prepared, &mut self.findings)?;
-        let rejected = checker::rejected_answers(self.engine, self.prepared)?;
+        inputs::check(self.engine, self.loaded, &mut self.findings)?;
+        let rejected = checker::rejected_answers(self.engine, self.loaded)?;
         rejected.into_iter().for_each(|warning| self.report(Severity::Warning, warning));
 
         let reference = Solution {
@@ -47,7 +41,7 @@ impl<'a> Verification<'a> {
         };
         let mut runnable = Vec::new();
         if problem.authoring.reference.is_some() {
-            runnable.push((&reference, Job { rerun: self.rerun.clone(), ..Job::of_reference(self.prepared)? }));
+            runnable.push((&reference, Job { rerun: self.rerun.clone(), ..Job::of_reference(self.loaded)? }));
         }
         for solution in &problem.authoring.solutions {
             let job = self.job_for(solution);
@@ -77,7 +71,7 @@ impl<'a> Verification<'a> {
             }
         }
         self.check_penalties(&runnable, first);
-        let remarks = timing::remarks(self.engine, self.observer, &runnable, &self.judgements[first..])?;
+        let remarks = timing::remarks(self.engine, &runnable, &self.judgements[first..])?;
         remarks.into_iter().for_each(|(severity, remark)| self.report(severity, remark));
         Ok(())
     }
@@ -97,11 +91,11 @@ impl<'a> Verification<'a> {
     }
 
     fn report(&mut self, severity: Severity, message: String) {
-        self.findings.push(Finding::on_problem(&self.prepared.problem.name, severity, message));
+        self.findings.push(Finding::on_problem(&self.loaded.problem.name, severity, message));
     }
 
-    fn job_for(&self, solution: &Solution) -> Job<'a> {
-        let problem = self.prepared.problem;
+    fn job_for(&self, solution: &Solution) -> Job {
+        let problem = &self.loaded.problem;
         // A slow solution can time out on hundreds of a package's cases, and the first one settles its verdict.
         let needs_only_verdict =
             solution.requirements.iter().all(|requirement| matches!(requirement, Requirement::Verdict(_)));
@@ -117,13 +111,13 @@ impl<'a> Verification<'a> {
         if problem.location.origin == Origin::Archive {
             rerun.clear();
         }
-        Job { stop, rerun, ..Job::of_solution(solution, self.prepared) }
+        Job { stop, rerun, ..Job::of_solution(solution, self.loaded) }
     }
 
     fn judge(&mut self, runnable: &[(&Solution, Job)], measured: Vec<Judgement>) {
         let known = |job: &Job| measured.iter().find(|judgement| judgement.submission == job.submission);
         let jobs: Vec<_> = runnable.iter().map(|(_, job)| job).filter(|job| known(job).is_none()).cloned().collect();
-        let mut fresh = self.engine.judge(&jobs, self.observer).into_iter();
+        let mut fresh = self.engine.judge(&jobs).into_iter();
         for (_, job) in runnable {
             let judgement = known(job).cloned().map(|mut known| {
                 known.conditions.rerun.clone_from(&job.rerun);
@@ -135,12 +129,12 @@ impl<'a> Verification<'a> {
 
     /// As in problemtools, a package's solution also passes if it meets its label only with extra time.
     fn check_label(&mut self, index: usize, solution: &Solution, job: &Job) {
-        let problem = self.prepared.problem;
+        let problem = &self.loaded.problem;
         let judgement = &self.judgements[index];
         let mut unmet = requirements::first_unmet(solution, problem, judgement);
         let has_timeout = judgement.cases.iter().any(|case| case.verdict == Verdict::TimeLimit);
         if unmet.is_some() && has_timeout && problem.is_package() {
-            let with_more_time = self.engine.judge(&[timing::with_margin(job)], self.observer);
+            let with_more_time = self.engine.judge(&[timing::with_margin(job)]);
             if with_more_time.iter().any(|judgement| requirements::first_unmet(solution, problem, judgement).is_none())
             {
                 let margin = problem.authoring.timing.margin;

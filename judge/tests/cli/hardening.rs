@@ -89,9 +89,10 @@ fn a_faulty_generator_is_named_and_nothing_is_written() {
         [("exit 4", "exit code 4"), ("while :; do :; done", "time limit"), ("echo 100", "validator rejects")]
     {
         let Some(project) = problem(generator) else { return };
-        project
-            .problem(project.read("cases/demo/problem.toml") + "\nchecker_time_limit = '1s'\n[[generate]]\ncount = 2");
-        for command in [&["harden", "--write"][..], &["generate"]] {
+        for (more, command) in
+            [("checker_time_limit = '1s'", &["harden", "--write"][..]), ("[[generate]]\ncount = 2", &["generate"])]
+        {
+            project.problem(project.read("cases/demo/problem.toml") + "\n" + more);
             let run = project.judge(command);
             assert!(run.stderr.contains("error: ") && run.stderr.contains(cause), "{run}");
             assert!(!project.path("cases/demo/secret").exists());

@@ -28,6 +28,7 @@ mod kits;
 mod languages;
 mod layers;
 mod leftovers;
+mod library;
 mod load;
 mod machine;
 mod manual;

@@ -147,13 +147,14 @@ fn a_program_that_prints_every_answer_is_held() {
             (&format!("echo I say what is prime and what is not prime; {right}"), false),
         ] {
             let run = project.run_sh(&[], script);
-            assert_eq!(run.gets("AC").result()["held"].is_object(), is_held, "{run}");
+            let result = run.exits(i32::from(is_held)).result();
+            assert_eq!((result["verdict"].as_str(), result["held"].is_object()), (Some("AC"), is_held), "{run}");
         }
     }
     let project = Project::new();
     project.problem("prompts = 'ignore'").case(1, "7\n", "yes\n").case(2, "8\n", "no\n");
     let run = project.run_sh(&[], "echo yes; echo Number; read n; echo no; read key || true");
-    assert!(run.gets("AC").result()["held"].is_object(), "{run}");
+    assert!(run.exits(1).result()["held"].is_object(), "{run}");
     project.problem("compare = 'contains'").case(1, "-1\n", "1\n").case(2, "1\n", "-1\n");
     assert!(project.run_sh(&[], "read n; echo $n gives $((-n))").gets("AC").result()["held"].is_null());
 }

@@ -52,7 +52,11 @@ fn read_zip(zip: &[u8], problems: &[&str]) -> (TempDir, Result<Class>) {
         download,
         scratch,
         &settings,
-        &ReadOptions { choose_files: &|_| Ok(ChosenFiles::new()), needs_commit_times: false },
+        &ReadOptions {
+            choose_files: &|_| Ok(ChosenFiles::new()),
+            needs_commit_times: false,
+            cancel: &Default::default(),
+        },
     );
     (folder, class)
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
 use super::supplied_files::SuppliedFiles;
-use crate::problem::{Languages, regex};
+use crate::problem::regex;
 
 const LITERAL: &str = r#"-?\d[\w.]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[Tt]rue\b|[Ff]alse\b"#;
 const CHECK: &str = r"(?i)assert|expect|check|require|verify";
@@ -16,12 +16,12 @@ const EQUALITY_CALL: &str = r"(?i)(?:equals?|equalto|_eq|streq|tobe)!?\(";
 const LOOSE_CHECK: &str = r"(?i)not|false\s*\(|\|\||\bor\b|!\s*\(|\bif\b";
 
 /// The files that change.
-pub fn altered(files: &SuppliedFiles, languages: &Languages) -> BTreeMap<PathBuf, Vec<u8>> {
+pub fn altered(files: &SuppliedFiles, is_source: impl Fn(&Path) -> bool) -> BTreeMap<PathBuf, Vec<u8>> {
     let alter = |(name, text): (&PathBuf, &Vec<u8>)| {
         let altered: Vec<_> = text.lines_with_terminator().flat_map(altered_line).collect();
         (altered != *text).then(|| (name.clone(), altered))
     };
-    files.contents.iter().filter(|(name, _)| languages.is_source(name)).filter_map(alter).collect()
+    files.contents.iter().filter(|(name, _)| is_source(name)).filter_map(alter).collect()
 }
 
 fn altered_line(line: &[u8]) -> Vec<u8> {

@@ -17,7 +17,8 @@ pub struct Suite {
     pub runner: Runner,
     pub files: Arc<SuppliedFiles>,
     pub prerequisites: Vec<Prerequisite>,
-    /// This and the next two are filled in once the tests are listed.
+    /// The tests are listed, and the next three fields are filled in.
+    pub is_ready: bool,
     pub expected: ExpectedNames,
     pub public: PublicTests,
     pub altered: AlteredTests,
@@ -113,6 +114,7 @@ impl Suite {
             runner,
             files: Arc::new(files),
             prerequisites: Vec::new(),
+            is_ready: false,
             expected: ExpectedNames::default(),
             public: PublicTests::default(),
             altered: AlteredTests::default(),

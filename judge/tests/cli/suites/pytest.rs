@@ -217,6 +217,7 @@ fn a_stray_file_or_an_exit_on_import_costs_no_other_tests() {
     }
     let project = calc("hidden = ['test_secret']", TESTS);
     project.write("cases/demo/test_secret.py", "import more\nimportant = more.parse('987654')\ndef test_it(): pass\n");
+    std::fs::remove_file(project.path("cases/demo/solutions/accepted/calc.py")).unwrap();
     project.write("cases/demo/solutions/accepted/a/more.py", "parse = int\n");
     project.write("cases/demo/solutions/accepted/a/calc.py", format!("{ADD}{HALF}"));
     project.write("class/s1/calc.py", format!("{ADD}{HALF}")).write("class/s1/code.py", "print(input())\n");

@@ -3,22 +3,21 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::hint::black_box;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::engine::{Job, Observer};
-use crate::model::{Judgement, Verdict, millis};
+use crate::engine::{Engine, Event, JobName};
+use crate::model::{CaseResult, Judgement, Verdict, millis};
 
 /// A sample takes under a millisecond.
 const BETWEEN_SAMPLES: Duration = Duration::from_millis(15);
 
-pub struct PaceMeter<'a> {
-    observer: &'a dyn Observer,
-    is_wanted: bool,
-    /// By the submission and the problem.
-    samples: Mutex<HashMap<(String, String), Samples>>,
+#[derive(Clone, Default)]
+pub struct SpeedMeter {
+    /// By submission and problem.
+    samples: Arc<Mutex<HashMap<(String, String), Samples>>>,
 }
 
 struct Samples {
@@ -26,10 +25,18 @@ struct Samples {
     last: Instant,
 }
 
-impl<'a> PaceMeter<'a> {
-    /// It passes all that it hears on to `observer`.
-    pub fn new(observer: &'a dyn Observer, is_wanted: bool) -> Self {
-        Self { observer, is_wanted, samples: Mutex::default() }
+impl SpeedMeter {
+    /// An engine whose jobs are measured, if that is wanted.
+    pub fn attach(&self, engine: &Engine, is_wanted: bool) -> Engine {
+        let (meter, inner) = (self.clone(), engine.clone());
+        engine.with_listener(Arc::new(move |event| {
+            inner.emit(event);
+            if let Event::CaseJudged(job, CaseResult { verdict: Verdict::Accepted, .. }) = event
+                && is_wanted
+            {
+                meter.measure(job);
+            }
+        }))
     }
 
     pub fn mark(&self, judgements: &mut [Judgement]) {
@@ -43,19 +50,9 @@ impl<'a> PaceMeter<'a> {
             }
         }
     }
-}
 
-impl Observer for PaceMeter<'_> {
-    fn expect(&self, cases: usize) {
-        self.observer.expect(cases);
-    }
-
-    fn settled(&self, job: &Job, verdict: Verdict) {
-        self.observer.settled(job, verdict);
-        if !self.is_wanted || verdict != Verdict::Accepted {
-            return;
-        }
-        let key = (job.submission.clone(), job.prepared.problem.name.clone());
+    fn measure(&self, job: JobName) {
+        let key = (job.submission.to_owned(), job.problem.to_owned());
         let samples = || self.samples.lock().unwrap_or_else(PoisonError::into_inner);
         if samples().get(&key).is_none_or(|own| own.last.elapsed() >= BETWEEN_SAMPLES) {
             let (time, last) = (sample(), Instant::now());

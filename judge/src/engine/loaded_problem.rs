@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::case_check;
 use super::manifest::{CaseManifest, ProblemManifest};
@@ -14,21 +14,31 @@ use crate::problem::{Case, Problem};
 use crate::program::Program;
 use crate::sandbox::Data;
 
-pub struct PreparedProblem<'a> {
-    pub problem: &'a Problem,
+/// A problem that has been checked, and whose tools are built. A clone is cheap, and is the same problem.
+#[derive(Clone)]
+pub struct LoadedProblem {
+    pub(crate) problem: Arc<Problem>,
     /// The problem's limits, with the time inferred if it gives none.
-    pub limits: Limits,
-    pub manifest: ProblemManifest,
-    pub(super) suite: Option<SuiteManifest>,
+    pub(crate) limits: Limits,
+    pub(crate) manifest: Arc<ProblemManifest>,
+    pub(super) suite: Option<Arc<SuiteManifest>>,
     /// By the grader's path.
-    pub(super) graders: HashMap<String, Program>,
-    pub(super) tree: Tree,
+    pub(super) graders: Arc<HashMap<String, Program>>,
+    pub(super) tree: Arc<Tree>,
     /// Kept only once they are identified. Otherwise each is made for its run, to save memory.
-    case_manifests: OnceLock<Vec<CaseManifest>>,
+    case_manifests: Arc<OnceLock<Vec<CaseManifest>>>,
+    /// The one that loaded it, whose programs cannot read its files.
+    pub(crate) engine: Engine,
 }
 
-impl<'a> PreparedProblem<'a> {
-    pub fn new(engine: &Engine, problem: &'a Problem) -> Result<Self> {
+impl LoadedProblem {
+    /// The name that results show.
+    pub fn name(&self) -> &str {
+        &self.problem.name
+    }
+
+    pub(crate) fn new(engine: &Engine, shared: Arc<Problem>) -> Result<Self> {
+        let problem = &*shared;
         if problem.policy.penalties.memory_errors.is_some() && !problem.checking.has_one_output() {
             return Err(Error::Input(format!(
                 "{}: memory errors cannot be looked for in an interactive or multi-pass problem; set `memory_errors` \
@@ -44,20 +54,26 @@ impl<'a> PreparedProblem<'a> {
                 slot.insert(engine.build_tool("grader", source, None, problem)?);
             }
         }
-        let (limits, tree) = (problem.limits, Tree::of(problem));
-        let suite = SuiteManifest::new(problem, &manifest);
-        Ok(Self { problem, limits, manifest, suite, graders, tree, case_manifests: OnceLock::new() })
+        let suite = SuiteManifest::new(problem, &manifest).map(Arc::new);
+        Ok(Self { manifest: manifest.into(), suite, graders: graders.into(), ..Self::without_tools(engine, shared) })
     }
 
     /// For telling what would be judged. Nothing must be judged with it, since it lacks the checkers.
-    pub(super) fn without_tools(problem: &'a Problem) -> Self {
-        let (manifest, tree) = (ProblemManifest::without_checkers(problem), Tree::of(problem));
-        let (limits, graders) = (problem.limits, HashMap::new());
-        Self { problem, limits, manifest, suite: None, graders, tree, case_manifests: OnceLock::new() }
+    pub(super) fn without_tools(engine: &Engine, problem: Arc<Problem>) -> Self {
+        Self {
+            limits: problem.limits,
+            manifest: ProblemManifest::without_checkers(&problem).into(),
+            suite: None,
+            graders: Arc::default(),
+            tree: Tree::of(&problem).into(),
+            case_manifests: Arc::default(),
+            engine: engine.clone(),
+            problem,
+        }
     }
 
     /// Reads every case's files for their digests, and refuses one that cannot be read. Recording results needs this.
-    pub fn identify_cases(&self, engine: &Engine) -> Result<&[CaseManifest]> {
+    pub(crate) fn identify_cases(&self, engine: &Engine) -> Result<&[CaseManifest]> {
         let new = |case| CaseManifest::new(case, &self.manifest);
         let all = self.case_manifests.get_or_init(|| self.problem.cases.iter().map(new).collect());
         engine.map(all, |case| {
@@ -75,12 +91,12 @@ impl<'a> PreparedProblem<'a> {
     }
 
     /// A case's input as programs get it.
-    pub fn input_of(&self, engine: &Engine, case: &Case) -> Result<Data> {
+    pub(crate) fn input_of(&self, engine: &Engine, case: &Case) -> Result<Data> {
         self.manifest.input_of(engine, &CaseManifest::new(case, &self.manifest))
     }
 
     /// A case's answers as the checker gets them.
-    pub fn answers_of(&self, engine: &Engine, case: &Case) -> Result<Vec<Data>> {
+    pub(crate) fn answers_of(&self, engine: &Engine, case: &Case) -> Result<Vec<Data>> {
         self.manifest.answers_of(engine, &CaseManifest::new(case, &self.manifest))
     }
 }
