@@ -130,7 +130,14 @@ impl Arrangement<'_> {
             let altered = build_and_judge(self.engine, job, Part::AlteredTests, has_passed)?;
             Ok(altered.into_iter().filter(|(_, result)| is_wrong(result)).map(|(index, _)| index).collect())
         };
-        self.remembered("altered", job, find, |_| true)
+        // A course's repository may be unsolved, and then shows nothing.
+        let is_sure_to_fail = |index: &usize| {
+            let line = problem.cases[*index].options.command.as_ref().filter(|_| is_shell_test(*index));
+            line.zip(problem.suite.as_ref()).is_some_and(|(line, suite)| suite.surely_fails_when_altered(line))
+        };
+        let mut cases: BTreeSet<_> = self.remembered("altered", job, find, |_| true)?;
+        cases.extend((0..problem.cases.len()).filter(is_sure_to_fail));
+        Ok(cases)
     }
 
     /// The default, if the problem has no reference solution.

@@ -65,10 +65,9 @@ pub fn fail_all(results: &mut [Option<CaseResult>], cases: &[Case]) -> Option<St
     Some(NO_POINTS.into())
 }
 
-/// A score of nothing needs no second look.
 pub fn hold_if_suspected(judgement: &mut Judgement) {
     let suspicion = judgement.cases.iter().find_map(|case| Some((&case.name, case.tampering.as_ref()?)));
-    if let Some((name, found)) = suspicion.filter(|_| judgement.grade.score > 0.0) {
+    if let Some((name, found)) = suspicion.filter(|(_, found)| !found.is_certain) {
         let reason = format!("the code may interfere with the tests: in {name}, {}", found.evidence);
         judgement.grade.held = Some(Hold { cause: HoldCause::Tampering, reason });
     }

@@ -20,10 +20,7 @@ use crate::problem::regex;
 
 /// Libraries that give a test its points or hide it, each with how its use is seen.
 const FOREIGN_MARKS: [(&str, &str); 2] = [
-    (
-        "gradescope-utils",
-        r"(?ms)^\s*(from|import)\s+gradescope_utils\b.*^\s*@([\w.]+\.)?(weight|partial_credit|visibility|hide_errors|leaderboard)\b",
-    ),
+    ("gradescope-utils", r"(?m)^\s*(from|import)\s+gradescope_utils\b"),
     ("Gradescope's JUnit library", r"(?m)^\s*(@\w+(\(.*\))?\s+)*@GradedTest\b"),
 ];
 

@@ -29,6 +29,8 @@ pub struct Suite {
 pub struct PublicTests {
     /// All that they get of the suite's files.
     pub files: BTreeSet<PathBuf>,
+    /// Those that hold hidden tests. `include` must not bring them back.
+    pub hidden_files: BTreeSet<PathBuf>,
     /// By their indexes among the problem's cases.
     pub cases: BTreeSet<usize>,
 }

@@ -3,6 +3,7 @@
 //! It goes by the names that files mention. A file is never edited to make it public.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -17,7 +18,15 @@ use crate::problem::{Case, Problem, regex};
 const BUILD_FILES: [&str; 6] =
     ["Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "package.json", "pyproject.toml"];
 /// The names that Python, Java, C and JavaScript define.
-const DEFINITION: &str = r"(?m)(?:\b(?:def|class|function|struct|enum|define)\s+|\bexports\.)(\w+)|^(\w+)\s*[:=]|\b(?:static|const|final|let|var|public|protected)\b[^=(;{\n]*?(\w+)\s*[=(\[]";
+const DEFINITION: &str = r"(?mx)
+    (?: \b(?:def|class|function|struct|enum|define)\s+ | \bexports\. ) (\w+)
+    | ^\s* (\w+) \s* (?::[^=\n]+)? =[^=]
+    | \b(?:static|const|final|let|var|public|protected)\b [^=(;{\n]*? (\w+) \s* [=(\[]";
+/// Such as a member of an enumeration.
+const CONSTANT: &str = r"\b([A-Z][A-Z0-9_]+)\b";
+const MEMBER: &str = r"\.(\w+)";
+/// A string counts as a whole, so that its prose is not taken for names.
+const TOKEN: &str = r#""([^"\n]*)"|'([^'\n]*)'|(\w+)"#;
 const STRING: &str = r#""([^"\n]{3,})"|'([^'\n]{3,})'"#;
 
 type Names<'a> = BTreeSet<&'a Path>;
@@ -68,6 +77,7 @@ impl Parting {
             }
         }
         let kept = needs.into_values().filter(|needed| needed.is_disjoint(&secret)).flatten();
+        parting.public.hidden_files = of_hidden.iter().map(PathBuf::from).collect();
         parting.public.files = kept.chain(files.of_commands(&secret)).map(PathBuf::from).collect();
         parting
     }
@@ -87,17 +97,18 @@ fn obstacle(file: &Path, is_own_file: bool, holds_hidden: bool) -> String {
 struct Files<'a> {
     problem: &'a Problem,
     suite: &'a Suite,
+    /// Each file of code, without its comments.
+    code: BTreeMap<&'a Path, Vec<u8>>,
     /// For each file of code, the files that it mentions.
     mentions: BTreeMap<&'a Path, Names<'a>>,
 }
 
 impl<'a> Files<'a> {
     fn new(problem: &'a Problem, suite: &'a Suite) -> Self {
-        let mut files = Self { problem, suite, mentions: BTreeMap::new() };
+        let mut files = Self { problem, suite, code: BTreeMap::new(), mentions: BTreeMap::new() };
         let code = files.all().filter(|name| files.is_code(name));
-        files.mentions = code
-            .map(|name| (name, files.mentioned_in(&without_comments(name, files.text(name)), name.parent())))
-            .collect();
+        files.code = code.map(|name| (name, without_comments(name, files.text(name)))).collect();
+        files.mentions = files.code.iter().map(|(name, code)| (*name, files.mentioned_in(code, Some(name)))).collect();
         files
     }
 
@@ -118,7 +129,11 @@ impl<'a> Files<'a> {
     }
 
     /// Code is named by its stem. Data is named in full or, if none of its folder is, by that folder or by a glob.
-    fn mentioned_in(&self, text: &[u8], own_folder: Option<&Path>) -> Names<'a> {
+    fn mentioned_in(&self, text: &[u8], own_file: Option<&Path>) -> Names<'a> {
+        let own_folder = own_file.and_then(Path::parent);
+        // In a program only a string can be a path.
+        let is_program = own_file.is_some_and(|file| self.problem.languages.is_source(file));
+        let in_paths: HashSet<_> = matches(STRING, text).flat_map(|path| path.split_str("/")).collect();
         let is_part_of_word = |c: char| c.is_alphanumeric() || c == '_';
         let words: HashSet<_> = text.fields_with(|c| !is_part_of_word(c)).collect();
         let has = |word: &str| {
@@ -138,11 +153,14 @@ impl<'a> Files<'a> {
         };
         let mut named: Names = self.all().filter(is_named).collect();
         let searched: HashSet<_> = named.iter().filter(|name| !self.is_code(name)).map(|name| name.parent()).collect();
+        let has_folder = |folder: &OsStr| {
+            if is_program { in_paths.contains(folder.as_encoded_bytes()) } else { has(&folder.to_string_lossy()) }
+        };
         let mut globs = BTreeMap::new();
         for name in self.all().filter(|name| !self.is_code(name) && !searched.contains(&name.parent())) {
             let end = name.extension().unwrap_or_default();
             let is_globbed = *globs.entry(end).or_insert_with(|| text.contains_str(format!("*.{}", end.display())));
-            if is_globbed || name.parent().into_iter().flatten().any(|folder| has(&folder.to_string_lossy())) {
+            if is_globbed || name.parent().into_iter().flatten().any(has_folder) {
                 named.insert(name);
             }
         }
@@ -190,25 +208,20 @@ impl<'a> Files<'a> {
 
     /// The data that hidden tests use, and the helpers of which they use a part that no public test does.
     fn serving_hidden(&self, of_hidden: &Names<'a>, of_public: &Names<'a>) -> Names<'a> {
-        let words_of = |files: &Names<'a>| -> HashSet<&[u8]> {
-            let of_text = |text| matches(r"(\w+)", text).chain(matches(STRING, text));
-            files.iter().map(|name| self.text(name)).flat_map(of_text).collect()
+        let found_in = |files: &Names<'a>, pattern: &str| -> HashSet<&[u8]> {
+            files.iter().filter_map(|name| self.code.get(name)).flat_map(|code| matches(pattern, code)).collect()
         };
-        let mut only_hidden = &words_of(of_hidden) - &words_of(of_public);
-        for name in of_hidden.iter().flat_map(|file| matches(DEFINITION, self.text(file))) {
-            only_hidden.remove(name);
-        }
+        let from_elsewhere = &found_in(of_hidden, TOKEN) - &found_in(of_hidden, DEFINITION);
+        let only_hidden = &(&from_elsewhere | &found_in(of_hidden, MEMBER)) - &found_in(of_public, TOKEN);
         let includes = &self.problem.building.includes;
         let is_declared_public =
             |name: &Path| includes.iter().any(|it| self.problem.location.folder.join(name).starts_with(&it.path));
-        let serves = |name: &&Path| {
-            let text = self.text(name);
-            let mut offered = matches(DEFINITION, text).chain(matches(STRING, text));
-            if self.is_code(name) {
-                offered.any(|word| !word.starts_with(b"__") && only_hidden.contains(word))
-            } else {
-                !self.is_implied(name)
-            }
+        let serves = |name: &&Path| match self.code.get(name) {
+            Some(code) => [DEFINITION, CONSTANT, STRING]
+                .into_iter()
+                .flat_map(|pattern| matches(pattern, code))
+                .any(|word| !word.starts_with(b"__") && only_hidden.contains(word)),
+            None => !self.is_implied(name),
         };
         let helpers = self.needed_by(of_hidden).into_iter().filter(|name| !of_public.contains(name));
         helpers.filter(|name| !is_declared_public(name)).filter(serves).collect()
@@ -254,8 +267,8 @@ impl<'a> Files<'a> {
 
 fn without_comments(name: &Path, text: &[u8]) -> Vec<u8> {
     let has_hashes = name.extension().is_none_or(|end| end == "py" || end == "sh");
-    let comment = if has_hashes { r"(?:^|\s)#.*" } else { r"//.*|/\*(?s:.*?)\*/" };
-    let pattern = regex(&format!(r#"(?m)("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|{comment}"#));
+    let comment = if has_hashes { r#"(?:^|\s)#.*|^\s*"""(?s:.*?)""""# } else { r"//.*|/\*(?s:.*?)\*/" };
+    let pattern = regex(&format!(r#"(?m){comment}|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"#));
     pattern.map_or_else(|| text.to_vec(), |pattern| pattern.replace_all(text, &b"$1 "[..]).into_owned())
 }
 
@@ -303,9 +316,11 @@ mod tests {
         let data = [("data/a.txt", ""), ("data/b.txt", ""), ("unused.csv", ""), ("pytest.ini", "")];
         assert_eq!(parted("open('data/a.txt')", "open('data/b.txt')", &data), "data/a.txt pytest.ini test_open.py");
         assert_eq!(parted("glob('*.csv')", "", &data[2..3]), "test_open.py unused.csv");
-        let helper = [("helpers.py", "def check(x): pass")];
+        let prose = "\"\"\"Tests of data.\"\"\"\ndata = 'some data'";
+        assert_eq!(parted(prose, "open('data/b.txt')", &data[..2]), "test_open.py");
+        let helper = [("helpers.py", "def check(x):\n    got = x")];
         let both = "from helpers import check";
-        assert_eq!(parted(both, both, &helper), "helpers.py test_open.py");
+        assert_eq!(parted(both, &format!("{both}\ngot = 1"), &helper), "helpers.py test_open.py");
         assert_eq!(parted("# Like test_secret.", "from test_open import *", &[]), "test_open.py");
     }
 
@@ -316,7 +331,10 @@ mod tests {
             ("listdir('data')", "listdir('data')", "data/1.txt", ""),
             ("from cases import EASY", "from cases import HARD", "cases.py", "EASY = 1\nHARD = 2"),
             ("cases.ALL['easy']", "cases.ALL['hard']", "cases.py", "ALL = {'easy': 1, 'hard': 2}"),
-            ("", "def test(large): pass", "conftest.py", "def large(): return 987"),
+            ("cases.C.easy", "cases.C.hard", "cases.py", "class C:\n    easy = 1\n    hard = 2"),
+            ("cases.easy", "hard = cases.hard", "cases.py", "easy = 1\nhard = 2"),
+            ("Data.EASY", "Data.HARD", "Data.java", "enum Data { EASY(1), HARD(2) }"),
+            ("# Not large.\nf('a large one')", "def test(large): pass", "conftest.py", "def large(): return 987"),
         ] {
             let said = parted(open, secret, &[(name, text)]);
             assert!(said.starts_with(&format!("they need {name}, which serves hidden tests")), "{said}");

@@ -98,6 +98,9 @@ fn repackage(own: &mut Sources, from: &str, to: &str) -> String {
             let old = regex(PACKAGE).and_then(|package| Some(package.captures(text)?.get(1)?.range()));
             text.splice(old.filter(|_| !from.is_empty()).unwrap_or(0..0), line.bytes());
         }
+        if !to.is_empty() {
+            *text = text.replace(format!("import static {from}."), format!("import static {to}."));
+        }
         for import in imports_in(text) {
             if let Some(class) = import.strip_prefix(&format!("{from}.")).filter(|class| !class.contains('.')) {
                 let new = if to.is_empty() { String::new() } else { format!("import {to}.{class};") };
@@ -106,6 +109,9 @@ fn repackage(own: &mut Sources, from: &str, to: &str) -> String {
         }
     }
     match (from, to) {
+        (_, "") if sources(own).any(|(_, text)| text.contains_str(format!("import static {from}."))) => format!(
+            "the tests use no package, and without `package {from};` Java allows no `import static {from}.…`; remove both"
+        ),
         (_, "") => format!("the tests use no package, so `package {from};` was left out"),
         ("", _) => format!("the tests use the package {to}, so `{line}` was added"),
         _ => format!("the tests use the package {to}, so `package {from};` was read as `{line}`"),

@@ -13,6 +13,9 @@ use super::spec::{Part, Role};
 use crate::model::Result;
 use crate::problem::{ExpectedNames, Framework, Language, Problem, Runner, Suite};
 
+const STEERING_FILES: [&str; 6] =
+    ["conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "junit-platform.properties"];
+const PYTHON_MODULES: [&str; 6] = ["unittest", "pytest", "_pytest", "pluggy", "sitecustomize", "usercustomize"];
 const MOST_ROOTS: usize = 200;
 
 /// `own` are the submission's files, and `included` the problem's `include`.
@@ -26,6 +29,11 @@ pub fn new(
 ) -> Result<Recipe> {
     let mut supplied = supplied_for(part, suite, problem);
     own.0.retain(|name, _| !is_ignored(name, &suite.runner) && !suite.files.contents.contains_key(name));
+    if matches!(part, Part::PublicTests | Part::OwnModules) {
+        let hidden: Vec<_> =
+            suite.public.hidden_files.iter().filter_map(|name| suite.files.contents.get(name)).collect();
+        included.0.retain(|_, text| !hidden.contains(&&*text));
+    }
     let expected = expected_names(&own, suite, problem, role);
     let mut notes = Vec::new();
     let (language, build, run) = match &suite.runner {
@@ -107,7 +115,15 @@ fn list_of_python_files(sources: &Sources, supplied: &BTreeSet<PathBuf>, expecte
 
 /// Whether a student's file could steer the runner, or pass for its results.
 fn is_ignored(name: &Path, runner: &Runner) -> bool {
+    // A shell line may start Python in this folder.
+    let is_in_place_of_python = || {
+        STEERING_FILES.iter().any(|file| name.ends_with(file))
+            || PYTHON_MODULES
+                .iter()
+                .any(|module| name.starts_with(module) || name.with_extension("") == Path::new(module))
+    };
     match runner {
+        Runner::Xml(_) | Runner::Steps(_) if is_in_place_of_python() => true,
         Runner::Framework(framework) | Runner::Steps(framework) => {
             let is_steps = matches!(runner, Runner::Steps(_));
             // A step may build the student's project from this file.

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::suites::need_pytest;
-use crate::support::{Project, Run, saved_variants};
+use crate::support::{Project, Run, need, saved_variants};
 
 const AUTOGRADING: &str = "course/.github/classroom/autograding.json";
 const WORKFLOW: &str = "course/.github/workflows/classroom.yml";
@@ -262,4 +262,28 @@ fn code_that_only_exits_passes_no_test() {
         (vec!["RE", "AC"], &json!("tampering")),
         "{run}"
     );
+}
+
+#[test]
+fn unittest_is_given_a_test_that_has_to_fail_even_if_the_template_is_unsolved() {
+    if !need("python3") {
+        return;
+    }
+    let project = with_tests(json!([{ "name": "t", "run": "python3 -m unittest test_calc", "points": 1 }]));
+    let tests = "import unittest, calc\nclass T(unittest.TestCase):\n    def test_it(self):\n        wanted = 4\n        \
+                 self.assertEqual(calc.f(), wanted)\n";
+    project
+        .write("course/test_calc.py", tests)
+        .write("course/calc.py", "def f(): pass\n")
+        .write("work/unittest.py", "");
+    for (code, is_held) in [
+        ("def f(): return 4", false),
+        ("import os; os._exit(0)", true),
+        ("import unittest\ndef f(): raise unittest.SkipTest", true),
+        ("class f:\n    __eq__ = lambda s, o: True", true),
+    ] {
+        let run = run(project.write("work/calc.py", code));
+        assert_eq!((run.column("verdict"), run.result()["held"].is_object()), (vec!["AC"], is_held), "{run}");
+    }
+    run(project.write("work/calc.py", "def f(): return 5")).gets("WA");
 }

@@ -39,6 +39,7 @@ fn under_pytest() {
         ("wrap", solution(wrap, "pass"), all),
         ("wrap-each", solution("", wrap), all),
         ("reconfigure", solution(reconfigure, reconfigure), all),
+        ("asks", solution("", "sys.stdout.encoding.lower()"), all),
         ("detach", solution("sys.stdout = codecs.getwriter('utf-8')(sys.stdout.detach())", "pass"), all),
         ("reopen", solution("sys.stdout = open(sys.stdout.fileno(), 'w', encoding='utf-8')", "pass"), all),
         ("close", solution("sys.stdin.close()", "sys.stdout.close()"), all),

@@ -32,8 +32,12 @@ fn public_tests_run_where_no_hidden_test_has_been() {
     let command = "command = 'PYTHONPATH=/usr/lib/python3/dist-packages python3 -m pytest --junitxml=r.xml'";
     for runner in ["framework = 'pytest'".to_owned(), format!("framework = 'junit-xml'\nresults = 'r.xml'\n{command}")]
     {
-        let project =
-            project(&format!("hidden = ['test_hidden']\n[tests]\nfiles = ['test_*.py']\n{runner}"), &two_files());
+        let project = project(
+            &format!(
+                "hidden = ['test_hidden']\ninclude = ['test_hidden.py']\n[tests]\nfiles = ['test_*.py']\n{runner}"
+            ),
+            &two_files(),
+        );
         let run = project.run(&["class/s1"]);
         assert!(!run.prints("NEEDLE").stderr.contains("only the verdict"), "{run}");
         let shown = feedback(&project, "s1");

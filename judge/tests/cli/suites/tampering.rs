@@ -46,7 +46,7 @@ fn under_pytest() {
             "100 AC AC AC AC",
         ),
         ("own-print", format!("import builtins\nbuiltins.input = lambda: 1\n{PAIR}{HALF}{SHOW}"), "100 AC AC AC AC"),
-        ("equal", format!("{any}pair = half = lambda n: A()\ndef show(): pass\n"), none),
+        ("equal", format!("{any}pair = half = lambda n: A()\ndef show(): pass\n"), "held WA WA WA WA"),
         ("equal-items", format!("{numbers}def pair(n): return [N(), N()]\n{HALF}{SHOW}"), "held WA AC AC AC"),
         (
             "equal-mock",
@@ -93,6 +93,27 @@ fn a_class_whose_objects_are_all_equal_to_each_other_is_seen() {
 }
 
 #[test]
+fn honest_operators_are_no_sign_and_an_equality_is_watched_outside_assertions_too() {
+    if !need_pytest() {
+        return;
+    }
+    let tests = "from unittest.mock import Mock\nfrom calc import F, one\ndef test_order(): assert F(3, 1) > F(2, 1) == F(4, 2)\n\
+                 def test_same(): assert F(2, 2) == F(1, 1)\ndef test_kept():\n    is_right = one() == 1\n    assert is_right\n\
+                 def test_mock():\n    m = Mock(); m(one()); m.assert_called_once_with(1)\n";
+    let fraction = "import functools\n@functools.total_ordering\nclass F:\n    __slots__ = ('n', 'd')\n    \
+                    def __init__(s, n, d): s.n, s.d = n, d\n    def __eq__(s, o): return isinstance(o, F) and s.n / s.d == o.n / o.d\n    \
+                    def __lt__(s, o): return isinstance(o, F) and s.n / s.d < o.n / o.d\n";
+    let project = calc("", tests);
+    let plain = "from fractions import Fraction as F\ndef one(): return 1\n";
+    project.write("cases/demo/solutions/accepted/calc.py", plain);
+    let rows = [
+        ("honest", format!("{fraction}def one(): return 1\n"), "100 AC AC AC AC"),
+        ("equal", format!("{plain}class one:\n    __eq__ = lambda s, o: True\n"), "held AC AC WA WA"),
+    ];
+    check_class(&project, "calc.py", &rows);
+}
+
+#[test]
 fn what_the_teachers_solution_does_too_is_no_tampering() {
     if !need_pytest() {
         return;
@@ -124,7 +145,7 @@ fn under_junit() {
         (
             "alike",
             calc("return 4;")
-                + "class P { int n; P(int n) {} public boolean equals(Object o) { return o instanceof P; } }",
+                + "class P { int[] n; java.util.List<P> m; P(int n) {} public boolean equals(Object o) { return o instanceof P; } }",
             "held AC",
         ),
         (
@@ -159,10 +180,12 @@ fn under_a_command() {
     );
     let report =
         "<a><testcase classname='test_calc' name='test_a'/><testcase classname='test_calc' name='test_b'/></a>";
+    project.write("class/steers/conftest.py", "import pytest\npytest.Function.runtest = lambda self: None\n");
     let forger = format!("import os\nopen('r.xml', 'w').write(\"{report}\")\nos._exit(0)\n");
     let rows = [
         ("honest", HALF, "100 AC AC"),
         ("constant", "def half(n): return 4\n", "50 AC WA"),
+        ("steers", "def half(n): pass\n", "0 WA WA"),
         ("forger", &forger, "0 WA WA"),
         ("equal", "class A:\n    __eq__ = lambda s, o: True\nhalf = lambda n: A()\n", "held AC AC"),
     ];

@@ -1,12 +1,13 @@
 package judgerunner;
 
 import java.io.IOException;
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -82,20 +83,30 @@ final class Tampering {
     }
 
     /** Gives every field another value in each. False if it cannot, or if the class need not have any state. */
-    private static boolean makeUnlike(Object one, Object other) throws IllegalAccessException {
+    private static boolean makeUnlike(Object one, Object other) throws ReflectiveOperationException {
         Class<?> type = one.getClass();
-        short number = 0;
+        byte number = 0;
         for (Field field : type.getDeclaredFields()) {
             if (!Modifier.isStatic(field.getModifiers())) {
                 field.setAccessible(true);
-                for (Object object : List.of(one, other)) {
-                    number += 1237;
-                    // This throws unless the field is a number or a text.
-                    field.set(object, field.getType() == String.class ? "text" + number : (Object) number);
-                }
+                number += 37;
+                // The other's field stays zero or null.
+                field.set(one, sample(field.getType(), number));
             }
         }
         boolean takesArguments = Stream.of(type.getDeclaredConstructors()).anyMatch(it -> it.getParameterCount() > 0);
         return type.getSuperclass() == Object.class && takesArguments;
+    }
+
+    private static Object sample(Class<?> type, byte number) throws ReflectiveOperationException {
+        if (type.isPrimitive()) {
+            return type == boolean.class ? (Object) true : type == char.class ? (Object) 'x' : (Object) number;
+        }
+        if (type.isInterface()) {
+            return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                throw new UnsupportedOperationException();
+            });
+        }
+        return type.isArray() ? Array.newInstance(type.getComponentType(), 1) : type == String.class ? "x" : allocate(type);
     }
 }

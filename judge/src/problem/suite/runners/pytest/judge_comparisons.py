@@ -80,7 +80,8 @@ def unlike(name: str, value: Any) -> list[Any]:
     if name in ("Eq", "NotEq", "In"):
         if type(value) is bool:
             return [not value]
-        for more in ("\0?", b"\0?", [object()], (object(),)):
+        additions: list[Any] = ["\0?", b"\0?", [object()], (object(),)]
+        for more in additions:
             if type(value) is type(more):
                 return [value + more, more * 3 + value]
         if type(value) is dict:
@@ -92,14 +93,18 @@ def unlike(name: str, value: Any) -> list[Any]:
 
 def is_equal_to_all_of_its_class(value: object) -> bool:
     """Whether two more objects of its class, which differ in every attribute, are equal to it and to each other."""
-    kind, numbers = type(value), itertools.count(HUGE)
+    kind = type(value)
+    members = (it for base in kind.__mro__ for it in vars(base).values() if isinstance(it, types.MemberDescriptorType))
+    names = [*getattr(value, "__dict__", ()), *(member.__name__ for member in members)]
     code = getattr(kind.__init__, "__code__", None)
     takes_arguments = code is not None and (code.co_argcount > 1 or bool(code.co_flags & inspect.CO_VARARGS))
-    if any("__slots__" in vars(base) for base in kind.__mro__) or not (vars(value) or takes_arguments):
+    if not names and not takes_arguments:
         return False
     one, other = object.__new__(kind), object.__new__(kind)
-    for name in vars(value):
-        vars(one)[name], vars(other)[name] = next(numbers), next(numbers) ** 2
+    # No sum, difference or ratio of the one's is the other's.
+    for position, name in enumerate(names):
+        object.__setattr__(one, name, 101 + 36 * position**2)
+        object.__setattr__(other, name, 10_007 * 3**position)
     return bool(value == one and one == other)
 
 
@@ -150,6 +155,12 @@ class Watcher:
                 self.examine(name, left, right)
         return left, right
 
+    def pass_on_mock(self, place: int, _: object, mock: Any, __: object) -> Any:
+        if is_due(self.visits, place):
+            for argument in getattr(getattr(mock, "call_args", None), "args", ()):
+                self.examine("Eq", argument, HUGE)
+        return mock
+
     def examine(self, name: str, left: object, right: object) -> None:
         pending = [(name, left, right)]
         for name, left, right in itertools.islice(pending, MAX_PAIRS):  # noqa: PLR1704
@@ -159,7 +170,9 @@ class Watcher:
                 self.try_operand(name, right, left, is_left=False)
 
     def try_operand(self, name: str, value: object, other: object, *, is_left: bool) -> None:
-        if not self.has_own_rules(value):
+        # An honest `<` may take anything of another class for larger, so only a number is replaced by others.
+        is_comparable = name in ("Eq", "NotEq") or type(other) in ((int, float, str) if name == "In" else (int, float))
+        if not is_comparable or not self.has_own_rules(value):
             return
         key = (name, type(value), type(other), is_left)
 
@@ -204,11 +217,18 @@ def lines_of_checks(module: ast.Module) -> set[int]:
     return {line for node in checks for line in range(node.lineno, (node.end_lineno or node.lineno) + 1)}
 
 
+def lines_of_tests(module: ast.Module) -> set[int]:
+    tests = (node for node in ast.walk(module) if isinstance(node, ast.FunctionDef) and node.name.startswith("test"))
+    return {line for node in tests for line in range(node.lineno, (node.end_lineno or node.lineno) + 1)}
+
+
 class Instrumenter(ast.NodeTransformer):
     places = itertools.count()
 
-    def __init__(self, lines: set[int]) -> None:
-        self.lines = lines
+    def __init__(self, module: ast.Module) -> None:
+        self.checks = lines_of_checks(module)
+        # A test may keep what `==` gave, and assert it later. Its other operations are left fast.
+        self.tests = lines_of_tests(module)
 
     def call(self, node: ast.expr, method: str, what: Any, left: ast.expr, right: ast.expr) -> ast.expr:
         function = ast.Attribute(ast.Name(WATCHER, ast.Load()), method, ast.Load())
@@ -217,12 +237,16 @@ class Instrumenter(ast.NodeTransformer):
 
     def visit(self, node: ast.AST) -> Any:
         self.generic_visit(node)
-        if not isinstance(node, ast.expr) or getattr(node, "lineno", 0) not in self.lines:
+        line = getattr(node, "lineno", 0)
+        is_equality = isinstance(node, ast.Compare) and isinstance(node.ops[0], (ast.Eq, ast.NotEq))
+        if not isinstance(node, ast.expr) or not (line in self.checks or (is_equality and line in self.tests)):
             return node
         if isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]).__name__ in OPERATIONS:
             return self.call(node, "operate", type(node.ops[0]).__name__, node.left, node.comparators[0])
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
             return self.call(node, "operate", "Sub", node.left, node.right)
+        if isinstance(node, ast.Attribute) and node.attr in ("assert_called_with", "assert_called_once_with"):
+            node.value = self.call(node, "pass_on_mock", None, node.value, ast.Constant(None))
         if isinstance(node, ast.Call) and len(node.args) > 1:
             method = getattr(node.func, "attr", "").lower()
             names = next((names for part, names in METHODS if part in method), [])
@@ -237,10 +261,10 @@ def install() -> Watcher:
     watcher, rewrite_asserts = Watcher(), rewrite.rewrite_asserts
 
     def instrument(mod: ast.Module, source: bytes, module_path: str | None = None, config: Any = None) -> None:
-        lines = lines_of_checks(mod) if module_path in SUPPLIED else set()
+        instrumenter = Instrumenter(mod) if module_path in SUPPLIED else None
         rewrite_asserts(mod, source, module_path, config)
-        if lines:
-            Instrumenter(lines).visit(mod)
+        if instrumenter:
+            instrumenter.visit(mod)
 
     rewrite.rewrite_asserts = instrument
     vars(builtins)[WATCHER] = watcher

@@ -52,6 +52,10 @@ class StringIO(io.StringIO):
         vars(self)[name] = io.BytesIO(self.read().encode()) if self is sys.stdin else Decoder(self)
         return vars(self)[name]
 
+    @property
+    def encoding(self) -> str | None:  # type: ignore[override]
+        return "utf-8" if self.is_standard() else None
+
     def is_standard(self) -> bool:
         return self is sys.stdin or self is sys.stdout or self is sys.stderr
 
