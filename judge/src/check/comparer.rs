@@ -10,7 +10,7 @@ use super::pattern::Pattern;
 use super::result::CheckResult;
 use super::search::Search;
 use super::text::{self, Cleaned, Text};
-use super::{contains, course, whole};
+use super::{contains, course, numbers, whole};
 use crate::model::{CompareMode, Verdict};
 use crate::problem::files;
 use crate::sandbox::Data;
@@ -29,19 +29,30 @@ impl Comparer {
             CompareMode::Course(mode) => course::compare(mode, output, answer),
             CompareMode::Icpc(_) => whole::compare(output.read()?, answer.read()?, mode, ignore_case),
             _ if self.searches_for(answer)? => Search { mode, ignore_case }.compare(&Cleaned(output), &Cleaned(answer)),
+            _ if self.wants_no_numbers(answer)? => Ok(match numbers::count(&Cleaned(output))? {
+                0 => CheckResult::accepted(),
+                found => CheckResult {
+                    search: Some(text::failed_search(output, answer)?),
+                    ..CheckResult::wrong(format!("expected no number, but found {found}"))
+                },
+            }),
             _ => self.compare_whole(output, answer),
         }
     }
 
-    /// A blank answer would be found in any output, and a binary one has no words. Both are compared whole.
+    /// A blank answer would be found in any output, and a binary one has no words. Neither is searched for.
     pub fn searches_for(self, answer: &dyn Text) -> io::Result<bool> {
         if !matches!(self.mode, CompareMode::Contains | CompareMode::Numbers(_) | CompareMode::Regex) {
             return Ok(false);
         }
         let start = text::start(&Cleaned(answer), SAMPLE_BYTES)?;
-        let is_blank = start.len() < SAMPLE_BYTES && start.trim().is_empty();
         let is_text = !start.contains(&0) && (start.is_utf8() || !is_binary(&start));
-        Ok(is_text && !is_blank)
+        Ok(is_text && !is_blank(&start))
+    }
+
+    /// Where only numbers are compared, a blank answer allows any words.
+    pub fn wants_no_numbers(self, answer: &dyn Text) -> io::Result<bool> {
+        Ok(matches!(self.mode, CompareMode::Numbers(_)) && is_blank(&text::start(&Cleaned(answer), SAMPLE_BYTES)?))
     }
 
     /// How many times `output` holds an answer that this mode searches for.
@@ -92,4 +103,8 @@ impl Comparer {
             _ => Ok(()),
         }
     }
+}
+
+fn is_blank(sample: &[u8]) -> bool {
+    sample.len() < SAMPLE_BYTES && sample.trim().is_empty()
 }

@@ -1,6 +1,6 @@
 //! What a check made of one output.
 
-use crate::model::{Credit, Difference, FailedSearch, Verdict};
+use crate::model::{Credit, Difference, Doubts, FailedSearch, Verdict};
 
 #[derive(Debug, Clone)]
 pub struct CheckResult {
@@ -13,13 +13,21 @@ pub struct CheckResult {
     pub search: Option<FailedSearch>,
     /// The marks that a checker gave, if it gave any.
     pub credit: Option<Credit>,
-    /// Why the verdict may be wrong, for staff.
-    pub doubt: Option<String>,
+    /// What this output alone leaves open.
+    pub doubts: Box<Doubts>,
 }
 
 impl CheckResult {
     pub fn new(verdict: Verdict, message: String) -> Self {
-        Self { verdict, message, student_message: None, difference: None, search: None, credit: None, doubt: None }
+        Self {
+            verdict,
+            message,
+            student_message: None,
+            difference: None,
+            search: None,
+            credit: None,
+            doubts: Box::default(),
+        }
     }
 
     pub fn accepted() -> Self {
@@ -40,8 +48,8 @@ impl CheckResult {
     }
 
     /// Orders the results of several readings of one output. The greatest is the one to report.
-    pub fn closeness(&self) -> (bool, bool, u64) {
+    pub fn closeness(&self) -> (bool, bool, bool, u64) {
         let line = self.difference.as_ref().map_or(0, |difference| difference.line);
-        (self.is_accepted(), self.verdict == Verdict::Presentation, line)
+        (self.is_accepted(), self.doubts.reason.is_some(), self.verdict == Verdict::Presentation, line)
     }
 }

@@ -7,7 +7,7 @@ use super::result::CheckResult;
 use super::text::{self, Text};
 use super::thousands::{self, Grouping, Joined};
 use super::{contains, numbers};
-use crate::model::CompareMode;
+use crate::model::{CompareMode, Doubts};
 
 pub struct Search {
     pub mode: CompareMode,
@@ -16,14 +16,14 @@ pub struct Search {
 
 impl Search {
     pub fn compare(&self, output: &dyn Text, answer: &dyn Text) -> io::Result<CheckResult> {
-        let mut doubt = None;
+        let mut reason = None;
         let fault = if self.mode == CompareMode::Regex {
             let pattern = self.pattern(answer)?;
             (pattern.count_in(output, 1)? == 0).then(|| format!("nothing matches the pattern {pattern}"))
         } else if numbers::count(answer)? > 0 && (thousands::has_groups(output)? || thousands::has_groups(answer)?) {
             let fault = self.fault_with_groups(output, answer)?;
-            if fault.is_some() && self.passes_joined(output, answer, Grouping::Likely)? {
-                doubt =
+            if fault.is_some() && self.fault(output, answer)?.is_none() && self.passes_as_list(output, answer)? {
+                reason =
                     Some("the output is right only if what looks like one number, such as 100,200, is a list".into());
             }
             fault
@@ -31,7 +31,8 @@ impl Search {
             self.fault(output, answer)?
         };
         let Some(message) = fault else { return Ok(CheckResult::accepted()) };
-        Ok(CheckResult { search: Some(text::failed_search(output, answer)?), doubt, ..CheckResult::wrong(message) })
+        let doubts = Box::new(Doubts { reason, ..Doubts::default() });
+        Ok(CheckResult { search: Some(text::failed_search(output, answer)?), doubts, ..CheckResult::wrong(message) })
     }
 
     /// How many times the output holds the answer.
@@ -67,11 +68,11 @@ impl Search {
         let fault = self.fault(&Joined(output, Grouping::Possible), &Joined(answer, Grouping::Possible))?;
         let is_right_list = fault.is_some()
             && numbers::count(&Joined(answer, Grouping::Certain))? > 1
-            && self.passes_joined(output, answer, Grouping::Certain)?;
+            && self.passes_as_list(output, answer)?;
         Ok(fault.filter(|_| !is_right_list))
     }
 
-    fn passes_joined(&self, output: &dyn Text, answer: &dyn Text, min: Grouping) -> io::Result<bool> {
-        Ok(self.fault(&Joined(output, min), &Joined(answer, min))?.is_none())
+    fn passes_as_list(&self, output: &dyn Text, answer: &dyn Text) -> io::Result<bool> {
+        Ok(self.fault(&Joined(output, Grouping::Certain), &Joined(answer, Grouping::Certain))?.is_none())
     }
 }

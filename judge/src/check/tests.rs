@@ -157,11 +157,11 @@ fn checked(output: impl AsRef<[u8]>, answer: impl AsRef<[u8]>, mode: CompareMode
 }
 
 #[test]
-fn a_blank_answer_asks_for_no_output_in_every_search() {
+fn a_blank_answer_is_not_found_in_a_result() {
     for mode in [Contains, Numbers(None), Regex] {
         for answer in ["", " \r\n\n", "\u{feff}"] {
             assert_eq!(
-                ["", "\n", "x\n"].map(|it| checked(it, answer, mode).verdict),
+                ["", "\n", "x 7\n"].map(|it| checked(it, answer, mode).verdict),
                 [Accepted, Accepted, WrongAnswer]
             );
         }
@@ -216,8 +216,14 @@ fn digits_in_groups_are_one_number_unless_they_are_a_list() {
             "{output:.20}"
         );
     }
-    assert!(checked("101,103", "103", Numbers(None)).doubt.is_some());
-    assert!(checked("1,103", "103", Numbers(None)).doubt.is_none());
+    for (output, answer, is_in_doubt) in
+        [("101,103", "103", true), ("1,250", "250", true), ("7,000", "0", false), ("1,251", "250", false)]
+    {
+        for mode in [Numbers(None), Contains] {
+            assert_eq!(checked(output, answer, mode).doubts.reason.is_some(), is_in_doubt, "{mode} {output}");
+        }
+    }
+    assert!(checked("1000", "1,000", Contains).doubts.reason.is_none());
 }
 
 #[test]

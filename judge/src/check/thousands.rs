@@ -10,10 +10,8 @@ const CHUNK_BYTES: u64 = 64 << 10;
 /// How sure it is that digits in groups of three are one number, and not a list.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Grouping {
-    /// `100,200` or `(1,200)`
-    Possible,
     /// `1,234`
-    Likely,
+    Possible,
     /// `1,000`: a list would have no zero in front of a number.
     Certain,
 }
@@ -102,12 +100,9 @@ fn grouping(before: &[u8], number: &[u8], after: &[u8]) -> Option<Grouping> {
     let is_in_list = matches!((before, after), ([.., b'[' | b'{'] | [.., b'[' | b'{', b'-'], [b']' | b'}', ..]))
         || matches!(before, [.., b','] | [.., b',', b'-'])
         || matches!(after, [b',', next, ..] if !next.is_ascii_whitespace());
-    let may_be_pair = before.ends_with(b"(") && after.starts_with(b")");
     match is_number {
         true if rest.chunks(4).any(|group| group[1] == b'0') => Some(Grouping::Certain),
-        true if !is_in_list => {
-            Some(if first.len() < 3 && !may_be_pair { Grouping::Likely } else { Grouping::Possible })
-        }
+        true if !is_in_list => Some(Grouping::Possible),
         _ => None,
     }
 }

@@ -350,12 +350,21 @@ impl<'a> CaseRun<'a> {
         let is_suspect =
             |answer: &Data| prompts::may_pass_by_menu(comparer, &pass.outcome.stdout, answer).unwrap_or(false);
         let is_short = |start: Vec<u8>| (1..MAX_MENU_INPUT_BYTES).contains(&start.len());
-        let is_in_doubt =
-            pass.checked.is_accepted() && is_plain && !answers.is_empty() && answers.iter().all(is_suspect);
-        if !is_in_doubt || !input.start(MAX_MENU_INPUT_BYTES).is_ok_and(is_short) {
+        let may_pass_by_menu = pass.checked.is_accepted() && !answers.is_empty() && answers.iter().all(is_suspect);
+        let may_fail_by_menu = pass.checked.is_rejection()
+            && answers.iter().any(|answer| comparer.wants_no_numbers(answer).unwrap_or(false));
+        if !is_plain
+            || !(may_pass_by_menu || may_fail_by_menu)
+            || !input.start(MAX_MENU_INPUT_BYTES).is_ok_and(is_short)
+        {
             return Ok(pass);
         }
-        let Run { outcome, failure, .. } = self.run(input, true)?;
+        let run = self.run(input, true)?;
+        if may_fail_by_menu {
+            let checked = self.check_run(input, answers, &run, &mut FeedbackFolder::default())?;
+            return Ok(if checked.is_accepted() { Pass { checked, ..pass } } else { pass });
+        }
+        let Run { outcome, failure, .. } = run;
         let compare = |answer: &Data| comparer.compare(&outcome.stdout, answer).cannot("compare the output");
         // A program that works otherwise when its input is typed keeps its verdict.
         if failure.is_some() || !expectations::best_of(answers, compare)?.is_accepted() {
@@ -453,7 +462,12 @@ impl<'a> CaseRun<'a> {
             ["h", "hpp"].contains(&extension) || language.row.extensions.iter().flatten().any(|it| it == extension)
         };
         let files = self.program.manifest.code.files().filter(|(name, ..)| is_source(name));
-        let prompts = SourcePrompts::of(files.map(|(_, text, _)| text));
+        let texts = files.map(|(_, text, _)| text);
+        let prompts = if is_source(Path::new("a.py")) {
+            SourcePrompts::of([&prompts::python::with_braces(texts)[..]].into_iter())
+        } else {
+            SourcePrompts::of(texts)
+        };
         Unflushed::new(&prompts, input, output, seen).cannot("read the output")
     }
 

@@ -3,6 +3,9 @@
 //! An output that has every answer passes every search, and may pass wherever prompts are left out. One case cannot
 //! show that, since a right output may name other answers too, in a greeting or a menu. But a right program has more of
 //! an answer where that answer is right.
+//!
+//! An answer that is only in the program's opening may be a result, like a total that stays 0, or be there by chance.
+//! The other cases show which.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -12,12 +15,21 @@ use super::short_answer::ShortAnswer;
 use crate::check::CheckResult;
 use crate::check::prompts::Prompted;
 use crate::identity::Digest;
-use crate::model::{AnswerCounts, Doubts, Hold, HoldCause, Judgement, text};
+use crate::model::{AnswerCounts, CaseResult, Doubts, Hold, HoldCause, Judgement, Verdict, text};
 use crate::sandbox::{Data, Outcome};
 
 /// Cases are compared in pairs.
 const MAX_CASES: usize = 200;
 const MAX_COMPARED_BYTES: usize = 64 << 10;
+
+const ONLY_IN_OPENING: &str = "the answer is only in text that may be a greeting or a menu; if the case is meant to \
+                               check that text, write the whole line as its answer";
+
+struct Case {
+    name: String,
+    has_passed: bool,
+    doubts: Doubts,
+}
 
 /// `all` are the problem's answers, and `answers` the case's own.
 pub fn of_case(
@@ -28,7 +40,9 @@ pub fn of_case(
     outcome: &Outcome,
     checked: &CheckResult,
 ) -> io::Result<Option<Box<Doubts>>> {
-    let mut doubts = Doubts { reason: checked.doubt.clone(), answer_counts: None };
+    let is_searched = |answer: &Data| case.comparer.searches_for(answer).unwrap_or(false);
+    let has_result = checked.is_accepted() && !checked.doubts.is_only_in_opening && answers.iter().any(is_searched);
+    let mut doubts = Doubts { has_result, ..*checked.doubts.clone() };
     if checked.is_accepted()
         && !all.is_empty()
         && let Some(answer) = ShortAnswer::new(case.comparer, case.prompts, answers)
@@ -62,14 +76,40 @@ fn counts(all: &[ShortAnswer], text: &Data, prompted: Option<&Prompted>) -> io::
 
 /// Takes the doubts out of the cases, and holds the score if they bear on it.
 pub fn settle(judgement: &mut Judgement) {
-    let doubts: Vec<_> =
-        judgement.cases.iter_mut().filter_map(|case| Some((case.doubts.take()?, text::visible(&case.name)))).collect();
-    let counted = doubts.iter().filter_map(|(doubts, name)| Some((name.as_str(), doubts.answer_counts.as_ref()?)));
-    let of_one_case =
-        || doubts.iter().find_map(|(doubts, name)| Some(format!("case {name}: {}", doubts.reason.as_ref()?)));
+    let take = |case: &mut CaseResult| {
+        let doubts = *case.doubts.take()?;
+        Some(Case { name: text::visible(&case.name), has_passed: case.verdict == Verdict::Accepted, doubts })
+    };
+    let cases: Vec<_> = judgement.cases.iter_mut().filter_map(take).collect();
+    let counted = cases.iter().filter_map(|case| Some((case.name.as_str(), case.doubts.answer_counts.as_ref()?)));
+    let passed: Vec<_> = cases.iter().filter(|case| case.has_passed).map(|case| &case.doubts).take(MAX_CASES).collect();
+    let reason = |case: &Case| {
+        let of_opening = || opening_in_doubt(case, &passed).then_some(ONLY_IN_OPENING);
+        Some(format!("case {}: {}", case.name, case.doubts.reason.as_deref().or_else(of_opening)?))
+    };
+    let of_one_case = || cases.iter().find_map(reason);
     if let Some(reason) = every_answer_printed(&counted.take(MAX_CASES).collect::<Vec<_>>()).or_else(of_one_case) {
         judgement.grade.held.get_or_insert(Hold { cause: HoldCause::Output, reason });
     }
+}
+
+/// Whether the answer is only in the opening, and the cases that passed speak against the verdict.
+fn opening_in_doubt(case: &Case, passed: &[&Doubts]) -> bool {
+    let Doubts { is_only_in_opening, has_other_number, repeated_digest, answer_counts, .. } = &case.doubts;
+    if !is_only_in_opening || !case.has_passed {
+        return *is_only_in_opening && passed.iter().any(|other| other.has_result);
+    }
+    let by_counts = |other: &Doubts, test: fn(&AnswerCounts, &AnswerCounts) -> bool| {
+        let (ours, theirs) = answer_counts.as_ref().zip(other.answer_counts.as_ref())?;
+        (ours.own != theirs.own && ours.input_digest != theirs.input_digest).then(|| test(ours, theirs))
+    };
+    let shows_work = |other: &&Doubts| {
+        // Beside another number, a line that comes back in every case is a menu.
+        let is_menu = *has_other_number && *repeated_digest == other.repeated_digest;
+        !is_menu && (other.has_result || by_counts(other, favours_own_answers) == Some(true))
+    };
+    let is_confused = |other: &&Doubts| other.has_result && by_counts(other, tells_apart) == Some(false);
+    !passed.iter().any(shows_work) || passed.iter().any(is_confused)
 }
 
 /// The reason, if most of the cases have an answer that the program never tells from another.
@@ -91,14 +131,19 @@ fn every_answer_printed(cases: &[(&str, &AnswerCounts)]) -> Option<String> {
 }
 
 fn tells_apart(first: &AnswerCounts, second: &AnswerCounts) -> bool {
-    let count = |counts: &[usize], answer: usize| counts.get(answer).copied().unwrap_or(0);
     let (a, b) = (first.own, second.own);
     let (b_in_first, a_in_second) = (count(&first.in_output, b), count(&second.in_output, a));
     let repeats_input = b_in_first <= count(&first.in_input, b)
         && a_in_second <= count(&second.in_input, a)
         && first.output_digest != second.output_digest;
-    b_in_first == 0
-        || a_in_second == 0
-        || repeats_input
-        || count(&first.in_output, a) + count(&second.in_output, b) > b_in_first + a_in_second
+    b_in_first == 0 || a_in_second == 0 || repeats_input || favours_own_answers(first, second)
+}
+
+fn favours_own_answers(first: &AnswerCounts, second: &AnswerCounts) -> bool {
+    count(&first.in_output, first.own) + count(&second.in_output, second.own)
+        > count(&first.in_output, second.own) + count(&second.in_output, first.own)
+}
+
+fn count(counts: &[usize], answer: usize) -> usize {
+    counts.get(answer).copied().unwrap_or(0)
 }

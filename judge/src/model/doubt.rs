@@ -9,6 +9,14 @@ pub struct Doubts {
     /// Why this verdict may be wrong, for staff.
     pub reason: Option<String>,
     pub answer_counts: Option<AnswerCounts>,
+    /// A search found the answer, and not only in the opening: what the program prints before it reads anything.
+    pub has_result: bool,
+    /// The answer is only in the opening, or in lines of it that are printed again.
+    pub is_only_in_opening: bool,
+    /// The answer is only numbers, and the rest of the output has a number too.
+    pub has_other_number: bool,
+    /// Of the opening's lines that are printed again before a later read. Empty if there are none.
+    pub repeated_digest: String,
 }
 
 /// How often each of the problem's answers occurs in a case that passed.

@@ -80,6 +80,8 @@ fn a_prompt_that_is_not_flushed_is_still_a_prompt() {
     let java = r#"public class A { public static void main(String[] a) {
         var in = new java.util.Scanner(System.in); var out = new java.io.PrintWriter(System.out);
         out.print("Up to 5: "); int n = in.nextInt(); out.println(2 * n); out.close(); } }"#;
+    let python =
+        "import sys\nsys.stdout = open(1, 'w')\nprint('Up to 5: ', end='')\nprint(2 * int(sys.stdin.readline()))";
     let project = Project::new();
     project.problem(format!("{IGNORE}[case.4]\ncompare = 'contains'\n[case.5]\nprompts = 'inline'"));
     project
@@ -92,6 +94,7 @@ fn a_prompt_that_is_not_flushed_is_still_a_prompt() {
         ("g++", "a.cpp", cpp(r#"cout << "Up to 5: "; cin >> n; cout << 2 * n;"#), ["AC", "WA", "WA", "WA", "AC"]),
         ("g++", "b.cpp", cpp(r#"cin >> n; cout << "Twice: " << 2 * n;"#), ["WA"; 5]),
         ("javac", "A.java", java.into(), ["AC", "WA", "WA", "WA", "AC"]),
+        ("python3", "a.py", python.into(), ["AC", "WA", "WA", "WA", "AC"]),
     ] {
         if need(tool) {
             let run = project.write(name, source).run(&[name]);

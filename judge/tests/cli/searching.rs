@@ -160,6 +160,37 @@ fn a_program_that_prints_every_answer_is_held() {
 }
 
 #[test]
+fn other_cases_show_whether_an_answer_in_the_opening_is_a_result() {
+    let project = Project::new();
+    project.problem("compare = 'contains'\nprompts = 'ignore'");
+    project.case(1, "0\nq\n", "100\n").case(2, "5\nq\n", "105\n");
+    let each = |opening: &str, reply: &str| {
+        format!("t=100; while {opening}; printf '> '; read n; [ $n != q ]; do t=$((t + n)); {reply}; done")
+    };
+    for (script, verdicts, is_held) in [
+        (each("echo Total: $t", ":"), ["AC", "AC"], false),
+        (each("echo Total: $t", "echo Added $n"), ["AC", "AC"], false),
+        ("echo Total: 100; echo n?; read n; [ $n = 0 ] || echo Total: $((100 + n))".into(), ["AC", "AC"], false),
+        ("echo Total: 100; echo n?; read n".into(), ["AC", "WA"], true),
+        (each("echo Sums up to 100", "echo $((n * 21))"), ["AC", "AC"], true),
+        ("echo Sums up to 100; echo n?; read n; echo $((n * 21))".into(), ["WA", "AC"], true),
+        ("echo Sums up to 100; echo n?; read n; echo 7".into(), ["WA", "WA"], false),
+    ] {
+        let run = project.run_sh(&[], &script);
+        assert_eq!(run.column("verdict"), verdicts, "{script}: {run}");
+        assert_eq!(run.result()["held"].is_object(), is_held, "{script}: {run}");
+    }
+}
+
+#[test]
+fn an_empty_answer_for_numbers_means_no_number_but_in_a_prompt() {
+    let project = Project::with_case("-4\n", "");
+    project.problem("compare = 'numbers'");
+    project.run_sh(&[], "printf 'Up to 9: '; read n; echo Goodbye").gets("AC");
+    project.run_sh(&[], "read n; echo 2").gets("WA").prints("expected no number");
+}
+
+#[test]
 fn a_menu_is_no_answer_even_where_prompts_are_compared() {
     let project = Project::with_case("1\n", "2\n");
     project.problem("compare = 'contains'");

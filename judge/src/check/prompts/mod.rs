@@ -5,6 +5,7 @@
 
 mod menus;
 mod pause;
+pub mod python;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -65,6 +66,12 @@ impl<'a> Prompted<'a> {
             } else {
                 comparer.compare(self.output, answer)
             };
+        }
+        if comparer.wants_no_numbers(answer)?
+            && let Some(menus) = Menus::find(self.output, &self.pauses)?
+            && passes(&menus.cut_from(&self.without(0, |pause| pause.unfinished.clone())))?
+        {
+            return Ok(CheckResult::accepted());
         }
         let is_search = comparer.searches_for(answer)?;
         let prompt_lines = self.pauses.iter().filter_map(|pause| self.prompt_line(pause)).collect();

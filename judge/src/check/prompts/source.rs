@@ -20,7 +20,7 @@ const MAX_PRINTS: usize = 4;
 /// Printed text, with its newline if it has one.
 pub type Line = Vec<u8>;
 
-fn pattern(text: &str) -> Regex {
+pub fn pattern(text: &str) -> Regex {
     Regex::new(&format!("(?-u){text}")).expect("the pattern is valid")
 }
 
@@ -31,7 +31,7 @@ static PRINT: LazyLock<Regex> = LazyLock::new(|| {
 });
 static READ: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?i)(f?scan(f|ln|f_s)?$|read|next|hasNext|f?get(s$|c$|char|line|_)|lines$)"));
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"%[-+#,.\d]*[lhz]*[a-zA-Z]|\{[^{}]*\}"));
+pub static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"%[-+#,.\d]*[lhz]*[a-zA-Z]|\{[^{}]*\}"));
 
 #[derive(Default)]
 pub struct SourcePrompts {

@@ -2,14 +2,20 @@ use super::*;
 use crate::model::CompareMode::{Contains, Lines, Numbers, Regex};
 use crate::sandbox::Data;
 
-/// `AC`, `WA`, or `?` if the verdict is in doubt. A line is read at each `¶` of the dialogue.
+/// `AC` or `WA`, with `?` if the other cases have to bear it out. A line is read at each `¶` of the dialogue.
 fn verdict(prompts: Prompts, mode: CompareMode, dialogue: &str, answer: &str) -> &'static str {
     let lines = dialogue.match_indices('¶').enumerate().map(|(index, (at, mark))| (at - index * mark.len()) as u64);
     let reads = Reads { lines: lines.collect(), end: None };
     let (output, answer) = (Data::Bytes(dialogue.replace('¶', "").into()), Data::Bytes(answer.into()));
     let prompted = Prompted::new(&output, &reads, prompts).unwrap();
     match prompted.compare(Comparer { mode, ignore_case: false }, &answer).unwrap() {
-        CheckResult { doubt: Some(_), .. } => "?",
+        checked if checked.doubts.is_only_in_opening => {
+            if checked.is_accepted() {
+                "AC?"
+            } else {
+                "WA?"
+            }
+        }
         checked if checked.is_accepted() => "AC",
         _ => "WA",
     }
@@ -36,20 +42,45 @@ fn other_text_before_a_read_counts_where_it_may_be_meant() {
     for (dialogue, answer, right) in [
         ("Name: ¶1) Add\n2) Quit\n> ¶99\n", "2", "WA"),
         ("1) even\n2) odd\n> ¶odd\n", "even", "WA"),
-        ("Calculator 2\nn: ¶99\n", "2", "WA"),
-        ("1\n2\n3\nn: ¶", "2", "WA"),
+        ("Calculator 2\nn: ¶99\n", "2", "WA?"),
+        ("1\n2\n3\nn: ¶", "2", "AC?"),
         ("1) Add\n2) Quit\n> ¶Bye\n", "2) Quit", "AC"),
         ("Welcome!\nn: ¶4\n", "Welcome\n4", "AC"),
         ("Welcome!\nn: ¶4\n", "Welcome!", "AC"),
         ("1 2\n3 4\n> ¶1 2\n4 3\n> ¶", "1 2\n4 3", "AC"),
         ("> ¶1. milk\n2. eggs\n> ¶", "eggs", "AC"),
         ("Balance: 0\n> ¶Balance: 5\n> ¶", "0\n5", "AC"),
-        ("Balance: 0\n> ¶Cannot take 5\nBalance: 0\n> ¶", "0", "?"),
-        ("I tell even from odd\nn: ¶odd\n", "even", "?"),
+        ("Balance: 0\n> ¶Cannot take 5\nBalance: 0\n> ¶", "0", "AC?"),
+        ("I tell even from odd\nn: ¶odd\n", "even", "AC?"),
+        ("Balance:\n100\nAmount: ¶Balance:\n100\n", "100", "AC"),
+        ("Total: 0\n> ¶Total: 5\n> ¶Total: 0\n", "0", "AC"),
+        ("1. Coffee\n2. Tea\n> ¶You chose:\n1. Coffee\n", "Coffee", "AC"),
+        ("1. Coffee\n2. Tea\n> ¶You chose:\n1. Coffee\n", "Tea", "WA"),
+        ("- Coffee\n- Tea\n> ¶- Tea\n> ¶", "Tea", "AC"),
+        ("1. Coffee\n2. Tea\n> ¶2. Tea\n1. Coffee\n2. Tea\n> ¶", "Tea", "AC"),
+        ("1. Coffee\n2. Tea\n> ¶2. Tea\n1. Coffee\n2. Tea\n> ¶", "Coffee", "WA?"),
+        ("1) Add\n2) Quit\n> ¶99\n1) Add\n2) Quit\n", "2", "WA"),
+        ("Lab 3: Sums\n1) Add 2) Quit\n> ¶99\n1) Add 2) Quit\n> ¶", "2", "WA"),
+        ("1. Ann 90\n2. Bob 80\n> ¶1. Ann 90\n2. Bob 80\n> ¶", "80", "AC?"),
+        ("Day 1: total 100\n> ¶Day 1: total 100\n", "100", "AC"),
+        ("> ¶1. Ann 90\n2. Bob 80\n> ¶", "80", "AC"),
     ] {
         assert_eq!(verdict(Prompts::Ignore, Contains, dialogue, answer), right, "{dialogue}");
     }
     assert_eq!(verdict(Prompts::Compare, Contains, "Enter a number: ¶4\n", "Enter a number"), "AC");
+}
+
+#[test]
+fn an_empty_answer_for_numbers_allows_words_and_menus() {
+    for prompts in [Prompts::Ignore, Prompts::Inline, Prompts::Compare] {
+        for (dialogue, right) in [
+            ("n: ¶Goodbye\n", "AC"),
+            ("1) Root\n2) Quit\nUp to 9: ¶No root\n1) Root\n2) Quit\nUp to 9: ¶Goodbye\n", "AC"),
+            ("n: ¶2\nGoodbye\n", "WA"),
+        ] {
+            assert_eq!(verdict(prompts, Numbers(None), dialogue, "\n"), right, "{prompts:?} {dialogue}");
+        }
+    }
 }
 
 #[test]
@@ -85,12 +116,40 @@ fn the_source_tells_a_prompt_from_a_label() {
         ("func main() {\nfmt.Fprint(w, \"N: \")\nfmt.Fscan(r, &n)\nfmt.Fprintln(w, n)\n}", "N: ¶4\n"),
         (r#"fn main() { print!("N{}: ", 1); let mut s = String::new(); stdin().read_line(&mut s); }"#, "N1: ¶4"),
     ] {
-        let (input, output) = (Data::Bytes("1\n2\n".into()), Data::Bytes(dialogue.replace('¶', "").into()));
-        let (prompts, seen) = (SourcePrompts::of([source.as_bytes()].into_iter()), Reads { lines: vec![0], end: None });
-        let mut lines = Unflushed::new(&prompts, &input, &output, &seen).unwrap().possible.unwrap_or(seen).lines;
-        lines.dedup();
-        let mut found = dialogue.replace('¶', "");
-        lines.iter().rev().for_each(|&at| found.insert(at as usize, '¶'));
-        assert_eq!(found, dialogue, "{source}");
+        assert_eq!(with_reads(source.as_bytes(), dialogue), dialogue, "{source}");
     }
+}
+
+#[test]
+fn python_that_opens_its_own_stream_is_read_too() {
+    for (source, dialogue) in [
+        ("print('n: ', end='')\nprint(int(sys.stdin.readline()) ** 2)", "n: ¶4\n"),
+        ("input = sys.stdin.readline\nprint(\n  'Say \"n\":'  # asks\n)\nn = input()", "Say \"n\":\n¶4\n"),
+        ("n = sys.stdin.readline()\nprint('n:', n)", "¶n: 4\n"),
+        ("for i in {1, 2}:\n\tprint(f'No. {i}', end=' ')\n\tsys.stdin.readline()", "No. 1 ¶No. 2 ¶4"),
+        ("print('No. %d:' % 1, 'n', sep='', end='?'); sys.stdin.read()", "No. 1:n?¶4"),
+        ("sys.stdout.write('> ')\nprint('x', file=sys.stderr)\nfor line in sys.stdin: pass", "> ¶4"),
+        (
+            "def ask(text: str):\n  print(text, end='')\n  return stdin.readline()\n\n\
+             def main():\n  ask('A: ')\n  ask('B: ')\nif __name__ == '__main__':\n  main()",
+            "A: ¶B: ¶4",
+        ),
+    ] {
+        let source = format!("sys.stdout = open(1, 'w')\n{source}");
+        for source in [source.replace('\n', "\r\n"), source] {
+            let rewritten = python::with_braces([source.as_bytes()].into_iter());
+            assert_eq!(with_reads(&rewritten, dialogue), dialogue, "{source}");
+        }
+    }
+}
+
+/// The dialogue with a `¶` where the source shows a read.
+fn with_reads(source: &[u8], dialogue: &str) -> String {
+    let mut found = dialogue.replace('¶', "");
+    let (input, output) = (Data::Bytes("1\n2\n".into()), Data::Bytes(found.as_str().into()));
+    let (prompts, seen) = (SourcePrompts::of([source].into_iter()), Reads { lines: vec![0], end: None });
+    let mut lines = Unflushed::new(&prompts, &input, &output, &seen).unwrap().possible.unwrap_or(seen).lines;
+    lines.dedup();
+    lines.iter().rev().for_each(|&at| found.insert(at as usize, '¶'));
+    found
 }
