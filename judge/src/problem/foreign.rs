@@ -112,6 +112,10 @@ impl Foreign {
             }
             Extent::Tests => "put a problem.toml beside it, with [tests] or with cases of its own",
         };
+        self.refusal_with(advice)
+    }
+
+    pub fn refusal_with(&self, advice: &str) -> Error {
         let cause = format!("this is {}, which the judge does not read; to judge it, {advice}", self.what);
         Error::in_file(shown(&self.path), cause)
     }

@@ -35,6 +35,7 @@ mod listing;
 mod locating;
 mod marking;
 pub mod matching;
+mod misnamed;
 mod misplaced_keys;
 mod native;
 mod native_scoring;

@@ -8,13 +8,17 @@ use std::sync::{Mutex, PoisonError};
 use super::files::{self, name_of, shown};
 use super::foreign::{Extent, Foreign};
 use super::{
-    Config, Origin, Problem, archive, cargo_compete, classroom, hiding, icpc, kit_file, library_checker, native,
-    polygon, unused_keys, vpl,
+    Config, Origin, Problem, archive, cargo_compete, classroom, hiding, icpc, kit_file, library_checker, misnamed,
+    native, polygon, unused_keys, vpl,
 };
 use crate::model::{Context, Error, Result};
 
 /// How many folders may lie around a package. Unpacking a zip and zipping the result makes two.
 const MOST_WRAPPERS: usize = 2;
+/// How far above plain cases their configuration may lie. LemonLime's is two folders up, or three from a subtask.
+const MAX_FOLDERS_ABOVE: usize = 3;
+/// Formats whose cases lie in a subfolder, where they can be taken for plain ones.
+const FILES_ABOVE_CASES: [&str; 4] = ["problem.xml", "problem.yaml", "domjudge-problem.ini", library_checker::FILE];
 
 /// A folder that is removed when this is dropped.
 pub type TempFolder = Box<dyn AsRef<Path> + Send + Sync>;
@@ -72,16 +76,19 @@ const CARGO_COMPETE: Format = Format {
 pub struct Opener {
     new_folder: fn() -> io::Result<TempFolder>,
     unpacked: Mutex<BTreeMap<PathBuf, TempFolder>>,
+    /// For each folder above a problem, its file of another system. Many problems share such a folder.
+    foreign_above: Mutex<BTreeMap<PathBuf, Option<Foreign>>>,
 }
 
 impl Opener {
     pub fn new(new_folder: fn() -> io::Result<TempFolder>) -> Self {
-        Self { new_folder, unpacked: Mutex::default() }
+        Self { new_folder, unpacked: Mutex::default(), foreign_above: Mutex::default() }
     }
 
     pub fn open(&self, path: &Path, project: &Config) -> Result<Problem> {
+        let check_plain = || self.refuse_description_above(path);
         if path.is_dir() {
-            return open_folder(path, project);
+            return open_folder(path, project, check_plain);
         } else if let Some(foreign) = Foreign::at(path) {
             return Err(foreign.refusal());
         } else if cargo_compete::is_suite(path) {
@@ -91,7 +98,7 @@ impl Opener {
         // The temporary folder's name would mean nothing to the user.
         let name_the_zip =
             |text: &str| text.replace(&*shown(&folder).to_string_lossy(), &shown(path).to_string_lossy());
-        let mut problem = open_folder(&folder, project).map_err(|error| match error {
+        let mut problem = open_folder(&folder, project, check_plain).map_err(|error| match error {
             Error::Input(message) => Error::Input(name_the_zip(&message)),
             other => other,
         })?;
@@ -100,6 +107,27 @@ impl Opener {
         problem.location.links.push(path.to_owned());
         problem.location.origin = Origin::Archive;
         Ok(Problem { name: problem_name(path), ..problem })
+    }
+
+    /// The cases at `path` have no settings of their own, and would be judged without those that lie above them.
+    fn refuse_description_above(&self, path: &Path) -> Result<()> {
+        let (written, real) = (files::without_dots(path), path.canonicalize().in_file(shown(path))?);
+        let mut known = self.foreign_above.lock().unwrap_or_else(PoisonError::into_inner);
+        for folder in [&written, &real].into_iter().flat_map(|path| folders_above(path)) {
+            let (above, own) = (shown(folder).display(), shown(path).display());
+            let advice = format!("put a problem.toml with its limits, checker and points in {own}");
+            let foreign =
+                known.entry(folder.to_owned()).or_insert_with(|| Foreign::in_folder(folder, &[Extent::Folder]));
+            if let Some(foreign) = foreign {
+                let is_replaced = folder.join("problem.toml").exists();
+                let other = is_replaced.then(|| format!(", or give `-p {above}` to use the one there"));
+                return Err(foreign.refusal_with(&(advice + &other.unwrap_or_default())));
+            } else if let Some(file) = FILES_ABOVE_CASES.into_iter().find(|file| describes(folder, file)) {
+                let cause = format!("the cases in {own} would be judged without it; give `-p {above}`, or {advice}");
+                return Err(Error::in_file(shown(&folder.join(file)), cause));
+            }
+        }
+        Ok(())
     }
 
     fn unpack(&self, zip: &Path) -> Result<PathBuf> {
@@ -116,6 +144,12 @@ impl Opener {
     }
 }
 
+/// The nearest first. What lies outside the project is only looked at if it is very near.
+fn folders_above(path: &Path) -> impl Iterator<Item = &Path> {
+    let is_outside = path.ancestors().take(MAX_FOLDERS_ABOVE).any(|folder| folder.join("judge.toml").exists());
+    path.ancestors().skip(1).take(MAX_FOLDERS_ABOVE - usize::from(is_outside))
+}
+
 pub fn is_zip(path: &Path) -> bool {
     // Kattis calls its zips `.kpp`.
     let has_ending = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
@@ -124,7 +158,9 @@ pub fn is_zip(path: &Path) -> bool {
 
 /// Whether a file in `folder` says that it is one problem.
 pub fn is_marked(folder: &Path) -> bool {
-    format_of(folder).is_some() || Foreign::in_folder(folder, &[Extent::Folder]).is_some()
+    format_of(folder).is_some()
+        || Foreign::in_folder(folder, &[Extent::Folder]).is_some()
+        || misnamed::find(folder, "problem.toml").is_some()
 }
 
 /// Whether `inner` is a problem that unpacking a zip has left in `wrapper`.
@@ -210,6 +246,7 @@ fn descriptions_below(folder: &Path, project: &Config) -> Vec<PathBuf> {
     let is_description = |path: &PathBuf| {
         let mut known = FORMATS.iter().flat_map(|format| format.files);
         Foreign::at(path).is_some_and(|foreign| foreign.extent != Extent::Tests)
+            || misnamed::is_meant_as(path, "problem.toml")
             || known.any(|file| {
                 path.file_name() == Some(file.as_ref()) && path.parent().is_some_and(|it| describes(it, file))
             })
@@ -230,10 +267,12 @@ fn inner_settings(problem: &Problem) -> Option<PathBuf> {
     files.find(|file| file.exists())
 }
 
-fn open_folder(folder: &Path, project: &Config) -> Result<Problem> {
+/// `check_plain` is called if the folder has only cases, and nothing that describes them.
+fn open_folder(folder: &Path, project: &Config, check_plain: impl Fn() -> Result<()>) -> Result<Problem> {
     let (mut inner, mut is_wrapped_alone) = (folder.to_owned(), true);
     let mut of_tests = None;
     for _ in 0..=MOST_WRAPPERS {
+        misnamed::refuse(&inner, "problem.toml")?;
         if let Some(format) = format_of(&inner) {
             let unread = unread_descriptions(&inner)?;
             let mut problem = format.import(&inner, project)?;
@@ -245,7 +284,7 @@ fn open_folder(folder: &Path, project: &Config) -> Result<Problem> {
                 );
                 return Err(Error::in_file(shown(&file), cause));
             }
-            problem.warnings.extend(unread);
+            problem.warnings.extend(unread.into_iter().chain(misnamed::warning(&inner, "problem.toml")));
             return Ok(Problem { name: name_of(folder), ..problem });
         } else if let Some(foreign) = Foreign::in_folder(&inner, &[Extent::Folder]) {
             return Err(foreign.refusal());
@@ -261,6 +300,7 @@ fn open_folder(folder: &Path, project: &Config) -> Result<Problem> {
     if let Some(foreign) = below.iter().find_map(|path| Foreign::at(path)).or(of_tests) {
         return Err(foreign.refusal());
     }
+    below.iter().filter_map(|file| file.parent()).try_for_each(|inner| misnamed::refuse(inner, "problem.toml"))?;
     // A workflow lies among the dot-files, which the walk leaves out.
     let marked = || files::entries(&inner).ok()?.into_iter().find(|path| path.is_dir() && format_of(path).is_some());
     if let Some(problem) = below.first().and_then(|file| file.parent()).map(PathBuf::from).or_else(marked) {
@@ -268,5 +308,6 @@ fn open_folder(folder: &Path, project: &Config) -> Result<Problem> {
         let advice = format!("not one problem, but a folder that holds some; give -p one, like {example}");
         return Err(Error::in_file(shown(folder), advice));
     }
+    check_plain()?;
     native::open(folder, project)
 }

@@ -11,7 +11,7 @@ use super::listing::{Listed, Listing};
 use super::locating::{self, Located};
 use super::package::{self, problem_name};
 use super::{Config, Languages, Opener, Overrides, Problem, Runner};
-use super::{cargo_compete, expected_names, hiding, library_checker, matching, native, unused_keys};
+use super::{cargo_compete, expected_names, hiding, library_checker, matching, misnamed, native, unused_keys};
 use crate::model::{Error, Pattern, Result};
 
 pub struct Project {
@@ -36,6 +36,10 @@ pub struct Unopened {
 impl Project {
     /// Reads `config_file`, or else the nearest `judge.toml` at or above `here`.
     pub fn find(here: PathBuf, config_file: Option<&Path>, overrides: Overrides, opener: Opener) -> Result<Self> {
+        if config_file.is_none() {
+            let mut searched = here.ancestors().take_while(|folder| !folder.join("judge.toml").is_file());
+            searched.try_for_each(|folder| misnamed::refuse(folder, "judge.toml"))?;
+        }
         let file = config_file.map(|file| here.join(file)).or_else(|| Self::nearest_config(&here));
         let config = file.as_deref().map(Config::read).transpose()?.unwrap_or_default();
         let of_cases = config.case_tables.first().map(|(_, table)| table.place.as_str());
@@ -127,7 +131,8 @@ impl Project {
                 shown(file).display()
             )
         }));
-        let stray = self.root.join("problem.toml");
+        warnings.extend(misnamed::warning(&self.root, "judge.toml"));
+        let stray = misnamed::find(&self.root, "problem.toml").unwrap_or_else(|| self.root.join("problem.toml"));
         if stray.exists() && folders().any(|folder| folder.starts_with(self.root.join("cases"))) {
             let advice = "it belongs in a problem's own folder, and keys for every problem in judge.toml";
             warnings.push(format!("{} is not read; {advice}", shown(&stray).display()));
@@ -232,7 +237,9 @@ impl Project {
                 && self.foreign_root().is_none()
                 && !listed.iter().any(|problem| package::is_marked(&problem.path))
                 && (Foreign::in_folder(&self.here, &[Extent::Folder]).is_some()
-                    || self.here.join("problem.toml").exists() && listed.iter().all(|problem| problem.path == *top));
+                    || (self.here.join("problem.toml").exists()
+                        || misnamed::find(&self.here, "problem.toml").is_some())
+                        && listed.iter().all(|problem| problem.path == *top));
             Ok(if is_part { vec![only(&self.here)] } else { listed })
         };
         self.listed.get_or_init(list).as_deref().map_err(Error::clone)

@@ -199,3 +199,22 @@ fn lists_of_hidden_cases_add_up_and_only_an_empty_one_shows_secret() {
     project.write("p/data/sample/1.in", "").write("p/data/sample/1.ans", "");
     assert_eq!(hidden(project.run_sh(&["-p", "p"], "cat")), ["sample/1"]);
 }
+
+#[test]
+fn settings_under_a_name_that_is_nearly_right_are_refused() {
+    for (folder, name, right) in [
+        ("cases/demo", "Problem.toml", "problem.toml"),
+        ("cases/demo", "problem.toml.txt", "problem.toml"),
+        ("cases", "PROBLEM.TOML.toml", "problem.toml"),
+        (".", "Judge.toml", "judge.toml"),
+        (".", "judge.toml.TXT", "judge.toml"),
+    ] {
+        let project = Project::with_case("7", "7");
+        _ = std::fs::remove_file(project.path("judge.toml"));
+        project.write(format!("{folder}/{right}.example"), "").run_sh(&[], "cat").gets("AC");
+        project.write(format!("{folder}/{name}"), "");
+        project.run_sh(&[], "cat").is_refused(&[name, &format!("rename it to {right}")]);
+        let run = project.write(format!("{folder}/{right}"), "").run_sh(&[], "cat");
+        assert!(run.gets("AC").stderr.contains(&format!("{name} is not read")), "{run}");
+    }
+}

@@ -108,3 +108,19 @@ fn two_formats_in_one_folder_or_a_problem_among_plain_cases_is_refused() {
     lay_out(&project, "all/a/x", &[("../../problem.toml", "")]);
     project.run_sh(&["-p", "all"], "cat").is_refused(&["all/a/x/problem.toml", "`exclude`"]);
 }
+
+#[test]
+fn a_configuration_just_above_the_cases_is_refused_until_they_have_a_problem_toml() {
+    for (system, file, text, cases) in [
+        ("LemonLime", "x/c.cdf", r#"{"contestTitle": "Final"}"#, "x/data/p"),
+        ("DMOJ", "x/init.yml", "checker: floats", "x/tests"),
+        ("QDUOJ", "x/problem.json", "{}", "x/testcase"),
+        ("`-p x`", "x/problem.yaml", "validation: custom", "x/data/secret"),
+    ] {
+        let project = Project::new();
+        lay_out(project.write(file, text), cases, &[]);
+        project.run_sh(&["-p", cases], "cat").is_refused(&[file, system, "problem.toml", cases]);
+        project.write("judge.toml", format!("cases = '{cases}'")).run_sh(&[], "cat").is_refused(&[system]);
+        project.write(format!("{cases}/problem.toml"), "").run_sh(&[], "cat").gets("AC");
+    }
+}
