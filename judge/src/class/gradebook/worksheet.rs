@@ -20,7 +20,7 @@ pub struct WorksheetRow {
 
 impl WorksheetRow {
     pub fn read(columns: &WorksheetColumns, row: &SheetRow, separator: u8) -> Self {
-        let time = |text, bound| Moment::of_platform(text, bound, columns.is_day_first);
+        let time = |text, bound| Moment::of_platform(text, bound, &columns.date_style);
         // The status has parts. In any language, the only one with a date is an extension.
         let mut parts = columns.status.iter().flat_map(|&column| row.get(column).split(" - ").skip(1));
         let extension = parts.clone().find(|part| has_year(part)).map(|part| {

@@ -7,7 +7,7 @@
 
 use super::columns::{is_among, letters};
 use super::sheet::SheetRow;
-use crate::model::{Bound, Moment};
+use crate::model::{Bound, DateStyle, Moment};
 
 /// Headings, as [`letters`] gives them.
 const STATUS: &str = "status estado statut stato estat статус 状态 狀態";
@@ -15,6 +15,7 @@ const DUE: &str = "duedate falligkeitsdatum abgabetermin fechadeentrega datadeen
 const SUBMITTED: &str = "lastmodifiedsubmission";
 const COMMENTS: &str = "feedbackcomments";
 const PARTS_OF_COMMENTS: [&str; 4] = ["feedback", "comment", "comentario", "kommentar"];
+const MAX_BYTES_OF_TIME: usize = 160;
 
 pub struct WorksheetColumns {
     /// Those that may be the status.
@@ -23,8 +24,7 @@ pub struct WorksheetColumns {
     pub submitted: Option<usize>,
     pub due: Option<usize>,
     pub comment: Option<usize>,
-    /// Of the dates that a spreadsheet wrote like 3/10/2026, if one of them shows it.
-    pub is_day_first: Option<bool>,
+    pub date_style: DateStyle,
 }
 
 impl WorksheetColumns {
@@ -63,7 +63,7 @@ impl WorksheetColumns {
             submitted: submitted.filter(|_| !may_miss_deadline),
             due,
             comment: headed(COMMENTS).or_else(|| (grade + 1..header.width()).rfind(is_comments)),
-            is_day_first: times.iter().flat_map(|&column| cells(column)).find_map(shows_day_first),
+            date_style: DateStyle::of(times.iter().flat_map(|&column| cells(column))),
         }
     }
 }
@@ -74,12 +74,12 @@ pub fn has_year(text: &str) -> bool {
 
 /// Also one that cannot be read. A status may hold a time too, but after a dash.
 fn looks_like_time(cell: &str) -> bool {
-    let is_readable = || Moment::of_platform(cell, Bound::First, Some(true)).is_some();
-    cell.len() < 120 && !cell.contains(" - ") && ((has_year(cell) && cell.contains(':')) || is_readable())
-}
-
-fn shows_day_first(cell: &str) -> Option<bool> {
-    let mut numbers = cell.split(['/', '-']).map(|number| number.parse::<u8>().ok());
-    let (first, second) = (numbers.next()??, numbers.next()??);
-    (first > 12 || second > 12).then_some(first > 12)
+    let is_readable = || Moment::of_platform(cell, Bound::First, &DateStyle::day_first()).is_some();
+    let is_clock = |word: &str| {
+        word.split_once('.').is_some_and(|(hour, minute)| {
+            hour.len() <= 2 && minute.len() == 2 && [hour, minute].iter().all(|part| part.parse::<u8>().is_ok())
+        })
+    };
+    let has_clock = cell.contains(':') || cell.split_whitespace().any(is_clock);
+    cell.len() < MAX_BYTES_OF_TIME && !cell.contains(" - ") && ((has_year(cell) && has_clock) || is_readable())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Bound, HandinTime, Moment, Student, TimeSource};
+use crate::model::{Bound, DateStyle, HandinTime, Moment, Student, TimeSource};
 use crate::problem::matching::{problem_named_in, words};
 use crate::submission::Settings;
 use crate::submission::kinds::Kind;
@@ -53,7 +53,10 @@ pub fn time_in(text: &str) -> Option<HandinTime> {
         [year, month, day, hour, minute, second] => format!("{year}-{month}-{day} {hour}:{minute}:{second}"),
         _ => text.to_owned(),
     };
-    Some(HandinTime { time: Moment::of_platform(&text, Bound::First, None)?, source: TimeSource::Platform })
+    Some(HandinTime {
+        time: Moment::of_platform(&text, Bound::First, &DateStyle::default())?,
+        source: TimeSource::Platform,
+    })
 }
 
 /// Brings the hand-in that the teacher calls `chosen` into the latest attempt, in place of any of its name. Returns

@@ -67,7 +67,7 @@ fn a_shard_writes_nothing_to_hand_back() {
 fn work_that_may_be_from_the_wrong_attempt_is_held() {
     for files in [
         ["HW_s1_attempt_2026-10-01-09-00-00_demo.sh", "HW_s1_attempt_2026-10-02-09-00-00_notes.md"],
-        ["21-900 - Sample - 30 září 2026 21_35/demo.sh", "21-900 - Sample - 2 října 2026 21_35/demo.sh"],
+        ["21-900 - Sample - 30 lis 2026 21_35/demo.sh", "21-900 - Sample - 2 pro 2026 21_35/demo.sh"],
     ] {
         let project = class_of(&files.map(|name| (name, RIGHT)));
         let run = grade(&project, &[]);

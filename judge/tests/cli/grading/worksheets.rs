@@ -65,3 +65,16 @@ fn a_date_that_cannot_be_read_or_an_earlier_override_holds_the_score() {
     grade(&project, &["--gradebook", "sheet.csv", "--column", "Grade"]).exits(0);
     assert_eq!(totals(&project), ["100", "", "", ""]);
 }
+
+#[test]
+fn another_row_shows_the_language_of_a_month() {
+    let folders = [1, 2].map(|id| format!("Sample {id}_{id}_assignsubmission_file/demo.sh"));
+    let project = class_of(&folders.each_ref().map(|name| (name.as_str(), RIGHT)));
+    configure(&project, "deadline = 2026-11-01", "late = '10%/day'");
+    project.write(
+        "sheet.csv",
+        "Identyfikator,Ocena,Zmiana (praca)\nUczestnik 1,,30 października 2026 18.10\nUczestnik 2,,3 listopada 2026 9.30\n",
+    );
+    grade(&project, &["--gradebook", "sheet.csv", "--column", "Ocena"]).exits(0);
+    assert_eq!(totals(&project), ["100", "80"]);
+}
