@@ -135,6 +135,7 @@ impl CommonFailure<'_> {
             Symptom::Missing(Dependency::Class | Dependency::Function, _) => {
                 "it is in code that the course supplies, which was not built with the submissions."
             }
+            Symptom::Missing(Dependency::Name, _) => "the class used another version of Python, or of that package.",
             Symptom::Missing(Dependency::File, _) => "the programs open a file that is not in their working folder.",
             Symptom::Missing(..) => "it is not installed here, or lies where the sandbox does not let programs read.",
             Symptom::CompileError(_) => "the class used another version of the language, or other flags.",
@@ -148,6 +149,9 @@ impl CommonFailure<'_> {
         match self.symptom {
             Symptom::Missing(Dependency::Class | Dependency::Function, _) => {
                 "list the file that defines it in `include`, in problem.toml, and grade again."
+            }
+            Symptom::Missing(Dependency::Name, _) => {
+                "see the version with `judge doctor`, install the one that the class used, and grade again."
             }
             Symptom::Missing(Dependency::File, _) => {
                 "name it as `input_file` or list it in `include`, in problem.toml, and grade again."
@@ -175,6 +179,7 @@ fn noun(dependency: Dependency) -> &'static str {
         Dependency::Class => "class",
         Dependency::Function => "function",
         Dependency::File => "file",
+        Dependency::Name => "name",
     }
 }
 

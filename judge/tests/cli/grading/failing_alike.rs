@@ -119,3 +119,13 @@ fn the_students_words_stay_text() {
     run.prints("fail alike").prints(r"ValueError: <img src=x>\x1B[2J");
     assert!(!project.read("graded/scoreboard.html").contains("<img"));
 }
+
+#[test]
+fn a_name_that_this_python_lacks_holds_the_scores() {
+    if need("python3") {
+        let sources = ["from itertools import sample", "import itertools; itertools.sample()", RIGHT_IN_PYTHON];
+        let project = class_of("py", &sources);
+        grade(&project, &[]).exits(0).prints("the name itertools.sample is missing");
+        assert_eq!(totals(&project), ["", "", "100"]);
+    }
+}
