@@ -12,6 +12,7 @@ use super::gradebook::roster::id_key;
 use super::gradebook::sheet::{Sheet, SheetRow};
 use super::intake::ChosenFiles;
 use super::student_index::StudentIndex;
+use crate::identity::Digest;
 use crate::model::text::{clipped, visible_lines};
 use crate::model::{Adjustment, Bound, Context, Error, Judgement, Moment, Result, Student, tidy_score};
 use crate::report::holds::confirmation_code;
@@ -24,6 +25,10 @@ pub struct Adjustments {
     rows: Vec<WrittenRow>,
     /// The headings that are none of the known ones, and are the teacher's own notes.
     pub unread_columns: Vec<String>,
+    /// Of what all its rows say, however the file was saved. It is empty if there are none.
+    pub digest: String,
+    /// A shard takes no gradebook, so its messages give other advice.
+    pub is_for_shard: bool,
 }
 
 struct WrittenRow {
@@ -74,8 +79,12 @@ impl Adjustments {
             written_row(row.line, cell).map_err(|cause| format!("line {}: {cause}", row.line))
         };
         let rows = rows.iter().filter(|row| columns.values().any(|&index| !row.get(index).is_empty()));
-        let rows = rows.map(read).collect::<Result<_, _>>().in_file(path)?;
-        Ok(Self { path: path.to_owned(), sheet, rows, unread_columns })
+        let rows: Vec<_> = rows.map(read).collect::<Result<_, _>>().in_file(path)?;
+        // JSON names the fields, which tells apart adjustments that leave out different ones.
+        let said = |row: &WrittenRow| serde_json::json!([row.student, row.problem, row.adjustment]).to_string();
+        let said: Vec<_> = rows.iter().map(said).collect();
+        let digest = if said.is_empty() { String::new() } else { Digest::of(&said).short_hex() };
+        Ok(Self { path: path.to_owned(), sheet, rows, unread_columns, digest, is_for_shard: false })
     }
 
     /// Drops the rows for problems that are not being graded.
@@ -108,9 +117,14 @@ impl Adjustments {
                     Student { id: row.student.clone(), has_no_upload: true, ..Student::default() }
                 }
                 None => {
+                    let other = if self.is_for_shard {
+                        "keep this row for the --adjust of the merge"
+                    } else {
+                        "give a --gradebook that lists them"
+                    };
                     return Err(format!(
-                        "`{}` is nobody in the download; --dry-run lists their ids. If they handed in nothing, give a \
-                         --gradebook that lists them, or add `--confirm {code}`",
+                        "`{}` is nobody in the download; --dry-run lists their ids. If they handed in nothing, {other}, \
+                         or add `--confirm {code}`",
                         shown(&row.student)
                     ));
                 }

@@ -123,7 +123,7 @@ impl GradingFolder {
                 .push(Finding::general(Severity::Note, format!("the gradebook to upload is {}", copy.display())));
         }
         let old_copy = self.path.join(GRADEBOOK).with_extension("csv");
-        if gradebook.is_none() && !results.incomplete && old_copy.exists() {
+        if gradebook.is_none() && !results.incomplete && results.shard.is_none() && old_copy.exists() {
             let message =
                 format!("{} is from an earlier grading; give --gradebook to fill it again", old_copy.display());
             results.findings.push(Finding::general(Severity::Warning, message));

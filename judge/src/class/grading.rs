@@ -69,7 +69,7 @@ impl Grading<'_> {
         let new_rules = note_new_rules(&journal);
         let (rejudge, confirmed) = (&self.rejudge, &self.decisions.confirmed);
         let check = SolutionCheck { engine: self.engine, journal: &journal, rejudge, confirmed };
-        let of_solutions = check.run(self.loaded_problems)?;
+        let solutions = check.run(self.loaded_problems)?;
         let counts = Arc::<Counts>::default();
         let stores: Vec<_> = slots
             .iter()
@@ -92,6 +92,7 @@ impl Grading<'_> {
         slots.iter().zip(&mut judgements).for_each(|(slot, judgement)| describe(judgement, slot.member, slot.work()));
         let changed = if counts.judged() > 0 { self.engine.builder.changed_trees() } else { Vec::new() };
         for ((slot, job), judgement) in slots.iter().zip(&jobs).zip(&mut judgements) {
+            solutions.mark(judgement);
             self.hold_if_doubtful(slot, job, judgement, changed.first().map(AsRef::as_ref));
         }
         journal.finish()?;
@@ -100,7 +101,7 @@ impl Grading<'_> {
         let is_relevant =
             |finding: &&Finding| own.contains(&*finding.student) || (finding.student.is_empty() && is_own(0));
         let mut findings: Vec<_> =
-            self.class.findings.iter().chain(&of_solutions).filter(is_relevant).cloned().collect();
+            self.class.findings.iter().chain(&solutions.findings).filter(is_relevant).cloned().collect();
         findings.extend(judgements.iter().filter_map(absence));
         let students: Vec<_> = self.class.members.iter().map(|member| &member.student).collect();
         let problems: Vec<_> = self.loaded_problems.iter().map(|loaded| loaded.problem.name.as_str()).collect();
@@ -136,6 +137,8 @@ impl Grading<'_> {
             slots.iter().map(|slot| slot.place).chain(students.len() * problems.len()..).take(judgements.len());
         let places = places.map(|judgement| Place { judgement, cases: Vec::new() }).collect();
         results.shard = self.share.zip(job).map(|(share, job)| Shard { share, job, places });
+        let adjustments = self.decisions.adjustments.as_ref().filter(|_| self.share.is_some());
+        results.adjustments_digest = adjustments.map(|table| table.digest.clone()).unwrap_or_default();
         Ok(Graded { results, journal })
     }
 

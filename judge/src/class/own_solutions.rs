@@ -1,6 +1,6 @@
 //! Tries the teacher's own solutions before anyone is graded. What they fail, right students would fail too.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Rejudge;
@@ -23,9 +23,28 @@ pub struct SolutionCheck<'a> {
     pub confirmed: &'a BTreeSet<String>,
 }
 
+pub struct CheckedSolutions {
+    pub findings: Vec<Finding>,
+    /// By problem, the cases that no solution passes, and that one timed out on or did not reach for lack of time.
+    too_slow: HashMap<String, BTreeSet<String>>,
+}
+
+impl CheckedSolutions {
+    /// Marks a student's work that lost points by timing out where the teacher's solutions do too.
+    pub fn mark(&self, judgement: &mut Judgement) {
+        let Judgement { problem, cases, grade, conditions, student: Some(student), .. } = judgement else { return };
+        let Some(names) = self.too_slow.get(problem) else { return };
+        let has_all_points = grade.raw() >= grade.max_score && conditions.objective.is_none();
+        let shares_one = cases.iter().any(|case| case.verdict == Verdict::TimeLimit && names.contains(&case.name));
+        if let Some(first) = names.first().filter(|_| shares_one && !has_all_points) {
+            student.cases_too_slow_for_solutions = with_more_cases(first, names.len() - 1);
+        }
+    }
+}
+
 impl SolutionCheck<'_> {
     /// An error names every failure that the teacher has not confirmed.
-    pub fn run(&self, problems: &[LoadedProblem]) -> Result<Vec<Finding>> {
+    pub fn run(&self, problems: &[LoadedProblem]) -> Result<CheckedSolutions> {
         let mut findings = Vec::new();
         let jobs: Vec<_> = problems.iter().flat_map(|loaded| self.jobs(loaded, &mut findings)).collect();
         // A failure may be one of chance, so nothing that was recorded before a stop is used after it.
@@ -38,7 +57,8 @@ impl SolutionCheck<'_> {
         let jobs: Vec<_> = jobs.into_iter().map(|job| Job { store: Some(store.clone()), ..job }).collect();
 
         let mut faults = Vec::new();
-        for (job, judgement) in jobs.iter().zip(self.engine.judge(&jobs)) {
+        let judgements = self.engine.judge(&jobs);
+        for (job, judgement) in jobs.iter().zip(&judgements) {
             let verdict = judgement.grade.graded_verdict.unwrap_or(judgement.verdict);
             if !verdict.is_failure() || judgement.verdict == Verdict::Accepted || self.engine.is_cancelled() {
                 continue;
@@ -46,12 +66,11 @@ impl SolutionCheck<'_> {
             let (problem, name) = (&judgement.problem, visible(&job.submission));
             let wrong: Vec<_> = judgement.cases.iter().filter(|case| is_wrong(case.verdict)).collect();
             if wrong.is_empty() && !is_wrong(judgement.verdict) {
-                let message =
-                    format!("your solution {name} gets {}; right students may too", plain::failure(&judgement));
+                let message = format!("your solution {name} gets {}", plain::failure(judgement));
                 findings.push(Finding::on_problem(problem, Severity::Warning, message));
                 continue;
             }
-            let (code, failure) = (self.code(job, &wrong)?, described(&judgement, &wrong));
+            let (code, failure) = (self.code(job, &wrong)?, described(judgement, &wrong));
             if self.confirmed.contains(&code) {
                 let message = format!("you confirmed that your solution {name} gets {failure}");
                 findings.push(Finding::on_problem(problem, Severity::Note, message));
@@ -63,13 +82,13 @@ impl SolutionCheck<'_> {
             }
         }
         if faults.is_empty() {
-            return Ok(findings);
+            return Ok(CheckedSolutions { findings, too_slow: too_slow(&judgements) });
         }
         self.journal.put(key, &(stops + 1));
         let (codes, faults): (Vec<_>, String) = faults.into_iter().unzip();
         Err(Error::Input(format!(
-            "{faults}Right students would fail too, so nobody was graded. Correct the case or the solution; `judge verify` \
-             shows more. If the cases are right as they are, add `--confirm {}`",
+            "{faults}Right students would fail too, so nobody was graded. Correct the case, the limit or the solution; \
+             `judge verify` shows more. If the cases are right as they are, add `--confirm {}`",
             codes.join(",")
         )))
     }
@@ -111,13 +130,32 @@ impl SolutionCheck<'_> {
     }
 }
 
-/// Whether a limit is met depends on the machine and its load, so that alone stops nothing.
+fn too_slow(solutions: &[Judgement]) -> HashMap<String, BTreeSet<String>> {
+    let mut by_problem = HashMap::<_, BTreeSet<_>>::new();
+    for solution in solutions.iter().filter(|it| it.cases.iter().any(|case| case.verdict == Verdict::TimeLimit)) {
+        let cases = solution.cases.iter().filter(|case| matches!(case.verdict, Verdict::TimeLimit | Verdict::Skipped));
+        by_problem.entry(solution.problem.clone()).or_default().extend(cases.map(|case| case.name.clone()));
+    }
+    for solution in solutions {
+        let Some(names) = by_problem.get_mut(&solution.problem) else { continue };
+        for case in solution.cases.iter().filter(|case| case.verdict == Verdict::Accepted) {
+            names.remove(&case.name);
+        }
+    }
+    by_problem
+}
+
+/// Whether the time limit is met depends on the machine's load, so that alone stops nothing.
 fn is_wrong(verdict: Verdict) -> bool {
-    matches!(verdict, Verdict::WrongAnswer | Verdict::Presentation | Verdict::RuntimeError | Verdict::CompileError)
+    verdict.is_failure() && !matches!(verdict, Verdict::TimeLimit | Verdict::JudgeError)
+}
+
+fn with_more_cases(first: &str, more: usize) -> String {
+    let more = if more == 0 { String::new() } else { format!(" and {}", counted(more, "more case")) };
+    format!("{}{more}", visible(first))
 }
 
 fn described(judgement: &Judgement, wrong: &[&CaseResult]) -> String {
     let Some((first, rest)) = wrong.split_first() else { return plain::failure(judgement) };
-    let more = if rest.is_empty() { String::new() } else { format!(" and {}", counted(rest.len(), "more case")) };
-    format!("{} on {}{more}: {}", first.verdict, visible(&first.name), visible(&first.message))
+    format!("{} on {}: {}", first.verdict, with_more_cases(&first.name, rest.len()), visible(&first.message))
 }

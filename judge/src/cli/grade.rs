@@ -74,6 +74,7 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let scratch = WorkDir::create().cannot("make a folder to unpack into (set TMPDIR to use another)")?;
     let mut decisions = args.publishing.decisions(Some(&args.out), false)?;
     if let Some(adjustments) = &mut decisions.adjustments {
+        adjustments.is_for_shard = args.shard.is_some();
         let others = project.other_problem_names(&problems);
         adjustments.drop_problems(|name| others.iter().any(|other| other.eq_ignore_ascii_case(name)));
     }
@@ -114,8 +115,9 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     }
     .run()?;
 
-    let Results { results, findings, shard, confirmed, .. } = graded.results;
-    let results = Results { findings, shard, confirmed, ..session.results(Command::Grade, results) };
+    let Results { results, findings, shard, confirmed, adjustments_digest, .. } = graded.results;
+    let results =
+        Results { findings, shard, confirmed, adjustments_digest, ..session.results(Command::Grade, results) };
     let is_incomplete = results.incomplete;
     let status = delivery.publish(results, &publisher)?;
     if !is_incomplete {

@@ -42,6 +42,9 @@ pub struct Student {
     /// A hash of the work, if its score was held. A release for one student is for this work alone.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub work_digest: String,
+    /// If the work times out on a case for which the teacher's own solutions are too slow, all such cases, in words.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub cases_too_slow_for_solutions: String,
     /// What the teacher decided about their total.
     #[serde(skip_serializing_if = "is_default")]
     pub adjustment: Adjustment,

@@ -22,7 +22,8 @@ pub enum HoldCause {
     Attempt,
     /// A toolchain or a granted folder changed during the grading.
     Changed,
-    /// Most of the class fails alike, so the machine or the problem is the likely cause.
+    /// Most of the class fails alike, or the teacher's solutions time out too, so
+    /// the machine or the problem is the likely cause.
     Machine,
     /// Late work has a penalty, and it cannot be told what that is for this work.
     Lateness,

@@ -54,6 +54,9 @@ pub struct Results {
     pub baseline: Option<Comparison>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub shard: Option<Shard>,
+    /// In a shard of a class, a hash of the rows of `--adjust` that it was given.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub adjustments_digest: String,
     /// Only some of the project's problems were asked for, so the others have not been removed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub some_problems_only: bool,

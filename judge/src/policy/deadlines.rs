@@ -21,8 +21,8 @@ impl Doubt {
     pub fn explained(self) -> &'static str {
         match self {
             Self::Time => {
-                "the time of handing in is unknown; give Moodle's worksheet as --gradebook, as it was downloaded and in \
-                 English if its dates are not read, or give the time under `submitted` in --adjust"
+                "the time of handing in is unknown; give Moodle's worksheet as --gradebook (with shards, to the merge), \
+                 as it was downloaded and in English if its dates are not read, or give the time under `submitted` in --adjust"
             }
             Self::TimeOfMarkedWork => {
                 "the platform only marks it as late, with no time; give the time under `submitted` in --adjust"

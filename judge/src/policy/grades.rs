@@ -25,7 +25,8 @@ pub fn settle(judgements: &mut [Judgement], findings: &mut Vec<Finding>, confirm
                 cause: HoldCause::Lateness,
                 reason: format!("late work has a penalty, but {}", doubt.explained()),
             });
-        settle_hold(judgement, [for_machine.remove(&place), for_lateness], confirmed);
+        let holds = [for_machine.remove(&place), hold_for_time_limit(judgement), for_lateness];
+        settle_hold(judgement, holds, confirmed);
         said.extend(deadlines.remarks(judgement));
         said.extend(surprises(judgement).map(|text| judgement.finding(Severity::Warning, text)));
     }
@@ -50,8 +51,19 @@ fn holds_for_machine(judgements: &[Judgement]) -> HashMap<usize, Hold> {
     holds
 }
 
+fn hold_for_time_limit(judgement: &Judgement) -> Option<Hold> {
+    let (problem, cases) = (&judgement.problem, &judgement.student.as_ref()?.cases_too_slow_for_solutions);
+    (!cases.is_empty() && is_judged(judgement)).then(|| Hold {
+        cause: HoldCause::Machine,
+        reason: format!(
+            "the time limit of {problem} may be too short for this machine, since no solution of yours passes \
+             case {cases}"
+        ),
+    })
+}
+
 /// A hold from the judging comes first, and then `others`. The first that the teacher has not lifted counts.
-fn settle_hold(judgement: &mut Judgement, others: [Option<Hold>; 2], confirmed: &BTreeSet<String>) {
+fn settle_hold(judgement: &mut Judgement, others: [Option<Hold>; 3], confirmed: &BTreeSet<String>) {
     let grade = &mut judgement.grade;
     let of_judging = grade
         .released

@@ -24,7 +24,8 @@ pub fn merge(mut parts: Vec<Part>) -> Result<Results> {
         let places = part.shard.take().into_iter().flat_map(|shard| shard.places);
         places.zip(part.results.drain(..)).for_each(|piece| pieces.entry(piece.0.judgement).or_default().push(piece));
     }
-    Ok(Results { results: pieces.into_values().filter_map(assemble).collect(), ..concatenate(parts) })
+    let results = pieces.into_values().filter_map(assemble).collect();
+    Ok(Results { results, adjustments_digest: String::new(), ..concatenate(parts) })
 }
 
 fn refuse_repeats(parts: &[Part]) -> Result<()> {

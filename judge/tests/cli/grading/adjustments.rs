@@ -166,3 +166,34 @@ fn a_student_with_no_upload_gets_a_mark_once_it_is_known_to_be_no_typing_mistake
     project.judge(&["report", "1/results.json", "2/results.json", "--out", "merged"]).exits(0);
     assert!(project.read("merged/grades.csv").contains("\ns9,,0,70,"));
 }
+
+#[test]
+fn a_merge_loses_no_adjustment_that_a_part_was_given() {
+    let project = class();
+    project
+        .write("all.csv", "student,add,set\ns1,-5,\ns2,,70\n")
+        .write("saved.csv", "student;set;add\r\ns1;;-5\r\ns2;70;");
+    project.write("other.csv", "student,set\ns2,1\ns3,5\n");
+    let shard =
+        |share: &str, flags: &[&str]| grade(&project, &[&["--shard", share, "--out", &share[..1]], flags].concat());
+    let merge = |flags: &[&str]| {
+        project.judge(&[&["report", "1/results.json", "2/results.json", "--out=graded"], flags].concat())
+    };
+    let refused = shard("1/2", &["--adjust=other.csv"]);
+    assert!(!refused.is_refused(&["s3", "the merge", "--confirm"]).stderr.contains("--gradebook"), "{refused}");
+
+    shard("1/2", &["--adjust=all.csv"]).exits(0);
+    shard("2/2", &[]).exits(0);
+    merge(&[]).is_refused(&["2/results.json", "--adjust"]);
+    shard("2/2", &["--adjust=saved.csv"]).exits(0);
+    merge(&[]).exits(0);
+    assert_eq!(totals(&project), ["95", "70"]);
+    project.write("other.csv", "student,set\ns2,1\n");
+    merge(&["--adjust=other.csv"]).exits(0);
+    merge(&[]).is_refused(&["the grading folder keeps", "--adjust"]);
+
+    project.write("cases/more/1.in", "1").write("cases/more/1.ans", "2");
+    grade(&project, &["-p", "demo", "--out=a"]).exits(0);
+    grade(&project, &["-p", "more", "--out=b", "--adjust=other.csv"]).exits(0);
+    project.judge(&["report", "a/results.json", "b/results.json"]).is_refused(&["total of s2", "--adjust"]);
+}
