@@ -195,7 +195,7 @@ fn with_english_clock(text: String) -> Option<String> {
             let is_unclear = if is_before {
                 halves.is_empty() == others.is_empty()
             } else {
-                halves.is_empty() && !others.contains(&Meaning::Filler) && !is_own
+                halves.is_empty() && !others.contains(&Meaning::Filler)
             };
             let is_refused = if is_unclear {
                 !is_before || (1..=12).contains(&hour)
