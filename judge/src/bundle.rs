@@ -9,8 +9,8 @@ use std::path::Path;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use crate::base::files;
 use crate::model::Result;
-use crate::problem::files;
 use crate::sandbox::Data;
 
 #[derive(Default)]

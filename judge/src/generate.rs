@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
+use crate::base::destination;
+use crate::base::files::{name_of, shown};
 use crate::engine::{CaseManifest, CaseRun, Engine, Job, LoadedProblem, Validators};
 use crate::model::{Context, Error, Limits, Result};
-use crate::problem::files::{name_of, shown};
 use crate::problem::{Case, CaseOptions, CaseRecipe, Content, Generation, Problem};
 use crate::program::Program;
-use crate::report::destination;
 use crate::sandbox::Data;
 
 struct Generator<'a> {

@@ -5,11 +5,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use crate::base::files;
+use crate::config::Overrides;
 use crate::engine::{Engine, Event, Job, Listener, LoadedProblem, Ticket, Workers};
+use crate::formats::{Opener, TempFolder};
 use crate::loading::{self, Readiness};
 use crate::model::{Context, Error, Result};
-use crate::problem::{Opener, Overrides, Problem, Project, TempFolder, files};
+use crate::problem::Problem;
 use crate::program::Builder;
+use crate::project::Project;
 use crate::report::refuse_unmatched_hidden;
 use crate::sandbox::{CancelToken, Sandbox, Secrets, Tier, WorkDir, supervisor, ulimit};
 

@@ -9,23 +9,28 @@
 //!
 //! `docs/architecture.md` is the map of this crate.
 
+mod base;
 mod bundle;
 mod check;
 mod class;
 #[doc(hidden)]
 pub mod cli;
+mod config;
 mod engine;
 mod export;
+mod formats;
 mod generate;
 mod harden;
 mod identity;
 mod judge;
 mod kit;
+mod language;
 mod loading;
 mod model;
 mod policy;
 mod problem;
 mod program;
+mod project;
 mod report;
 mod sandbox;
 #[cfg(test)]

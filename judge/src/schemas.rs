@@ -8,9 +8,9 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value, json};
 
+use crate::config::{Alternatives, Config, Text, Words, WrittenExitCode};
 use crate::model::{ByteSize, CompareMode, Pattern, RESULTS_FORMAT, Results, Seconds};
-use crate::problem::config_values::{Alternatives, Text, Words, WrittenExitCode};
-use crate::problem::{Config, Source};
+use crate::problem::Source;
 
 /// Describes the written form of types that are parsed by hand.
 macro_rules! written_as {

@@ -7,7 +7,7 @@
 use crate::measure::{Row, sized, time};
 use crate::workshop::{Verdict, Workshop};
 
-const LANGUAGES: &str = include_str!("../../src/problem/languages.toml");
+const LANGUAGES: &str = include_str!("../../src/language/languages.toml");
 
 fn source(student: usize) -> String {
     format!(

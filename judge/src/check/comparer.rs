@@ -11,8 +11,8 @@ use super::result::CheckResult;
 use super::search::Search;
 use super::text::{self, Cleaned, Text};
 use super::{contains, course, numbers, whole};
+use crate::base::files;
 use crate::model::{CompareMode, Verdict};
-use crate::problem::files;
 use crate::sandbox::Data;
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]

@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read};
 
-use crate::problem::files::decoded;
+use crate::base::files::decoded;
 
 /// How much of a file is read to tell what kind it is.
 pub const SAMPLE_BYTES: usize = 64 << 10;

@@ -6,8 +6,8 @@ use super::result::CheckResult;
 use super::rules::{LetterCase, Rules};
 use super::window::Window;
 use super::{explain, scan};
+use crate::base::files;
 use crate::model::{CompareMode, Verdict};
-use crate::problem::files;
 
 /// Gives AC, WA or PE. The readers need no buffering.
 pub fn compare(

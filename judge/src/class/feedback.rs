@@ -10,11 +10,12 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::generated_files::{GeneratedFiles, file_name_for};
+use crate::base::destination;
+use crate::base::files::is_inside;
 use crate::identity::Digest;
 use crate::model::{Context, Result, Results, Student};
-use crate::problem::is_inside;
 use crate::report::standings::{Row, Standings};
-use crate::report::{StudentView, destination, html};
+use crate::report::{StudentView, html};
 
 pub const FOLDER: &str = "feedback";
 pub const ZIP: &str = "feedback.zip";

@@ -11,10 +11,11 @@ use super::generated_files::GeneratedFiles;
 use super::gradebook::Gradebook;
 use super::journal::Journal;
 use super::kept_decisions::KeptDecisions;
+use crate::base::destination;
 use crate::model::text::counted;
 use crate::model::{Context, Error, Finding, Result, Results, Severity};
 use crate::report::standings::Standings;
-use crate::report::{destination, grades, holds, html, json};
+use crate::report::{grades, holds, html, json};
 use crate::sandbox::CancelToken;
 
 /// Marks the folder as the judge's, and holds the lock and the journal.

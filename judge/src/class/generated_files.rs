@@ -7,8 +7,8 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
+use crate::base::destination;
 use crate::model::Result;
-use crate::report::destination;
 
 pub struct GeneratedFiles {
     root: PathBuf,

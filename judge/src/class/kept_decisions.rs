@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::adjustments::Adjustments;
+use crate::base::destination;
+use crate::base::files::shown;
 use crate::identity::Digest;
 use crate::model::{Context, Error, Result};
-use crate::problem::files::shown;
-use crate::report::destination;
 
 pub struct KeptDecisions {
     /// A copy of the last table.

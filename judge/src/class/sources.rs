@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::folder::{GradingFolder, SOURCES};
 use super::generated_files::file_name_for;
 use super::intake::Work;
+use crate::base::files;
 use crate::model::{Context, Judgement, Result};
-use crate::problem::files;
 use crate::report::spreadsheet;
 
 /// Returns where each submission now lies.

@@ -8,13 +8,14 @@ use anstyle::AnsiColor;
 
 use super::options::SandboxChoice;
 use super::{Status, console};
+use crate::config::Overrides;
 use crate::engine::Engine;
 use crate::judge::{Judge, Settings};
 use crate::model::{Result, text};
-use crate::problem::{Framework, Overrides, Project};
+use crate::problem::Framework;
 use crate::program::{Builder, Checkup, Health, examine};
-use crate::sandbox::CancelToken;
-use crate::sandbox::{Sandbox, Tier};
+use crate::project::Project;
+use crate::sandbox::{CancelToken, Sandbox, Tier};
 
 /// Check the sandbox, each language's toolchain and each test framework, and say how to fix what is missing
 #[derive(clap::Args)]

@@ -6,7 +6,7 @@ use clap::{CommandFactory, Parser};
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
 use super::Cli;
-use crate::problem::Config;
+use crate::config::Config;
 
 /// Each block of code in the manual: its page, its language and its text.
 fn blocks() -> Vec<(String, String, String)> {

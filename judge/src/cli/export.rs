@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use super::options::Options;
 use super::session::Session;
 use super::{Status, console};
+use crate::base::destination;
 use crate::export;
 use crate::loading::{self, Readiness};
 use crate::model::{Error, Result};
-use crate::report::destination;
 use crate::sandbox::CancelToken;
 
 /// Write a problem as an ICPC package, for Kattis or DOMjudge

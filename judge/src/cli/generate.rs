@@ -1,18 +1,16 @@
 //! `judge generate`: writes the cases of a problem's recipe.
 
-use super::Status;
-use super::console;
 use super::options::Options;
 use super::session::Session;
+use super::{Status, console};
+use crate::base::destination;
+use crate::base::files::shown;
 use crate::generate;
 use crate::loading::{self, Readiness};
 use crate::model::text::{counted, visible};
 use crate::model::{Error, Result};
 use crate::problem::Origin;
-use crate::problem::files::shown;
-use crate::report::destination;
-use crate::sandbox::CancelToken;
-use crate::sandbox::Data;
+use crate::sandbox::{CancelToken, Data};
 
 /// Write a problem's generated cases, with their answers
 #[derive(clap::Args)]

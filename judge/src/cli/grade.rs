@@ -2,20 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Status;
-use super::console;
 use super::options::Options;
 use super::outputs::Outputs;
 use super::publishing::Publishing;
 use super::session::Session;
+use super::{Status, console};
 use crate::class::intake::{self, Class, ReadOptions};
 use crate::class::{self, Decisions, Grading, Rejudge};
 use crate::loading;
 use crate::model::{Command, Context, Error, LateRule, Result, Results, Share, Student};
-use crate::problem::{Problem, Project};
+use crate::problem::Problem;
+use crate::project::Project;
 use crate::report::{refuse_unmatched_hidden, terminal};
-use crate::sandbox::CancelToken;
-use crate::sandbox::WorkDir;
+use crate::sandbox::{CancelToken, WorkDir};
 use crate::submission::{Settings, Wanted};
 
 /// Grade a class: a folder or a zip of submissions, as it was downloaded

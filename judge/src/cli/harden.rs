@@ -2,21 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Status;
-use super::console;
 use super::options::Options;
 use super::outputs::Outputs;
 use super::session::Session;
+use super::{Status, console};
 use crate::class::intake::{self, Class, ReadOptions, Work};
 use crate::engine::Job;
 use crate::harden::{self, Plan};
 use crate::loading;
 use crate::model::text::counted;
 use crate::model::{ByteSize, Command, Context, Result, Results, Seconds};
-use crate::problem::{Problem, Project, Source};
+use crate::problem::{Problem, Source};
+use crate::project::Project;
 use crate::report::plain;
-use crate::sandbox::CancelToken;
-use crate::sandbox::WorkDir;
+use crate::sandbox::{CancelToken, WorkDir};
 use crate::submission::{Settings, Wanted};
 
 /// Find wrong programs that a problem's cases accept, and add the cases that reject them

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::options::find_project;
 use super::{Status, console};
+use crate::base::files::{self, is_inside};
+use crate::config::Overrides;
 use crate::model::{Error, Result, text};
-use crate::problem::{Overrides, files, is_inside};
 use crate::starter::{self, Template};
 
 /// Make a small working project with a sample class, or add a problem to an existing one

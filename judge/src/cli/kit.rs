@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
-use super::Status;
-use super::console;
 use super::options::Options;
 use super::session::Session;
+use super::{Status, console};
+use crate::base::{destination, files};
 use crate::bundle::Bundle;
 use crate::engine::{Engine, Job, LoadedProblem};
 use crate::kit::{self, Extras};
 use crate::loading::{self, Readiness};
 use crate::model::text::{counted, visible};
 use crate::model::{Context, Error, Result};
-use crate::problem::{Project, files};
-use crate::report::{destination, refuse_unmatched_hidden};
+use crate::project::Project;
+use crate::report::refuse_unmatched_hidden;
 use crate::sandbox::CancelToken;
 
 /// Write a kit for students: the public cases, the statement and the rules

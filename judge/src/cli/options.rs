@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
+use crate::config::Overrides;
 use crate::judge;
 use crate::model::{ByteSize, CompareMode, Context, Result, Seconds};
-use crate::problem::{Overrides, Project};
+use crate::project::Project;
 use crate::sandbox::Tier;
 
 #[derive(clap::Args, Clone, Default)]

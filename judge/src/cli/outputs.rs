@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::publishing::Publisher;
 use super::{Status, console};
+use crate::base::destination;
 use crate::model::{Comparison, Error, Result, Results};
 use crate::report::baseline::{self, MaxSlowdown};
 use crate::report::terminal::{self, Verbosity};
-use crate::report::{Target, actions, destination, json, refuse_unmatched_hidden};
+use crate::report::{Target, actions, json, refuse_unmatched_hidden};
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Output")]

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use super::console;
 use super::options::Options;
 use crate::model::{Broken, Conditions, Error, Judgement, Place, Result, Results, Shard, Verdict};
-use crate::problem::{Problem, Unopened};
+use crate::problem::Problem;
+use crate::project::Unopened;
 
 pub struct Rows<'a> {
     options: &'a Options,

@@ -9,14 +9,16 @@ use super::options::Options;
 use super::outputs::Outputs;
 use super::rows::Rows;
 use super::session::Session;
-use super::watch::LastFailures;
+use super::watch::{self, LastFailures};
 use super::watched_files::WatchedFiles;
-use super::{Status, remeasuring, watch};
+use super::{Status, remeasuring};
+use crate::base::files;
 use crate::engine::{Engine, Job, LoadedProblem, REFERENCE, Stop, digest_of_judgement, take_share};
 use crate::loading::{self, Readiness};
 use crate::model::{Command, Context, Judgement, Pattern, Result, Results, Share, Verdict, text};
 use crate::policy;
-use crate::problem::{Problem, Project, Selection, Source, Unopened, files};
+use crate::problem::{Problem, Selection, Source};
+use crate::project::{Project, Unopened};
 use crate::sandbox::CancelToken;
 
 /// Judge one program: a source file, a folder, an executable, a command, or the reference solver

@@ -10,7 +10,8 @@ use super::progress::Progress;
 use crate::engine::Engine;
 use crate::judge::{Judge, Settings};
 use crate::model::{Command, Error, Judgement, Result, Results, millis};
-use crate::problem::{Problem, Project};
+use crate::problem::Problem;
+use crate::project::Project;
 use crate::sandbox::{CancelToken, Tier};
 
 pub struct Session {

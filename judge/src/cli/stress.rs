@@ -7,14 +7,16 @@ use super::Status;
 use super::options::Options;
 use super::outputs::Outputs;
 use super::session::Session;
+use crate::base::{destination, files};
 use crate::engine::{Engine, Job};
+use crate::formats::answer_path_beside;
 use crate::loading::{self, Readiness};
 use crate::model::{
     CaseResult, Command, Context, Detail, Error, Finding, Grade, Judgement, Pattern, Result, Results, Seconds,
     Severity, Verdict, is_in_secret_folder,
 };
-use crate::problem::{self, Case, HiddenData, HiddenInputs, Problem, Project, Source, files};
-use crate::report::destination;
+use crate::problem::{Case, HiddenData, HiddenInputs, Problem, Source};
+use crate::project::Project;
 use crate::sandbox::CancelToken;
 use crate::stress::{self, Failure, Outcome, Plan, Start, StressHarness};
 
@@ -175,7 +177,7 @@ impl Args {
 
 /// The input's path and its answer's, both known to be writable.
 fn files_to_save(input: &Path) -> Result<[PathBuf; 2]> {
-    let answer = problem::answer_path_beside(input);
+    let answer = answer_path_beside(input);
     if answer == input {
         return Err(Error::in_file(
             input,

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::console;
 use super::machine_speed::SpeedMeter;
 use super::options::Options;
 use super::outputs::Outputs;
 use super::rows::Rows;
 use super::session::Session;
-use super::{Status, remeasuring};
+use super::{Status, console, remeasuring};
 use crate::engine::REFERENCE;
 use crate::loading::{self, Readiness};
 use crate::model::{Command, Error, Finding, Result, Results, Severity, Share};
-use crate::problem::{Problem, Project};
+use crate::problem::Problem;
+use crate::project::Project;
 use crate::sandbox::CancelToken;
 use crate::verify::{self, Verification};
 

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use crate::base::{destination, files};
 use crate::identity::{Digest, Precision, Stamp};
-use crate::problem::{Languages, Problem, Source, files};
-use crate::report::destination;
+use crate::language::Languages;
+use crate::problem::{Problem, Source};
 
 #[derive(Default)]
 pub struct WatchedFiles {

@@ -5,9 +5,9 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use super::manifest::{CaseManifest, Content, ProblemManifest};
+use crate::base::files::shown;
 use crate::model::{Context, Error, Result};
 use crate::problem::Case;
-use crate::problem::files::shown;
 use crate::sandbox::Data;
 
 /// Each line is typed by itself, which takes about a tenth of a millisecond.

@@ -3,9 +3,11 @@
 use bstr::ByteSlice;
 
 use super::manifest::CaseSettings;
+use crate::base::regex;
 use crate::check::CheckResult;
+use crate::language::Language;
 use crate::model::{ByteSize, Limits, Seconds, Verdict};
-use crate::problem::{ExitCode, Language, regex};
+use crate::problem::ExitCode;
 use crate::sandbox::{Ending, Exceeded, Outcome};
 
 /// Starts the message of a crash by a signal.

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use crate::model::text::{LINE_WIDTH, clipped};
-use crate::model::{SourceLine, text};
-use crate::problem::regex;
+use crate::base::regex;
+use crate::model::SourceLine;
+use crate::model::text::{self, LINE_WIDTH, clipped};
 use crate::program::Code;
 use crate::sandbox::Outcome;
 

@@ -6,10 +6,10 @@ use walkdir::WalkDir;
 
 use super::manifest::{CaseSettings, ProblemManifest, load};
 use super::workers::{Engine, place};
+use crate::base::files::{name_of, shown};
 use crate::check;
 use crate::identity::Tracked;
 use crate::model::{Context, Limits, Result, text};
-use crate::problem::files::{name_of, shown};
 use crate::problem::{Include, NamedFile};
 use crate::program::Program;
 use crate::sandbox::{Data, Request};

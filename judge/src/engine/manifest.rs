@@ -11,10 +11,10 @@ use serde::Serialize;
 
 use super::short_answer::ShortAnswer;
 use super::workers::Engine;
+use crate::base::files::shown;
 use crate::check::{self, Comparer};
 use crate::identity::Tracked;
 use crate::model::{ByteSize, Context, Limits, Prompts, Protocol, Result};
-use crate::problem::files::shown;
 use crate::problem::{
     Case, CaseOptions, CheckRules, Checker, ExitCode, Include, NamedFile, Problem, RunRules, ScoreFile, SuiteMember,
 };

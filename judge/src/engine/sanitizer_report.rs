@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use crate::base::files;
 use crate::model::{MemoryError, text};
-use crate::problem::files;
 use crate::program::Code;
 use crate::sandbox::Data;
 

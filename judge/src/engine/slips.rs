@@ -1,7 +1,7 @@
 //! Common slips, each with the sentence that names it and its fix. The first row that fits is used.
 
+use crate::base::regex;
 use crate::model::{Difference, Side, Verdict};
-use crate::problem::regex;
 use crate::program::Code;
 use crate::sandbox::{Exceeded, Outcome};
 

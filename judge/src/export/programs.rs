@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use crate::base::files::{name_of, shown};
 use crate::bundle::{Bundle, plain_name};
 use crate::engine::Engine;
 use crate::model::{Error, Protocol, Result, Verdict};
-use crate::problem::files::{name_of, shown};
 use crate::problem::{Authoring, Problem, Requirement, Solution, Source};
 use crate::program::{BuildSpec, Role};
 

@@ -2,10 +2,10 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+use crate::base::files::{self, shown};
 use crate::bundle::Bundle;
 use crate::model::{Context, Result};
 use crate::problem::Problem;
-use crate::problem::files::{self, shown};
 
 const FILE: &str = "problem_statement/problem.en.tex";
 

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use crate::language::grammar;
 use crate::model::Mutation;
 use crate::model::text::{LINE_WIDTH, clipped};
-use crate::program::grammar;
 
 const OPERATORS: [(&str, &[&str]); 20] = [
     ("<", &["<="]),

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::examiner::{Examiner, Input};
 use super::packing::pack;
 use super::survivors::Passing;
+use crate::base::files::{self, name_of};
 use crate::model::{Error, Result, SECRET_FOLDER};
-use crate::problem::files::{self, name_of};
 use crate::problem::{Origin, Problem};
 use crate::sandbox::Data;
 

@@ -8,11 +8,11 @@ use super::budget::{Deadline, Plan};
 use super::examiner::{Examiner, Input};
 use super::survivors::{LEAST_SHRINKING, Passing, Search};
 use super::{new_cases, packing, pool};
+use crate::base::destination;
+use crate::base::files::shown;
 use crate::engine::{Engine, Job, LoadedProblem};
 use crate::model::text::counted;
 use crate::model::{ByteSize, Error, Finding, Hardening, Result, Severity, Survivor};
-use crate::problem::files::shown;
-use crate::report::destination;
 use crate::sandbox::Data;
 use crate::stress::Watcher;
 

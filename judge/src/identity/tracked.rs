@@ -8,8 +8,8 @@ use serde::{Serialize, Serializer};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Digest, Precision, Stamp};
+use crate::base::files::shown;
 use crate::model::{Context, Error, Result};
-use crate::problem::files::shown;
 
 /// It is read only when its digest is first wanted, so a run that records nothing pays nothing.
 #[derive(Debug)]

@@ -8,11 +8,11 @@ use bstr::ByteSlice;
 use super::private_files::PrivateFiles;
 use super::support::Support;
 use super::test_files;
+use crate::base::files::{name_of, shown};
 use crate::bundle::{Bundle, plain_name};
 use crate::engine::{Engine, LoadedProblem};
+use crate::formats::{Building, Comparing, KitFile, Mode, PublicCase, TestRunner, Tests, Tool, kit_file};
 use crate::model::{Error, Result};
-use crate::problem::files::{name_of, shown};
-use crate::problem::kit_file::{self, Building, Comparing, KitFile, Mode, PublicCase, TestRunner, Tests, Tool};
 use crate::problem::{
     Case, Checker, Include, NamedFile, Penalties, Problem, ProgramRules, Runner, Setup, Source, Suite, WantedFile,
 };

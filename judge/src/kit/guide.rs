@@ -1,9 +1,9 @@
 //! The kit's `README.md`: how to use it, and each problem's rules.
 
+use crate::formats::KitFile;
 use crate::model::Seconds;
 use crate::model::text::{counted, shell_words};
 use crate::problem::Problem;
-use crate::problem::kit_file::KitFile;
 use crate::report::markdown::code;
 
 pub fn opening(has_judge: bool) -> String {

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::private_files::PrivateFiles;
+use crate::base::files::{self, shown};
 use crate::bundle::Bundle;
+use crate::formats::{KitFile, kit_file};
 use crate::model::{Context, Error, Result};
-use crate::problem::files::{self, shown};
-use crate::problem::kit_file::{self, KitFile};
 use crate::problem::{HiddenData, Problem};
 use crate::sandbox::Data;
 

@@ -14,8 +14,9 @@ use self::inspection::Inspection;
 use self::private_files::PrivateFiles;
 use crate::bundle::Bundle;
 use crate::engine::{Engine, LoadedProblem};
+use crate::formats::kit_file;
 use crate::model::{Context, Result};
-use crate::problem::{HiddenData, Problem, kit_file};
+use crate::problem::{HiddenData, Problem};
 use crate::sandbox::Data;
 
 const JUDGE: &str = ".judge/judge";

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::private_files::PrivateFiles;
+use crate::base::files::{self, name_of};
 use crate::bundle::Bundle;
 use crate::model::Result;
-use crate::problem::files::{self, name_of};
 use crate::problem::{Problem, Runner};
 
 const FOLDERS: [&str; 3] = ["statement", "problem_statement", "statements"];

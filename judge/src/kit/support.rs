@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::private_files::PrivateFiles;
+use crate::base::files::{self, shown};
 use crate::bundle::Bundle;
 use crate::model::text::counted;
 use crate::model::{Error, Result};
-use crate::problem::files::{self, shown};
 use crate::sandbox::Data;
 
 const FOLDER: &str = "support";

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::syntax::{self, Grammar, Import, Names, Scope, Use, parts};
+use crate::base::files::{self, name_of};
 use crate::model::{Error, Result};
-use crate::problem::files::{self, name_of};
 use crate::problem::{Problem, SuppliedFiles};
 use crate::program::Code;
 use crate::submission::kinds::{is_makefile, split};

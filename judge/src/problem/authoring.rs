@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Generation, Solution, Source};
+use super::generation::Generation;
+use super::solution::Solution;
+use super::source::Source;
 use crate::model::Pattern;
 
 #[derive(Debug, Clone, Default)]
@@ -52,11 +54,11 @@ pub struct Validator {
 }
 
 impl Validator {
-    pub(super) fn new(source: Source, language: Option<String>, accepts: &'static [i32]) -> Self {
+    pub fn new(source: Source, language: Option<String>, accepts: &'static [i32]) -> Self {
         Self { source, language, accepts, only: None, groups: Vec::new() }
     }
 
-    pub(super) fn native(source: Source) -> Self {
+    pub fn native(source: Source) -> Self {
         Self::new(source, None, &[0, 42])
     }
 
@@ -69,6 +71,6 @@ impl Validator {
 }
 
 /// As testlib reads it.
-pub(super) fn group_flag(name: &str) -> Vec<String> {
+pub fn group_flag(name: &str) -> Vec<String> {
     vec!["--group".into(), name.into()]
 }

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Restrictions, Source, SubmissionRules, files};
+use super::restrictions::Restrictions;
+use super::source::Source;
+use super::submission_rules::SubmissionRules;
+use crate::base::files;
 use crate::model::Result;
 
 #[derive(Debug, Clone, Default)]
@@ -73,7 +76,7 @@ impl<P> Include<P> {
 }
 
 /// So that `#include "testlib.h"` finds the file that it would outside the sandbox.
-pub(super) fn headers_beside(sources: &[Option<Source>]) -> Result<Vec<PathBuf>> {
+pub fn headers_beside(sources: &[Option<Source>]) -> Result<Vec<PathBuf>> {
     let mut headers = Vec::new();
     for source in sources.iter().flatten() {
         if let Source::Path(path) = source {

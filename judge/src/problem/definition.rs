@@ -5,10 +5,16 @@ use std::path::{Path, PathBuf};
 
 use super::authoring::{Authoring, Validator};
 use super::build_rules::{BuildRules, headers_beside};
+use super::case::{Case, ScoreFile};
+use super::group::{Group, Scoring};
 use super::marking::Marking;
+use super::penalties::Policy;
 use super::run_rules::{CheckRules, RunRules};
-use super::{Case, Group, Languages, Policy, ScoreFile, Scoring, Setup, Source, files};
-use super::{Runner, Suite, SuiteMember};
+use super::setup::Setup;
+use super::source::Source;
+use super::suite::{Runner, Suite, SuiteMember};
+use crate::base::files;
+use crate::language::Languages;
 use crate::model::{Error, Limits, Objective, Prompts, Result};
 
 #[derive(Debug, Clone, Default)]
@@ -66,7 +72,7 @@ pub struct Location {
 }
 
 impl Location {
-    pub(super) fn new(folder: &Path, origin: Origin) -> Self {
+    pub fn new(folder: &Path, origin: Origin) -> Self {
         Self { folder: folder.to_owned(), origin, ..Self::default() }
     }
 }
@@ -83,7 +89,7 @@ pub enum Origin {
 
 impl Problem {
     /// Puts all cases in one group, in which they share 100 points equally.
-    pub(super) fn share_points_equally(&mut self) {
+    pub fn share_points_equally(&mut self) {
         let points = 100.0 / self.cases.len().max(1) as f64;
         self.cases.iter_mut().for_each(|case| (case.group, case.points, case.points_if_rejected) = (0, points, 0.0));
         self.scoring.groups = vec![Group::default()];

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
-use super::Source;
+use super::source::Source;
 
 /// How cases add up to a score.
 #[derive(Debug, Clone, Default)]

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Source;
+use super::source::Source;
 use crate::model::Pattern;
 
 /// A subtask: some cases that are scored together.

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use aho_corasick::AhoCorasick;
 use bstr::ByteSlice;
 
+use super::case::Case;
+use super::definition::Problem;
 use super::spellings::{Forms, decoded_words};
-use super::{Case, Problem, files};
+use crate::base::files;
 use crate::model::{Context, Result};
 
 /// Of a case's file, only the start is read.
@@ -284,7 +286,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::problem::CaseOptions;
+    use crate::problem::case::CaseOptions;
 
     fn is_found(hidden: &[(&str, &str)], file: &str) -> bool {
         let case = |hidden, (input, answer): (&str, &str)| {

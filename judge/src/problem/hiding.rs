@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Case;
+use super::case::Case;
 use crate::model::{Pattern, is_in_secret_folder};
 
 /// Hides the cases of the problem in `folder` that fit `patterns` or lie in a `secret` folder. An empty list hides none.

@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Case, CaseOptions, Problem, SuiteMember, UnitTest, native};
+use super::apply_marking::apply_marking;
+use super::case::{Case, CaseOptions};
+use super::definition::Problem;
+use super::suite::{SuiteMember, UnitTest};
 use crate::model::{Error, Pattern, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -52,7 +55,7 @@ impl Problem {
                 own.memory_limit = table.memory_limit.or(own.memory_limit);
             }
         }
-        native::mark(self, &marking)
+        apply_marking(self, &marking)
     }
 
     /// The teacher's name for a test file, which a build may have moved to its package's folder.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::CaseOptions;
+use super::case::CaseOptions;
 use super::group_config::GroupConfig;
 use crate::model::Pattern;
 

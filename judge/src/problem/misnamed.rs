@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{name_of, shown};
+use crate::base::files::{name_of, shown};
 use crate::model::{Error, Result};
 
 /// What editors and browsers add to a name, and file managers then hide.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-use super::inherit::inherit;
+use crate::base::inherit;
 use crate::model::{Amount, Bound, LateRate, LateRule, Moment, Visibility};
 
 /// What becomes of a score once the cases have given it.

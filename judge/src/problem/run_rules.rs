@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Source;
+use super::source::Source;
 use crate::model::{CompareMode, Prompts, Protocol};
 
 #[derive(Debug, Clone, Default, Serialize, serde::Deserialize)]

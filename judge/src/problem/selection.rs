@@ -1,6 +1,7 @@
 //! The cases that `--case` asks for.
 
-use super::{Case, Problem};
+use super::case::Case;
+use super::definition::Problem;
 use crate::model::{Error, Pattern, Result};
 
 /// Each pattern, and whether it is some case's exact name. Such a one means that case alone, even

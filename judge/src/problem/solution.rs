@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use super::files;
+use crate::base::files;
 use crate::model::Result;
 use crate::model::Verdict::{self, *};
 
@@ -52,7 +52,7 @@ pub enum Requirement {
 pub const ANY_FAILURE: [Verdict; 6] = [WrongAnswer, Presentation, TimeLimit, MemoryLimit, OutputLimit, RuntimeError];
 
 /// The solutions of a native problem, which lie in folders named for their verdicts.
-pub(super) fn in_folders(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Solution>> {
+pub fn in_folders(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Solution>> {
     let mut solutions = Vec::new();
     for labelled in files::entries(folder)?.into_iter().filter(|path| path.is_dir()) {
         let label = files::name_of(&labelled);
@@ -86,7 +86,7 @@ fn spelled_plainly(label: &str) -> String {
     label.to_ascii_lowercase().replace(['_', '-', ' '], "")
 }
 
-pub(super) fn verdicts_of(label: &str) -> Option<Vec<Verdict>> {
+pub fn verdicts_of(label: &str) -> Option<Vec<Verdict>> {
     Some(match spelled_plainly(label).as_str() {
         "accepted" | "ac" => vec![Accepted],
         "wronganswer" | "wa" => vec![WrongAnswer],

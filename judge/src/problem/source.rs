@@ -7,7 +7,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::files;
+use crate::base::files;
 use crate::model::{Context, Error, Result, text};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -42,7 +42,7 @@ impl Source {
     }
 
     /// Makes relative paths start at `base`.
-    pub(super) fn anchor(&mut self, base: &Path) {
+    pub fn anchor(&mut self, base: &Path) {
         match self {
             Self::Path(path) => *path = base.join(&*path),
             Self::Command { folder, .. } => *folder = base.to_owned(),
@@ -51,7 +51,7 @@ impl Source {
 
     /// Fills in `{problem_path}` and `{problem}`. They differ only for a nested problem, where the second is the
     /// name's last part unless the files are nested as the problems are.
-    pub(super) fn for_problem(&self, name: &str) -> Self {
+    pub fn for_problem(&self, name: &str) -> Self {
         let last = name.rsplit('/').next().unwrap_or(name);
         let both = |word: &str| [name, last].map(|own| word.replace("{problem_path}", name).replace("{problem}", own));
         match self {
@@ -72,7 +72,7 @@ impl Source {
     }
 
     /// Whether it is written for any problem, and has a file for the one with this name.
-    pub(super) fn has_file_for(&self, name: &str) -> bool {
+    pub fn has_file_for(&self, name: &str) -> bool {
         let filled = |path: &Path| path.to_string_lossy().replace("{problem_path}", name).replace("{problem}", name);
         self.paths().iter().any(|path| Path::new(&filled(path)) != path && Path::new(&filled(path)).is_file())
     }

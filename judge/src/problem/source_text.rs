@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Source, files, regex};
+use super::source::Source;
+use crate::base::{files, regex};
 
 const QUOTED: &str = r#""(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*'"#;
 const TRIPLE_QUOTED: &str = r#""""[\s\S]*?"""|'''[\s\S]*?'''"#;

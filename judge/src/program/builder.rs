@@ -16,9 +16,11 @@ use super::runnable::{Built, Program};
 use super::sources::Sources;
 use super::spec::{BuildSpec, Part, Role};
 use super::{class_archive, gather, precompiled, self_test, suite_recipe};
+use crate::base::files;
 use crate::identity::Digest;
+use crate::language::Language;
 use crate::model::{ByteSize, Context, Error, Limits, Result, text};
-use crate::problem::{Language, Problem, Source, Suite, files};
+use crate::problem::{Problem, Source, Suite};
 use crate::sandbox::{CancelToken, Sandbox, Secrets, Tier};
 
 /// A handle. Its clones share what has been learnt of the toolchains, which is forgotten with the last of them.

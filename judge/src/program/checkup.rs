@@ -8,8 +8,9 @@ use super::builder::Builder;
 use super::environment::Environment;
 use super::self_test;
 use super::toolchain::Fault;
+use crate::language::Language;
 use crate::model::{Error, Result};
-use crate::problem::{Language, Languages, Setup};
+use crate::problem::Setup;
 
 /// The state of one language's toolchain.
 pub struct Checkup {
@@ -34,7 +35,7 @@ pub enum Health {
 
 /// Builds and runs the self-tests, in parallel.
 pub fn examine(builder: &Builder, setup: &Setup) -> Result<Vec<Checkup>> {
-    let languages = Languages::new(setup)?;
+    let languages = setup.language_table()?;
     let examine = |language: &Arc<Language>| {
         let environment = builder.environments.of_language(language, setup, &languages);
         let tried = match environment.as_ref().map(|environment| try_out(builder, language, environment)) {

@@ -15,10 +15,11 @@ use super::manifest::CommandLine;
 use super::memo::Memo;
 use super::toolchain::{Fault, ToolFinder};
 use super::version_manager;
+use crate::base::files::{name_of, shown};
 use crate::identity::Tracked;
+use crate::language::Language;
 use crate::model::{Context, Error, Result, text};
-use crate::problem::files::{name_of, shown};
-use crate::problem::{Language, Problem};
+use crate::problem::Problem;
 use crate::sandbox::CancelToken;
 
 /// Enough of a file to tell what it is, and to hold any wrapper script.

@@ -11,7 +11,8 @@ use super::granted_trees::{GrantedTrees, SYSTEM_TREES, TreeKind};
 use super::memo::Memo;
 use super::toolchain::{self, Fault, ToolFinder, Toolchains};
 use crate::identity::Digest;
-use crate::problem::{Language, Languages, Setup};
+use crate::language::{Language, Languages};
+use crate::problem::Setup;
 use crate::sandbox::{Access, DEFAULT_TASKS, Sandbox, Secrets, Tier, USER_NAME};
 
 const DEFAULT_VARIABLES: [(&str, &str); 4] = [

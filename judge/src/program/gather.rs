@@ -9,9 +9,10 @@ use super::manifest::{Code, Purpose, Recipe};
 use super::sources::Sources;
 use super::spec::{BuildSpec, Part, Role};
 use super::{own_files, shared_code, suite_recipe};
+use crate::base::files::{self, shown};
+use crate::language::Language;
 use crate::model::{ByteSize, Error, Result};
-use crate::problem::files::{self, shown};
-use crate::problem::{BuildRules, DriverRule, Include, Language};
+use crate::problem::{BuildRules, DriverRule, Include};
 use crate::sandbox::Secrets;
 
 const PYTHON_MAIN: &str = "__main__.py";

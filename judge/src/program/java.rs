@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::sources::{Sources, top_level_code};
-use crate::problem::{files, regex};
+use crate::base::{files, regex};
 
 /// The class file version of Java 25, from which `void main()` needs no parameter.
 const SHORT_MAIN_SINCE: u16 = 69;

@@ -6,9 +6,9 @@ use super::cache::CacheEntry;
 use super::environment::Environment;
 use super::fork_server::hook;
 use super::manifest::{CommandLine, Recipe};
+use crate::base::files::name_of;
+use crate::language::Language;
 use crate::model::{ByteSize, Limits, text};
-use crate::problem::Language;
-use crate::problem::files::name_of;
 use crate::sandbox::{Access, Data, Request};
 
 #[derive(Default)]

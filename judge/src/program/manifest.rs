@@ -11,9 +11,11 @@ use serde::{Serialize, Serializer};
 use super::environment::Environment;
 use super::shared_code::{self, SharedCode};
 use super::sources::Sources;
+use crate::base::files;
 use crate::identity::{Digest, Tracked};
+use crate::language::{Language, Languages};
 use crate::model::{Limits, SourceLine, SourceText, text};
-use crate::problem::{Language, Languages, Problem, Source, files};
+use crate::problem::{Problem, Source};
 
 /// The version of the judge's own rules. Raise it with any change that could give the same inputs another build or
 /// verdict: all that was cached or recorded under the old number is then made again.

@@ -11,7 +11,6 @@ mod executable;
 mod fork_server;
 mod gather;
 mod go_module;
-pub mod grammar;
 mod granted_trees;
 mod head_start;
 mod java;

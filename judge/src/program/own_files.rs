@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::sources::Sources;
 use super::spec::{BuildSpec, Role};
+use crate::base::files::{self, shown};
 use crate::model::{Context, Result};
-use crate::problem::files::{self, shown};
 use crate::sandbox::Secrets;
 use crate::submission::kinds::{Kind, kind_of, split};
 use crate::submission::listing::{self, Content, Item};

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::java::main_class;
 use super::sources::Sources;
-use crate::problem::Language;
+use crate::language::Language;
 
 /// The values of `{sources}`, `{package}`, `{main}`, `{class}` and `{dir}`.
 pub struct Placeholders {

@@ -12,8 +12,9 @@ use super::cache::Cache;
 use super::head_start::{Aid, Demand};
 use super::manifest::{Purpose, Recipe};
 use super::sources::Sources;
+use crate::base::regex;
+use crate::language::{Language, LanguageConfig};
 use crate::model::Limits;
-use crate::problem::{Language, LanguageConfig, regex};
 
 /// The compiler reads this file itself if it turns the precompiled one down.
 const HEADER: &str = "precompiled.h";

@@ -9,8 +9,8 @@ use serde::{Serialize, Serializer};
 use super::cache::CacheEntry;
 use super::launcher::Launcher;
 use super::manifest::{Code, ProgramManifest};
+use crate::language::Language;
 use crate::model::{Limits, Result};
-use crate::problem::Language;
 use crate::sandbox::{Request, Typing};
 
 /// The result of building, which may be the submission's own failure.

@@ -6,8 +6,9 @@ use super::manifest::{Purpose, Recipe};
 use super::runnable::{Built, Program};
 use super::sources::Sources;
 use super::toolchain::{COMPLAINT_LINES, Fault};
+use crate::config::Config;
+use crate::language::Language;
 use crate::model::{Limits, Result, text};
-use crate::problem::{Config, Language};
 use crate::sandbox::{Data, Sandbox};
 
 const INPUT: &str = "20 22\n";

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use serde::{Serialize, Serializer};
 
+use crate::base::files::{self, shown};
+use crate::base::regex;
 use crate::identity::Digest;
+use crate::language::Language;
 use crate::model::{ByteSize, Context, Error, Result};
-use crate::problem::files::{self, shown};
-use crate::problem::{Language, regex};
 use crate::submission::kinds::is_makefile;
 
 const MOST_FILES: usize = 10_000;

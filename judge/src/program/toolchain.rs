@@ -12,8 +12,9 @@ use bstr::ByteSlice;
 use super::executable::{is_executable, on_path};
 use super::memo::{Failure, Memo};
 use super::{query, version_manager};
+use crate::base::files;
+use crate::language::{Language, Languages};
 use crate::model::{Error, Seconds, text};
-use crate::problem::{Language, Languages, files};
 use crate::sandbox::{CancelToken, Secrets};
 
 /// A tool gets as long to answer as it would to compile, but at least this.

@@ -3,7 +3,8 @@
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use super::{destination, plain};
+use super::plain;
+use crate::base::destination;
 use crate::model::text::visible;
 use crate::model::{ChangeKind, Judgement, Results, Severity};
 

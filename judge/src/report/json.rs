@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::first_release;
+use crate::base::files::decoded;
 use crate::model::{ByteSize, Context, Error, RESULTS_FORMAT, Result, Results};
-use crate::problem::files::decoded;
 
 const MOST_BYTES: ByteSize = ByteSize::mib(1024);
 

@@ -5,7 +5,6 @@ pub mod baseline;
 mod behaviour;
 mod classroom_50;
 pub mod common_failure;
-pub mod destination;
 mod first_release;
 pub mod grades;
 mod gradescope;

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::{StudentView, classroom_50, destination, gradescope, html, json, junit, markdown, spreadsheet};
+use super::{StudentView, classroom_50, gradescope, html, json, junit, markdown, spreadsheet};
+use crate::base::destination;
 use crate::model::{Error, Result, Results};
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -9,7 +9,7 @@ use super::settings::Settings;
 use super::source_file::{BuildStyle, SourceFile};
 use super::wanted::Wanted;
 use crate::model::Severity;
-use crate::problem::matching::beside_problem;
+use crate::problem::beside_problem;
 
 /// The stems by which a build knows the file to start from.
 const CALLED_MAIN: &str = "main __main__ index";

@@ -8,10 +8,9 @@ use super::listing::Item;
 use super::log::{FindingLog, listed};
 use super::plan::{self, Plan};
 use super::settings::Settings;
+use crate::base::files::is_header;
 use crate::model::Severity;
-use crate::problem::WantedFile;
-use crate::problem::files::is_header;
-use crate::problem::matching::words;
+use crate::problem::{WantedFile, words};
 
 /// How a file's name is like a wanted one. The best comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,7 +1,8 @@
 //! What a name says about a file.
 
-use crate::problem::matching::words;
-use crate::problem::{Languages, files};
+use crate::base::files;
+use crate::language::Languages;
+use crate::problem::words;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {

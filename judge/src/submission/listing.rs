@@ -14,10 +14,10 @@ use super::kinds::{is_made_by_tool, is_skipped_folder, is_system_file};
 use super::legacy_names;
 use super::log::FindingLog;
 use super::settings::Settings;
+use crate::base::archive::{Options, Zip};
+use crate::base::files::shown;
 use crate::model::text::visible;
 use crate::model::{ByteSize, Context, Result};
-use crate::problem::archive::{Options, Zip};
-use crate::problem::files::shown;
 
 /// The limits of one student's upload. They are no higher than a build's, so an accepted upload can be built.
 pub const MOST_BYTES: ByteSize = ByteSize::mib(64);

@@ -6,8 +6,8 @@ use encoding_rs::Encoding;
 
 use super::kinds::{Kind, kind_of};
 use super::wanted::Wanted;
-use crate::problem::Languages;
-use crate::problem::matching::problem_named_in;
+use crate::language::Languages;
+use crate::problem::problem_named_in;
 
 pub struct Settings<'a> {
     /// Those being graded, then the project's others, whose files must not be taken for theirs.

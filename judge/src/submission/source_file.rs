@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::kinds::{is_among, stem_of};
-use crate::problem::{Language, Languages};
+use crate::language::{Language, Languages};
 
 fn pattern(text: &str) -> Regex {
     RegexBuilder::new(text).unicode(false).build().expect("the pattern is a constant")

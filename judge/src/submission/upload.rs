@@ -9,8 +9,8 @@ use super::listing::{self, Content, Item, MOST_BYTES, MOST_DEPTH, MOST_ENTRIES};
 use super::log::listed;
 use super::settings::Settings;
 use super::source_file::SourceFile;
+use crate::base::archive::BY_HAND;
 use crate::model::text::visible;
-use crate::problem::archive::BY_HAND;
 
 const MOST_NESTING: usize = 4;
 /// Each costs a search of all the code.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::kinds::{is_among, name_of, stem_of};
 use super::source_file::{BuildStyle, SourceFile};
+use crate::base::files::{self, shown};
+use crate::language::{Language, Languages};
 use crate::model::{Context, Result};
-use crate::problem::files::{self, shown};
-use crate::problem::{DriverRule, Language, Languages, Problem, SubmissionRules};
+use crate::problem::{DriverRule, Problem, SubmissionRules};
 
 #[derive(Default)]
 pub struct Wanted {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::inputs::build_validators;
+use crate::base::destination;
+use crate::base::files::shown;
 use crate::check::CheckResult;
 use crate::engine::{CaseManifest, CaseRun, Engine, Job, LoadedProblem, Produced, Validators};
 use crate::model::{Context, Error, Finding, Result, Severity};
-use crate::problem::files::shown;
 use crate::problem::{Case, NamedFile, Origin};
-use crate::report::destination;
 use crate::sandbox::Data;
 
 /// Writes the reference solver's output for each legal input whose answer is missing, or would

@@ -1,10 +1,10 @@
 //! Checks that a problem's checker accepts the answers themselves.
 
+use crate::base::files::shown;
 use crate::engine::{CaseManifest, CaseRun, Engine, LoadedProblem};
 use crate::model::Result;
 use crate::model::text::counted;
 use crate::problem::Case;
-use crate::problem::files::shown;
 
 /// A warning, if it does not. That may be meant, as where an answer only says whether there is a solution.
 pub fn rejected_answers(engine: &Engine, loaded: &LoadedProblem) -> Result<Option<String>> {

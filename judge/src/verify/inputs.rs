@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use crate::base::files::shown;
 use crate::engine::{Engine, LoadedProblem, Validators};
 use crate::model::text::counted;
 use crate::model::{Context, Finding, Result, Severity};
 use crate::problem::Case;
-use crate::problem::files::shown;
 
 pub fn check(engine: &Engine, loaded: &LoadedProblem, findings: &mut Vec<Finding>) -> Result<()> {
     let problem = &loaded.problem;

@@ -106,7 +106,7 @@ impl<'a> Verification<'a> {
         };
         let mut rerun = self.rerun.clone();
         rerun.extend(solution.language.iter().flat_map(|language| ["--language".to_owned(), language.clone()]));
-        rerun.push(crate::problem::files::shown(&solution.path).display().to_string());
+        rerun.push(crate::base::files::shown(&solution.path).display().to_string());
         // A zip's solutions have no path that lasts beyond this command.
         if problem.location.origin == Origin::Archive {
             rerun.clear();

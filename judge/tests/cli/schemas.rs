@@ -53,7 +53,7 @@ fn real_configurations_are_valid_and_broken_ones_are_not() {
     let problems = entries(repository().join("cases")).into_iter().map(|folder| folder.join("problem.toml"));
     let mut good: Vec<_> = problems.filter(|path| path.exists()).map(read).collect();
     good.push(read(repository().join("judge.toml")));
-    good.push(json!({"languages": read(repository().join("judge/src/problem/languages.toml"))}));
+    good.push(json!({"languages": read(repository().join("judge/src/language/languages.toml"))}));
     good.push(parse("time_limit = 1.5\nchecker = 'a.cpp'\nprotocol = 'kattis'\n[groups.a]\nscoring = 'all'"));
     assert_eq!(validity("config.schema.json", &good), vec![true; good.len()]);
     let bad =

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Bound, DateStyle, HandinTime, Moment, Student, TimeSource};
-use crate::problem::matching::{problem_named_in, words};
+use crate::problem::{problem_named_in, words};
 use crate::submission::Settings;
 use crate::submission::kinds::Kind;
 use crate::submission::listing::Item;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::attempts::Handin;
-use crate::problem::matching::problem_named_in;
+use crate::problem::problem_named_in;
 use crate::submission::Settings;
 use crate::submission::kinds::stem_of;
 use crate::submission::log::FindingLog;

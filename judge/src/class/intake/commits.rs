@@ -8,8 +8,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use crate::base::files::{self, is_inside};
 use crate::model::Moment;
-use crate::problem::{files, is_inside};
 use crate::program::query;
 use crate::sandbox::CancelToken;
 

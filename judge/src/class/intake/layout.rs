@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::attempts::{AttemptOrder, Handin};
-use super::{attempts, canvas, feedback_names, metadata, plain};
+use super::attempts::{self, AttemptOrder, Handin};
+use super::{canvas, feedback_names, metadata, plain};
+use crate::base::files;
 use crate::model::{Result, Severity, Student};
-use crate::problem::files;
-use crate::problem::matching::beside_problem;
+use crate::problem::beside_problem;
 use crate::submission::Settings;
 use crate::submission::kinds::{Kind, is_among, is_made_by_tool, stem_of};
 use crate::submission::listing::{self, Content, FolderEntries, Item, MOST_DEPTH, MOST_ENTRIES, is_folder};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::attempts::Handin;
 use crate::model::Student;
-use crate::problem::matching::{beside_problem, words};
+use crate::problem::{beside_problem, words};
 use crate::submission::Settings;
 use crate::submission::kinds::{Kind, is_among, is_made_by_tool, split, stem_of};
 use crate::submission::listing::{Content, FolderEntries, Item, is_folder};

@@ -7,14 +7,13 @@ use std::path::Path;
 
 use super::members::{Class, Member, Work};
 use super::{attempts, canvas, commits, layout};
+use crate::base::files::shown;
 use crate::model::text::visible;
 use crate::model::{Context, Error, HandinTime, Result, Severity, Student, TimeSource};
-use crate::problem::files::shown;
 use crate::sandbox::CancelToken;
-use crate::submission::Settings;
-use crate::submission::listing::{Content, Item};
+use crate::submission::listing::{self, Content, Item};
 use crate::submission::log::FindingLog;
-use crate::submission::{self, Selected, Selection, listing};
+use crate::submission::{self, Selected, Selection, Settings};
 
 /// By a student's id: the file to judge for some problems, by their indexes.
 pub type ChosenFiles = HashMap<String, BTreeMap<usize, String>>;

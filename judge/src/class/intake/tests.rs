@@ -12,7 +12,6 @@ use zip::write::SimpleFileOptions;
 
 use super::*;
 use crate::model::{Result, Severity};
-use crate::problem::Languages;
 use crate::problem::Setup;
 use crate::submission::{Settings, Wanted};
 
@@ -39,7 +38,7 @@ fn read_zip(zip: &[u8], problems: &[&str]) -> (TempDir, Result<Class>) {
     let (download, scratch) = (&folder.path().join("download.zip"), &folder.path().join(SCRATCH));
     fs::write(download, zip).unwrap();
     fs::create_dir_all(scratch).unwrap();
-    let languages = &Languages::new(&Setup::default()).unwrap();
+    let languages = &Setup::default().language_table().unwrap();
     let wanted = |_| {
         let mut wanted = Wanted::default();
         (wanted.known, wanted.languages) = (languages.clone(), languages.0.clone());
@@ -67,7 +66,7 @@ fn programs(files: &[(&str, &str)], problems: &[&str]) -> (Vec<String>, Vec<Stri
     let (_folder, class) = read_zip(&zip, problems);
     let class = class.unwrap();
     let names = |work: &Work| match work {
-        Work::Submitted { path, .. } if path.is_file() => crate::problem::files::name_of(path),
+        Work::Submitted { path, .. } if path.is_file() => crate::base::files::name_of(path),
         Work::Submitted { path, choice, .. } => {
             let files = WalkDir::new(path).into_iter().flatten().filter(|entry| entry.file_type().is_file());
             let mut names: Vec<_> = files.map(|entry| entry.relative_path().display().to_string()).collect();

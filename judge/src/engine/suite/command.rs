@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use super::junit_xml::{self, ReportedTest};
 use super::run::{Listing, SuiteRun, failed, missing, with_detail};
+use crate::base::files::name_of;
+use crate::base::regex;
 use crate::engine::manifest::CaseSettings;
 use crate::model::{CaseResult, Detail, Limits, Result, Verdict, text};
-use crate::problem::files::name_of;
-use crate::problem::{UnitTest, XmlRunner, regex};
+use crate::problem::{UnitTest, XmlRunner};
 use crate::sandbox::{Data, Keep, Outcome};
 
 const COMPILE_ERROR: &str = r"(?m): (fatal )?error[:\[ ]|^error(\[E\d+\])?: |undefined reference to|COMPILATION ERROR";

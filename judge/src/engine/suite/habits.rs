@@ -1,7 +1,7 @@
 //! Habits that do no harm in a program, but trip tests that give it input or read its output.
 
+use crate::base::regex;
 use crate::model::{CaseResult, Verdict};
-use crate::problem::regex;
 use crate::program::Code;
 
 const JAVA_REDIRECT: &str = r"System\s*\.\s*set(In|Out|Err)\b";

@@ -7,10 +7,10 @@ use std::path::Path;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::run::{EXCERPT_LINES, MOST_TESTS, failed, skipped, with_detail};
+use crate::base::files::{self, name_of};
+use crate::base::regex;
 use crate::model::text::{self, LINE_WIDTH};
 use crate::model::{ByteSize, CaseResult, Detail, Seconds, Verdict, millis};
-use crate::problem::files::{self, name_of};
-use crate::problem::regex;
 
 const MOST_BYTES: ByteSize = ByteSize::mib(32);
 const MOST_NODES: u32 = 1_000_000;

@@ -3,8 +3,8 @@
 use bstr::ByteSlice;
 
 use super::events::Event;
+use crate::base::files::name_of;
 use crate::model::{CaseResult, Hold, HoldCause, Judgement, Tampering, Verdict, text};
-use crate::problem::files::name_of;
 use crate::problem::{Case, TestId, XmlRunner};
 use crate::program::Code;
 

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::events::{Event, Frame, Status};
 use super::run::{EXCERPT_LINES, SuiteRun, failed, skipped, with_detail};
+use crate::base::regex;
 use crate::check::Comparer;
 use crate::model::text::{self, LINE_WIDTH};
 use crate::model::{CaseResult, CompareMode, Detail, Limits, Seconds, Verdict, millis};
-use crate::problem::regex;
 use crate::sandbox::Data;
 
 /// Longer values are shown by their first difference.

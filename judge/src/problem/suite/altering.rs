@@ -8,8 +8,8 @@ use bstr::ByteSlice;
 
 use super::definition::Suite;
 use super::supplied_files::SuppliedFiles;
-use crate::problem::files::name_of;
-use crate::problem::regex;
+use crate::base::files::name_of;
+use crate::base::regex;
 
 const LITERAL: &str = r#"-?\d[\w.]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[Tt]rue\b|[Ff]alse\b"#;
 const CHECK: &str = r"(?i)assert|expect|check|require|verify";

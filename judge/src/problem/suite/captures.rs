@@ -1,6 +1,6 @@
 //! Picks names out of source text.
 
-use crate::problem::regex;
+use crate::base::regex;
 
 /// For each match of `pattern`, the first group that took part.
 pub fn matches<'t>(pattern: &str, text: &'t [u8]) -> impl Iterator<Item = &'t [u8]> + use<'t> {

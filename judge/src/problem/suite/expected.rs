@@ -6,7 +6,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use super::captures::matches;
-use crate::problem::files::name_of;
+use crate::base::files::name_of;
 
 /// Any other module or class of a student's is a helper, which must not stand in for a library's.
 #[derive(Debug, Clone, Default)]

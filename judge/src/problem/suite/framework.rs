@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::problem::inherit::inherit;
+use crate::base::inherit;
 
 static BUILT_IN: LazyLock<BTreeMap<String, Framework>> =
     LazyLock::new(|| toml::from_str(include_str!("frameworks.toml")).expect("the table is a constant"));

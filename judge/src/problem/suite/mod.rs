@@ -2,7 +2,6 @@
 
 mod altering;
 mod captures;
-mod config;
 mod definition;
 mod expected;
 mod framework;
@@ -10,7 +9,6 @@ mod parting;
 mod supplied_files;
 
 pub use altering::altered;
-pub use config::{TestsConfig, TestsTable};
 pub use definition::{Prerequisite, Runner, Step, Suite, SuiteMember, TestId, UnitTest, XmlRunner};
 pub use expected::ExpectedNames;
 pub use framework::{Framework, FrameworkConfig};

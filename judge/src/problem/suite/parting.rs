@@ -11,9 +11,11 @@ use bstr::ByteSlice;
 use super::captures::matches;
 use super::definition::{PublicTests, Runner, Suite, SuiteMember};
 use super::supplied_files::SuppliedFiles;
+use crate::base::files::{self, name_of};
+use crate::base::regex;
 use crate::model::{is_in_secret_folder, without_parameter};
-use crate::problem::files::{self, name_of};
-use crate::problem::{Case, Problem, regex};
+use crate::problem::case::Case;
+use crate::problem::definition::Problem;
 
 const BUILD_FILES: [&str; 6] =
     ["Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "package.json", "pyproject.toml"];
@@ -282,7 +284,10 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::problem::{CaseOptions, Framework, Languages, Setup, UnitTest};
+    use crate::problem::case::CaseOptions;
+    use crate::problem::setup::Setup;
+    use crate::problem::suite::definition::UnitTest;
+    use crate::problem::suite::framework::Framework;
 
     /// The files that `test_open.py` runs with, beside a hidden `test_secret.py`; or else the obstacle.
     fn parted(open: &str, secret: &str, others: &[(&str, &str)]) -> String {
@@ -302,7 +307,7 @@ mod tests {
         };
         let problem = Problem {
             cases: vec![case("test_open", false), case("test_secret", true)],
-            languages: Languages::new(&Setup::default()).unwrap(),
+            languages: Setup::default().language_table().unwrap(),
             ..Problem::default()
         };
         let Parting { public, obstacle } =

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+use crate::base::files::{self, shown};
 use crate::model::{ByteSize, Context, Error, Result};
-use crate::problem::files::{self, shown};
 
 const MOST_FILES: usize = 10_000;
 const MOST_BYTES: ByteSize = ByteSize::mib(64);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::hook::for_command;
+use crate::language::Language;
 use crate::model::{Limits, Result};
-use crate::problem::Language;
 use crate::program::manifest::{Purpose, Recipe};
 use crate::program::runnable::Program;
 use crate::program::sources::Sources;

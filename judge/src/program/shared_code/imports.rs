@@ -7,8 +7,10 @@ use bstr::ByteSlice;
 
 use super::includes::is_c_like;
 use super::reach::Reach;
+use crate::base::files::{self, is_inside};
+use crate::base::regex;
+use crate::language::Language;
 use crate::model::Result;
-use crate::problem::{Language, files, is_inside, regex};
 use crate::program::sources::Sources;
 
 /// The words of `code` that may name a module. Where classes need no import, any word may.

@@ -10,9 +10,9 @@ use bstr::ByteSlice;
 
 use super::SharedCode;
 use super::reach::Reach;
+use crate::base::files::{is_header, without_dots};
+use crate::base::regex;
 use crate::model::Result;
-use crate::problem::files::{is_header, without_dots};
-use crate::problem::regex;
 use crate::program::sources::Sources;
 
 const COPIES: &str = ".shared";

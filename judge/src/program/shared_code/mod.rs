@@ -12,9 +12,10 @@ use serde::Serialize;
 use self::reach::Reach;
 use super::sources::Sources;
 use super::spec::BuildSpec;
+use crate::base::files::{self, shown};
+use crate::language::Language;
 use crate::model::Result;
-use crate::problem::files::{self, shown};
-use crate::problem::{Language, Problem};
+use crate::problem::Problem;
 use crate::sandbox::Secrets;
 
 #[derive(Clone, Default, Serialize)]

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::files::shown;
 use crate::model::{ByteSize, Error, Result};
-use crate::problem::files::shown;
 use crate::problem::{Problem, Source};
 use crate::program::sources::Sources;
 use crate::program::spec::{BuildSpec, Role};

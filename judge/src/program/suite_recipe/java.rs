@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use crate::problem::{ExpectedNames, SuppliedFiles, regex};
+use crate::base::regex;
+use crate::problem::{ExpectedNames, SuppliedFiles};
 use crate::program::java::move_to_packages;
 use crate::program::sources::{Sources, top_level_code};
 

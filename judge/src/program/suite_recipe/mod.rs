@@ -10,8 +10,9 @@ use super::java::move_to_packages;
 use super::manifest::{Purpose, Recipe};
 use super::sources::Sources;
 use super::spec::{Part, Role};
+use crate::language::Language;
 use crate::model::Result;
-use crate::problem::{ExpectedNames, Framework, Language, Problem, Runner, Suite};
+use crate::problem::{ExpectedNames, Framework, Problem, Runner, Suite};
 
 const STEERING_FILES: [&str; 6] =
     ["conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "junit-platform.properties"];

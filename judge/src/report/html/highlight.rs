@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use crate::program::grammar;
+use crate::language::grammar;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Token {

@@ -1,0 +1,167 @@
+//! Recognises the configuration of systems that the judge does not read. Taken for plain cases, such a problem would
+//! lose its limits, its checker and its scores.
+
+use std::path::{Path, PathBuf};
+
+use crate::base::files::{self, shown};
+use crate::base::regex;
+use crate::model::Error;
+
+/// What a file describes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// The folder that it lies in.
+    Folder,
+    /// Problems that it holds or lists, whatever else lies beside it.
+    File,
+    /// Tests that are code. It counts only at the top of a problem, since solutions have such files too.
+    Tests,
+}
+
+struct Format {
+    what: &'static str,
+    /// Names in lower case, or endings like `*.xml`.
+    names: &'static [&'static str],
+    extent: Extent,
+    /// Other programs use these names too.
+    fits: fn(&Path) -> bool,
+}
+
+const fn format(what: &'static str, names: &'static [&'static str], extent: Extent, fits: fn(&Path) -> bool) -> Format {
+    Format { what, names, extent, fits }
+}
+
+const CONFIG: &[&str] = &["config.yaml", "config.yml"];
+const LUOGU_KEYS: &str =
+    r#"\b(timeLimit|memoryLimit|subtaskId|isPretest)["']?\s*:|(?m:^)\S+\.(in|out|ans)["']?:[\s{]*score:"#;
+const HYDRO_KEYS: &str = "subtasks|cases|checker|checker_type|interactor|(user|judge)_extra_files|langs|multi_pass|\
+    (time|memory)_limit_rate";
+const HYDRO_VALUES: [(&str, &str); 4] = [
+    ("time", r"[\d.]+ ?[mu]?s?"),
+    ("memory", r"[\d.]+ ?[kmg]?i?b?"),
+    ("filename", r"[\w-]+"),
+    ("type", "default|interactive|communication|submit_answer|objective|remote_judge"),
+];
+const CMS_KEYS: &str = "n_input|public_testcases|infile|outfile|token_mode|score_type|time_limit|memory_limit|memlimit";
+const DMOJ_KEYS: &str = "test_cases|pretest_test_cases|archive|checker|custom_judge|signature_grader";
+const UOJ_KEYS: &str =
+    r"(?m)^\s*(n_(ex_)?tests|n_subtasks|use_builtin_\w+|(in|out)put_(pre|suf)|(time|memory)_limit)[ \t]+\w";
+
+#[rustfmt::skip]
+static FORMATS: [Format; 18] = [
+    format("a Hydro export", &["problem.yaml"], Extent::Folder, is_hydro_export),
+    format("Luogu's configuration", CONFIG, Extent::Folder, |file| holds(file, LUOGU_KEYS)),
+    format("Hydro's configuration", CONFIG, Extent::Folder, is_hydro_config),
+    format("an FPS XML file of HUSTOJ", &["*.xml"], Extent::File, |file| holds(file, r"<(!DOCTYPE\s+)?fps[\s>]")),
+    format("QDUOJ's list of cases", &["info"], Extent::Folder, |file| holds(file, r#""test_cases"\s*:\s*\{"#)),
+    format("a QDUOJ export", &["problem.json"], Extent::Folder, is_qduoj_export),
+    format("DMOJ's configuration", &["init.yml"], Extent::Folder, |file| has_key(file, DMOJ_KEYS, "")),
+    format("a CMS task", &["task.yaml"], Extent::Folder, |file| has_key(file, CMS_KEYS, "")),
+    format("the data of a CMS task", &["input"], Extent::Folder, is_older_cms_data),
+    format("a CMS contest", &["contest.yaml"], Extent::File, |file| has_key(file, "tasks|problemi", "")),
+    format("UOJ's configuration", &["problem.conf"], Extent::Folder, |file| holds(file, UOJ_KEYS)),
+    format("a LemonLime contest", &["*.cdf"], Extent::Folder, is_lemon_contest),
+    format("SYZOJ's configuration", &["data.yml"], Extent::Folder, |file| has_key(file, "subtasks|specialJudge", "")),
+    format("an OSTEP test", &["*.run"], Extent::Folder, is_ostep_test),
+    format("a Gradescope autograder", &["run_autograder"], Extent::Tests, |file| !holds(file, r"\bjudge\b")),
+    format("check50's checks", &["__init__.py"], Extent::Tests, |file| holds(file, r"@check50\.check")),
+    format("an nbgrader notebook", &["*.ipynb"], Extent::Tests, |file| holds(file, r#""nbgrader"\s*:"#)),
+    format("a Maven or Gradle project with tests", &["pom.xml", "build.gradle", "build.gradle.kts"], Extent::Tests,
+        |file| file.with_file_name("src").join("test/java").is_dir()),
+];
+
+/// A file of another system.
+pub struct Foreign {
+    pub path: PathBuf,
+    pub extent: Extent,
+    what: &'static str,
+}
+
+impl Foreign {
+    pub fn at(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.as_encoded_bytes();
+        let is_it = |own: &&str| match own.strip_prefix('*') {
+            Some(end) => name[name.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end.as_bytes()),
+            None => name.eq_ignore_ascii_case(own.as_bytes()),
+        };
+        let found = FORMATS.iter().find(|format| format.names.iter().any(is_it) && (format.fits)(path))?;
+        Some(Self { path: path.to_owned(), extent: found.extent, what: found.what })
+    }
+
+    /// The first by name, among those that lie in `folder` itself.
+    pub fn in_folder(folder: &Path, extents: &[Extent]) -> Option<Self> {
+        let entries = folder.read_dir().ok()?.flatten().filter_map(|entry| Self::at(&entry.path()));
+        let counts =
+            |found: &Self| extents.contains(&found.extent) && !found.path.file_name().is_some_and(files::is_debris);
+        entries.filter(counts).min_by(|a, b| a.path.cmp(&b.path))
+    }
+
+    /// One that lies in `folder` or a little below it. The folder may be anything, even a home, so the search is short.
+    pub fn near(folder: &Path) -> Option<Self> {
+        const MAX_ENTRIES: usize = 10_000;
+        let entries = files::walk(folder, false, |entry| entry.depth() <= 3).flatten().take(MAX_ENTRIES);
+        let below = entries.filter_map(|entry| Self::at(entry.path())).filter(|found| found.extent != Extent::Tests);
+        Self::in_folder(folder, &[Extent::File, Extent::Tests]).or_else(|| below.min_by(|a, b| a.path.cmp(&b.path)))
+    }
+
+    pub fn refusal(&self) -> Error {
+        let advice = match self.extent {
+            Extent::Folder => "put a problem.toml with its limits, checker and points in the problem's folder",
+            Extent::File => {
+                "give each problem a folder with its cases, and a problem.toml with its limits, checker and points"
+            }
+            Extent::Tests => "put a problem.toml beside it, with [tests] or with cases of its own",
+        };
+        self.refusal_with(advice)
+    }
+
+    pub fn refusal_with(&self, advice: &str) -> Error {
+        let cause = format!("this is {}, which the judge does not read; to judge it, {advice}", self.what);
+        Error::in_file(shown(&self.path), cause)
+    }
+}
+
+fn holds(file: &Path, pattern: &str) -> bool {
+    // XML names its kind at the start, and a problem's many cases may be XML too.
+    let is_xml = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("xml"));
+    let mut text = files::start_of(file, if is_xml { 8 << 10 } else { 1 << 20 });
+    text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    regex(pattern).is_some_and(|pattern| pattern.is_match(&text))
+}
+
+/// Whether a YAML file has one of these keys at its top. It is not parsed, so that a mistake in it changes nothing.
+fn has_key(file: &Path, keys: &str, values: &str) -> bool {
+    let value = if values.is_empty() { String::new() } else { format!(r#"\s*["']?(?i:{values})["']?\s*([,}}#]|$)"#) };
+    holds(file, &format!(r#"(?m)(^|\A\s*\{{([^{{}}]*,)?\s*)["']?({keys})["']?\s*:{value}"#))
+}
+
+/// ICPC's file has the same name.
+fn is_hydro_export(file: &Path) -> bool {
+    let has = |name: &str| file.with_file_name(name).is_dir();
+    !has("data") && !has("generators") && (has("testdata") || has_key(file, "title|pid|tag", ""))
+}
+
+fn is_hydro_config(file: &Path) -> bool {
+    has_key(file, HYDRO_KEYS, "") || HYDRO_VALUES.iter().any(|(key, values)| has_key(file, key, values))
+}
+
+fn is_qduoj_export(file: &Path) -> bool {
+    holds(file, r#""(test_case_score|input_description|rule_type)"\s*:"#) || file.with_file_name("testcase").is_dir()
+}
+
+/// Such a task's settings lie beside its folder.
+fn is_older_cms_data(input: &Path) -> bool {
+    input.parent().is_some_and(|task| has_key(&task.with_added_extension("yaml"), "n_input", ""))
+}
+
+/// The first Lemon's file is not JSON.
+fn is_lemon_contest(file: &Path) -> bool {
+    holds(file, r#""(contestTitle|contestants|testCases)"\s*:"#)
+        || ["data", "source"].iter().all(|name| file.with_file_name(name).is_dir())
+}
+
+fn is_ostep_test(file: &Path) -> bool {
+    let has = |ending: &str| file.with_extension(ending).is_file();
+    file.file_stem().is_some_and(|stem| stem.as_encoded_bytes().iter().all(u8::is_ascii_digit))
+        && (has("rc") || has("out") && (has("err") || has("desc") || !has("in") || holds(file, r"(^|[\s;|&])\./\w")))
+}

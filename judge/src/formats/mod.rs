@@ -1,0 +1,23 @@
+//! The formats that a problem can have. Each yields a [`Problem`](crate::problem::Problem), and has a row in `package`.
+
+pub mod cargo_compete;
+mod case_tables;
+mod classroom;
+mod course;
+pub mod discover;
+mod foreign;
+mod icpc;
+mod key_table;
+pub mod kit_file;
+mod layouts;
+pub mod library_checker;
+pub mod native;
+pub mod package;
+mod polygon;
+mod vpl;
+
+pub use foreign::{Extent, Foreign};
+pub use kit_file::{Building, Comparing, KitFile, Mode, PublicCase, TestRunner, Tests, Tool};
+pub use layouts::LAYOUTS;
+pub use layouts::answer_path_beside;
+pub use package::{Opener, TempFolder, problem_name};

@@ -1,0 +1,313 @@
+//! Tells a problem's format, and opens it from a folder or a zip.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use super::foreign::{Extent, Foreign};
+use super::{cargo_compete, classroom, icpc, kit_file, library_checker, native, polygon, vpl};
+use crate::base::archive;
+use crate::base::files::{self, name_of, shown};
+use crate::config::{Config, unused_keys};
+use crate::model::{Context, Error, Result};
+use crate::problem::{Origin, Problem, hiding, misnamed};
+
+/// How many folders may lie around a package. Unpacking a zip and zipping the result makes two.
+const MOST_WRAPPERS: usize = 2;
+/// How far above plain cases their configuration may lie. LemonLime's is two folders up, or three from a subtask.
+const MAX_FOLDERS_ABOVE: usize = 3;
+/// Formats whose cases lie in a subfolder, where they can be taken for plain ones.
+const FILES_ABOVE_CASES: [&str; 4] = ["problem.xml", "problem.yaml", "domjudge-problem.ini", library_checker::FILE];
+
+/// A folder that is removed when this is dropped.
+pub type TempFolder = Box<dyn AsRef<Path> + Send + Sync>;
+
+type Importer = fn(&Path, &Config) -> Result<Problem>;
+
+struct Format {
+    name: &'static str,
+    /// The files that mark it.
+    files: &'static [&'static str],
+    open: Importer,
+    /// The keys of `judge.toml` that it reads, besides those that every format does.
+    keys: &'static [&'static str],
+}
+
+const OWN_FILES: [&str; 2] = ["problem.toml", kit_file::FILE];
+const ICPC: Format =
+    Format { name: "an ICPC package", files: &["problem.yaml", "domjudge-problem.ini"], open: icpc::open, keys: &[] };
+
+/// The first that fits a folder is used.
+static FORMATS: [Format; 7] = [
+    Format { name: "a native problem", files: &["problem.toml"], open: native::open, keys: &[] },
+    Format { name: "a kit", files: &[kit_file::FILE], open: kit_file::open, keys: &[] },
+    Format { name: "a Polygon package", files: &["problem.xml"], open: polygon::open, keys: &[] },
+    ICPC,
+    Format {
+        name: "a Classroom assignment",
+        files: &classroom::FILES,
+        open: classroom::open,
+        keys: &["hidden", "memory_limit", "output_limit", "tests"],
+    },
+    Format {
+        name: "a VPL activity",
+        files: &[vpl::FILE],
+        open: vpl::open,
+        keys: &["hidden", "include", "memory_limit", "submission"],
+    },
+    Format {
+        name: "a Library Checker problem",
+        files: &[library_checker::FILE],
+        open: library_checker::open,
+        keys: &[],
+    },
+];
+
+/// It is a file, and marks no folder.
+const CARGO_COMPETE: Format = Format {
+    name: "a cargo-compete suite",
+    files: &[],
+    open: cargo_compete::open,
+    keys: &["hidden", "memory_limit", "output_limit", "reference", "time_limit"],
+};
+
+/// Opens problems, and keeps the zipped ones unpacked for as long as it lives.
+pub struct Opener {
+    new_folder: fn() -> io::Result<TempFolder>,
+    unpacked: Mutex<BTreeMap<PathBuf, TempFolder>>,
+    /// For each folder above a problem, its file of another system. Many problems share such a folder.
+    foreign_above: Mutex<BTreeMap<PathBuf, Option<Foreign>>>,
+}
+
+impl Opener {
+    pub fn new(new_folder: fn() -> io::Result<TempFolder>) -> Self {
+        Self { new_folder, unpacked: Mutex::default(), foreign_above: Mutex::default() }
+    }
+
+    pub fn open(&self, path: &Path, project: &Config) -> Result<Problem> {
+        let check_plain = || self.refuse_description_above(path);
+        if path.is_dir() {
+            return open_folder(path, project, check_plain);
+        } else if let Some(foreign) = Foreign::at(path) {
+            return Err(foreign.refusal());
+        } else if cargo_compete::is_suite(path) {
+            return CARGO_COMPETE.import(path, project);
+        }
+        let folder = self.unpack(path)?;
+        // The temporary folder's name would mean nothing to the user.
+        let name_the_zip =
+            |text: &str| text.replace(&*shown(&folder).to_string_lossy(), &shown(path).to_string_lossy());
+        let mut problem = open_folder(&folder, project, check_plain).map_err(|error| match error {
+            Error::Input(message) => Error::Input(name_the_zip(&message)),
+            other => other,
+        })?;
+        let notes = problem.warnings.iter_mut().chain(&mut problem.unmatched_hidden);
+        notes.chain(&mut problem.authoring.unchecked).for_each(|note| *note = name_the_zip(note));
+        problem.location.links.push(path.to_owned());
+        problem.location.origin = Origin::Archive;
+        Ok(Problem { name: problem_name(path), ..problem })
+    }
+
+    /// The cases at `path` have no settings of their own, and would be judged without those that lie above them.
+    fn refuse_description_above(&self, path: &Path) -> Result<()> {
+        let (written, real) = (files::without_dots(path), path.canonicalize().in_file(shown(path))?);
+        let mut known = self.foreign_above.lock().unwrap_or_else(PoisonError::into_inner);
+        for folder in [&written, &real].into_iter().flat_map(|path| folders_above(path)) {
+            let (above, own) = (shown(folder).display(), shown(path).display());
+            let advice = format!("put a problem.toml with its limits, checker and points in {own}");
+            let foreign =
+                known.entry(folder.to_owned()).or_insert_with(|| Foreign::in_folder(folder, &[Extent::Folder]));
+            if let Some(foreign) = foreign {
+                let is_replaced = folder.join("problem.toml").exists();
+                let other = is_replaced.then(|| format!(", or give `-p {above}` to use the one there"));
+                return Err(foreign.refusal_with(&(advice + &other.unwrap_or_default())));
+            } else if let Some(file) = FILES_ABOVE_CASES.into_iter().find(|file| describes(folder, file)) {
+                let cause = format!("the cases in {own} would be judged without it; give `-p {above}`, or {advice}");
+                return Err(Error::in_file(shown(&folder.join(file)), cause));
+            }
+        }
+        Ok(())
+    }
+
+    fn unpack(&self, zip: &Path) -> Result<PathBuf> {
+        let inside = |temporary: &TempFolder| (**temporary).as_ref().join(problem_name(zip));
+        let mut unpacked = self.unpacked.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(temporary) = unpacked.get(zip) {
+            return Ok(inside(temporary));
+        }
+        let temporary = (self.new_folder)().cannot("make a temporary folder; check TMPDIR")?;
+        let folder = inside(&temporary);
+        archive::unpack(zip, &folder, archive::Options::default())?;
+        unpacked.insert(zip.to_owned(), temporary);
+        Ok(folder)
+    }
+}
+
+/// The nearest first. What lies outside the project is only looked at if it is very near.
+fn folders_above(path: &Path) -> impl Iterator<Item = &Path> {
+    let is_outside = path.ancestors().take(MAX_FOLDERS_ABOVE).any(|folder| folder.join("judge.toml").exists());
+    path.ancestors().skip(1).take(MAX_FOLDERS_ABOVE - usize::from(is_outside))
+}
+
+pub fn is_zip(path: &Path) -> bool {
+    // Kattis calls its zips `.kpp`.
+    let has_ending = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+    (has_ending("zip") || has_ending("kpp")) && path.is_file()
+}
+
+/// Whether a file in `folder` says that it is one problem.
+pub fn is_marked(folder: &Path) -> bool {
+    format_of(folder).is_some()
+        || Foreign::in_folder(folder, &[Extent::Folder]).is_some()
+        || misnamed::find(folder, "problem.toml").is_some()
+}
+
+/// Whether `inner` is a problem that unpacking a zip has left in `wrapper`.
+pub fn is_unpacked_in(inner: &Path, wrapper: &Path) -> bool {
+    let is_own_format =
+        ["problem.toml", kit_file::FILE, library_checker::FILE].iter().any(|file| describes(inner, file));
+    let is_wrapped_twice =
+        || files::entries(inner).is_ok_and(|all| matches!(&all[..], [only] if is_unpacked_in(only, inner)));
+    inner.file_name() == wrapper.file_name() || (!is_own_format && (is_marked(inner) || is_wrapped_twice()))
+}
+
+/// What the problem in this folder or file is called.
+pub fn problem_name(path: &Path) -> String {
+    if cargo_compete::is_suite(path) {
+        return name_of(&path.with_extension(""));
+    } else if !is_zip(path) {
+        return name_of(path);
+    }
+    let stem = name_of(&path.with_extension(""));
+    // Polygon calls its zips `NAME-REVISION$SYSTEM`.
+    let of_polygon = stem.strip_suffix("$linux").or_else(|| stem.strip_suffix("$windows"));
+    let short = of_polygon.and_then(|rest| rest.rsplit_once('-')).map_or(stem.as_str(), |(name, _)| name);
+    if matches!(short, "" | "." | "..") { name_of(path) } else { short.to_owned() }
+}
+
+fn describes(folder: &Path, file: &str) -> bool {
+    if classroom::FILES.contains(&file) {
+        classroom::holds_tests(&folder.join(file))
+    } else if file == library_checker::FILE {
+        library_checker::is_problem(folder)
+    } else {
+        folder.join(file).exists() && Foreign::at(&folder.join(file)).is_none()
+    }
+}
+
+fn format_of(folder: &Path) -> Option<&'static Format> {
+    let has = |name: &str| folder.join(name).exists();
+    let by_file = FORMATS.iter().find(|format| format.file_in(folder).is_some());
+    by_file.or_else(|| (has("data/secret") && has("submissions")).then_some(&ICPC))
+}
+
+impl Format {
+    fn file_in(&self, folder: &Path) -> Option<&'static str> {
+        self.files.iter().copied().find(|file| describes(folder, file))
+    }
+
+    /// Also gives a package what its own format cannot say.
+    fn import(&self, path: &Path, project: &Config) -> Result<Problem> {
+        let mut problem = (self.open)(path, project)?;
+        if problem.is_package() && problem.withheld_cases.is_none() {
+            problem.policy = project.policy();
+            problem.building.libraries.extend_from_slice(&project.libraries);
+            problem.unused_keys = unused_keys::of_package(project, self.name, self.keys);
+            hiding::apply(project.hidden.as_deref(), path, &mut problem.cases);
+        }
+        Ok(problem)
+    }
+}
+
+/// A warning for each file that describes the problem in another format than the one it is opened in. Only the judge's
+/// own file shows which is meant, so two of other systems are refused.
+fn unread_descriptions(folder: &Path) -> Result<Vec<String>> {
+    let mut found = FORMATS.iter().filter_map(|format| format.file_in(folder));
+    let Some(read) = found.next() else { return Ok(Vec::new()) };
+    let foreign = Foreign::in_folder(folder, &[Extent::Folder]).map(|foreign| foreign.path);
+    let remark = |file: PathBuf| {
+        let name = shown(&file).display();
+        if OWN_FILES.contains(&read) {
+            return Ok(format!("{name} is not read, because {read} lies beside it"));
+        }
+        let cause = format!("it and {read} describe this problem in two formats; remove the one that is not meant");
+        Err(Error::Input(format!("{name}: {cause}")))
+    };
+    found.map(|file| folder.join(file)).chain(foreign).map(remark).collect()
+}
+
+/// What describes a problem at any depth in `folder`, the nearest first. Plain cases would be read without it.
+fn descriptions_below(folder: &Path, project: &Config) -> Vec<PathBuf> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let inner = entry.relative_path().to_string_lossy();
+        inner != "solutions" && !native::is_excluded_by(project, folder, &inner)
+    };
+    let is_description = |path: &PathBuf| {
+        let mut known = FORMATS.iter().flat_map(|format| format.files);
+        Foreign::at(path).is_some_and(|foreign| foreign.extent != Extent::Tests)
+            || misnamed::is_meant_as(path, "problem.toml")
+            || known.any(|file| {
+                path.file_name() == Some(file.as_ref()) && path.parent().is_some_and(|it| describes(it, file))
+            })
+    };
+    // What cannot be read is reported when the cases are looked for.
+    let paths = files::walk(folder, true, is_wanted).flatten().map(walkdir::DirEntry::into_path);
+    let mut found: Vec<_> = paths.filter(is_description).collect();
+    found.sort_by_cached_key(|path| (path.components().count(), path.clone()));
+    found
+}
+
+/// A `problem.toml` in a folder of another problem's cases, which would get that problem's settings instead.
+fn inner_settings(problem: &Problem) -> Option<PathBuf> {
+    let top = problem.location.cases.as_ref().filter(|_| !problem.is_package())?;
+    let folders: BTreeSet<_> = problem.cases.iter().filter_map(|case| case.input.parent()).collect();
+    let inner = folders.iter().flat_map(|folder| folder.ancestors().take_while(|above| above.starts_with(top)));
+    let mut files = inner.filter(|folder| *folder != problem.location.folder).map(|it| it.join("problem.toml"));
+    files.find(|file| file.exists())
+}
+
+/// `check_plain` is called if the folder has only cases, and nothing that describes them.
+fn open_folder(folder: &Path, project: &Config, check_plain: impl Fn() -> Result<()>) -> Result<Problem> {
+    let (mut inner, mut is_wrapped_alone) = (folder.to_owned(), true);
+    let mut of_tests = None;
+    for _ in 0..=MOST_WRAPPERS {
+        misnamed::refuse(&inner, "problem.toml")?;
+        if let Some(format) = format_of(&inner) {
+            let unread = unread_descriptions(&inner)?;
+            let mut problem = format.import(&inner, project)?;
+            if let Some(file) = inner_settings(&problem) {
+                let outer = shown(&inner).display();
+                let cause = format!(
+                    "it lies among the cases of the problem {outer}; remove one of the two problem.toml files, or \
+                     list this folder in `exclude`. Keys for several problems belong in judge.toml"
+                );
+                return Err(Error::in_file(shown(&file), cause));
+            }
+            problem.warnings.extend(unread.into_iter().chain(misnamed::warning(&inner, "problem.toml")));
+            return Ok(Problem { name: name_of(folder), ..problem });
+        } else if let Some(foreign) = Foreign::in_folder(&inner, &[Extent::Folder]) {
+            return Err(foreign.refusal());
+        } else if is_wrapped_alone && project.tests_table.is_none() {
+            of_tests = of_tests.or_else(|| Foreign::in_folder(&inner, &[Extent::Tests]));
+        }
+        let entries = files::entries(&inner)?;
+        is_wrapped_alone &= entries.len() == 1;
+        let [only] = &entries.into_iter().filter(|path| path.is_dir()).collect::<Vec<_>>()[..] else { break };
+        inner = only.clone();
+    }
+    let below = descriptions_below(folder, project);
+    if let Some(foreign) = below.iter().find_map(|path| Foreign::at(path)).or(of_tests) {
+        return Err(foreign.refusal());
+    }
+    below.iter().filter_map(|file| file.parent()).try_for_each(|inner| misnamed::refuse(inner, "problem.toml"))?;
+    // A workflow lies among the dot-files, which the walk leaves out.
+    let marked = || files::entries(&inner).ok()?.into_iter().find(|path| path.is_dir() && format_of(path).is_some());
+    if let Some(problem) = below.first().and_then(|file| file.parent()).map(PathBuf::from).or_else(marked) {
+        let example = problem.strip_prefix(folder).unwrap_or(&problem).display();
+        let advice = format!("not one problem, but a folder that holds some; give -p one, like {example}");
+        return Err(Error::in_file(shown(folder), advice));
+    }
+    check_plain()?;
+    native::open(folder, project)
+}

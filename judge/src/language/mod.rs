@@ -1,0 +1,8 @@
+//! The table of languages, and what each one knows about its own sources.
+
+pub mod grammar;
+mod row;
+mod table;
+
+pub use row::LanguageConfig;
+pub use table::{Language, LanguageChanges, Languages};

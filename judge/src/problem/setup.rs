@@ -1,0 +1,42 @@
+//! How a problem's programs are built and confined.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::language::{LanguageChanges, LanguageConfig, Languages};
+use crate::model::{Limits, Result};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Setup {
+    pub compile_limits: Limits,
+    /// For checkers, interactors, validators, generators and graders.
+    pub tool_limits: Limits,
+    /// The time limit is the same for every language, unless the user gives one an allowance.
+    pub has_exact_time: bool,
+    pub avoids_fast_paths: bool,
+    pub sandbox: SandboxConfig,
+    pub languages: BTreeMap<String, LanguageConfig>,
+}
+
+/// What programs may reach beyond the default.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct SandboxConfig {
+    /// Files and folders that programs may read. Test data inside them stays hidden.
+    pub read: Vec<PathBuf>,
+    /// Environment variables: `NAME` passes on the judge's value, and `NAME=value` sets one.
+    pub env: Vec<String>,
+    /// The most processes and threads that a program may have at once.
+    pub processes: Option<NonZeroU16>,
+}
+
+impl Setup {
+    pub fn language_table(&self) -> Result<Languages> {
+        let Self { has_exact_time, avoids_fast_paths, .. } = *self;
+        Languages::new(LanguageChanges { rows: self.languages.clone(), has_exact_time, avoids_fast_paths })
+    }
+}

@@ -1,0 +1,335 @@
+//! The project around the current folder: its `judge.toml`, and the problems that `-p` can name.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::expected_names;
+use super::listing::{Listed, Listing};
+use super::locating::{self, Located};
+use crate::base::files::shown;
+use crate::config::{Config, Overrides, unused_keys};
+use crate::formats::{Extent, Foreign, LAYOUTS, Opener, cargo_compete, library_checker, native, package, problem_name};
+use crate::model::{Error, Pattern, Result};
+use crate::problem::{Problem, Runner, hiding, matching, misnamed};
+
+pub struct Project {
+    /// The folder of `judge.toml`, or the current one if there is none.
+    pub root: PathBuf,
+    pub config: Config,
+    config_file: Option<PathBuf>,
+    here: PathBuf,
+    overrides: Overrides,
+    opener: Opener,
+    listed: OnceLock<Result<Vec<Listed>>>,
+}
+
+/// A problem that is there, but cannot be opened.
+pub struct Unopened {
+    pub name: String,
+    pub address: String,
+    pub path: PathBuf,
+    pub error: Error,
+}
+
+impl Project {
+    /// Reads `config_file`, or else the nearest `judge.toml` at or above `here`.
+    pub fn find(here: PathBuf, config_file: Option<&Path>, overrides: Overrides, opener: Opener) -> Result<Self> {
+        if config_file.is_none() {
+            let mut searched = here.ancestors().take_while(|folder| !folder.join("judge.toml").is_file());
+            searched.try_for_each(|folder| misnamed::refuse(folder, "judge.toml"))?;
+        }
+        let file = config_file.map(|file| here.join(file)).or_else(|| Self::nearest_config(&here));
+        let config = file.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+        let of_cases = config.case_tables.first().map(|(_, table)| table.place.as_str());
+        if let Some(place) = of_cases.or(config.generate_tables.first().map(|table| table.place())) {
+            let advice = "cases belong to one problem; move this table to a problem.toml in that problem's folder";
+            return Err(Error::Input(format!("{place}: {advice}")));
+        }
+        if let Some(place) = config.solution_tables.first().map(|table| table.place()) {
+            let advice = "solutions belong to one problem; move this table to its problem.toml";
+            return Err(Error::Input(format!("{place}: {advice}")));
+        }
+        let root = file.as_deref().and_then(Path::parent).unwrap_or(&here).to_owned();
+        Ok(Self { root, config, config_file: file, here, overrides, opener, listed: OnceLock::new() })
+    }
+
+    pub fn nearest_config(here: &Path) -> Option<PathBuf> {
+        here.ancestors().map(|folder| folder.join("judge.toml")).find(|file| file.is_file())
+    }
+
+    pub fn cases_folder(&self) -> PathBuf {
+        let usual = || self.foreign_root().unwrap_or_else(|| self.root.join("cases"));
+        self.config.cases.clone().unwrap_or_else(usual)
+    }
+
+    /// Whether the folder of cases is itself the only problem.
+    pub fn is_one_problem(&self) -> bool {
+        matches!(self.listed(), Ok([only]) if only.path == self.cases_folder())
+    }
+
+    /// The project's folder, if it is another tool's repository of problems.
+    fn foreign_root(&self) -> Option<PathBuf> {
+        let is_foreign = || library_checker::is_checkout(&self.root) || cargo_compete::is_checkout(&self.root);
+        (self.config.cases.is_none() && !self.root.join("cases").exists() && is_foreign()).then(|| self.root.clone())
+    }
+
+    /// Opens the problems at these names, paths or globs, or all of the project's if there are none.
+    pub fn open(&self, addresses: &[String]) -> Result<Vec<Problem>> {
+        self.open_each(addresses)?.into_iter().map(|opened| opened.map_err(|unopened| unopened.error)).collect()
+    }
+
+    /// The same, but it fails only for an address that leads nowhere.
+    pub fn open_each(&self, addresses: &[String]) -> Result<Vec<Result<Problem, Unopened>>> {
+        let mut asked: Vec<Located> = Vec::new();
+        if addresses.is_empty() {
+            asked.extend(self.require_listed()?.iter().map(Into::into));
+        }
+        for address in addresses {
+            asked.append(&mut self.locate(address)?);
+        }
+        let mut paths = HashSet::new();
+        asked.retain(|located| paths.insert(located.path.clone()));
+        // Results tell problems apart by name, so a name that is taken gives way to the address.
+        let mut holders: HashMap<String, usize> = HashMap::new();
+        let mut names: Vec<String> = Vec::new();
+        for (index, Located { name, address, .. }) in asked.iter().enumerate() {
+            let name = if holders.contains_key(name) { address } else { name };
+            if let Some(other) = holders.insert(name.clone(), index) {
+                names[other].clone_from(&asked[other].address);
+                holders.insert(names[other].clone(), other);
+            }
+            names.push(name.clone());
+        }
+        let open = |(located, name): (Located, String)| match self.open_one(&located) {
+            Ok(problem) => Ok(Problem { name, ..problem }),
+            Err(error) => Err(Unopened { name, address: located.address, path: located.path, error }),
+        };
+        let are_all = self.listed().unwrap_or_default().iter().all(|listed| paths.contains(&listed.path));
+        let mut opened: Vec<_> = asked.into_iter().zip(names).map(open).collect();
+        let warnings = self.warnings(&opened.iter().flatten().collect::<Vec<_>>(), are_all);
+        // Commands show the warnings of their problems.
+        if let Some(first) = opened.iter_mut().flatten().next() {
+            first.warnings.splice(..0, warnings);
+        }
+        Ok(opened)
+    }
+
+    /// About settings that do not reach `opened`, although they seem to be meant for them.
+    fn warnings(&self, opened: &[&Problem], are_all: bool) -> Vec<String> {
+        let file = self.config_file.as_deref().map_or(Path::new("judge.toml"), shown).display();
+        let of_keys = unused_keys::warnings(opened, are_all).into_iter().map(|remark| format!("{file}: {remark}"));
+        let mut warnings: Vec<_> = self.config.warnings.iter().cloned().chain(of_keys).collect();
+
+        let folders = || opened.iter().filter(|it| it.withheld_cases.is_none()).map(|it| &it.location.folder);
+        let unread: BTreeSet<_> = folders().filter_map(|folder| self.unread_config_around(folder)).collect();
+        warnings.extend(unread.iter().map(|file| {
+            let advice = "name it with --config, or move a problem's keys to its problem.toml";
+            format!(
+                "{} is not read, since it is not the one nearest to the current folder; {advice}",
+                shown(file).display()
+            )
+        }));
+        warnings.extend(misnamed::warning(&self.root, "judge.toml"));
+        let stray = misnamed::find(&self.root, "problem.toml").unwrap_or_else(|| self.root.join("problem.toml"));
+        if stray.exists() && folders().any(|folder| folder.starts_with(self.root.join("cases"))) {
+            let advice = "it belongs in a problem's own folder, and keys for every problem in judge.toml";
+            warnings.push(format!("{} is not read; {advice}", shown(&stray).display()));
+        }
+        warnings
+    }
+
+    /// The `judge.toml` of another project in which `path` lies.
+    fn unread_config_around(&self, path: &Path) -> Option<PathBuf> {
+        let (file, nearest) = (Self::nearest_config(path)?, Self::nearest_config(&self.here));
+        let own = [&self.config_file, &nearest];
+        own.into_iter().flatten().all(|own| own.canonicalize().ok() != file.canonicalize().ok()).then_some(file)
+    }
+
+    /// A message for each `hidden` pattern that fits no case: those of the `opened` problems, and those of
+    /// `judge.toml`, which may be meant for any problem of the project.
+    pub fn unmatched_hidden(&self, opened: &[Problem]) -> Vec<String> {
+        let fits = |pattern: &Pattern, problem: &Problem| {
+            let unlisted = problem.suite.iter().filter(|_| problem.pending_marking.is_some());
+            let mut test_files = unlisted.flat_map(|suite| suite.files.contents.keys());
+            test_files.any(|file| hiding::may_fit_tests_in(pattern, file))
+                || problem.cases.iter().any(|case| hiding::fits(pattern, &problem.location.folder, case))
+        };
+        let cases = || opened.iter().flat_map(|problem| &problem.cases);
+        let mut messages: Vec<_> = opened.iter().flat_map(|problem| problem.unmatched_hidden.clone()).collect();
+        let mut patterns: Vec<_> = self.config.hidden.iter().flatten().collect();
+        patterns.retain(|pattern| !opened.iter().any(|problem| fits(pattern, problem)));
+        if patterns.is_empty() || cases().next().is_none() {
+            return messages;
+        }
+        // A fault in a problem that was not asked for must not stop the command, so such a problem fits nothing.
+        let mut unopened = String::new();
+        for Listed { path, .. } in self.listed().unwrap_or_default() {
+            match self.opener.open(path, &self.config) {
+                Ok(other) => patterns.retain(|pattern| !fits(pattern, &other)),
+                Err(_) => unopened += &format!("; {} cannot be opened, and was not searched", shown(path).display()),
+            }
+            if patterns.is_empty() {
+                break;
+            }
+        }
+        let file = self.config_file.as_deref().map_or(Path::new("judge.toml"), shown);
+        messages.extend(patterns.iter().map(|pattern| hiding::unmatched(file, pattern, cases()) + &unopened));
+        messages
+    }
+
+    /// The names of the project's problems that are not among `opened`.
+    pub fn other_problem_names(&self, opened: &[Problem]) -> Vec<String> {
+        let names = self.listed().unwrap_or_default().iter().map(|listed| listed.name.clone());
+        names.filter(|name| opened.iter().all(|problem| problem.name != *name)).collect()
+    }
+
+    /// Readies `opened` for a `submission` that may hold work on several problems, as a student's folder does.
+    pub fn note_other_problems(&self, opened: &mut [Problem], submission: Option<&Path>) {
+        if submission.is_some_and(|path| path.is_dir() || package::is_zip(path)) {
+            for problem in opened {
+                problem.location.other_problems = self.other_problem_names(std::slice::from_ref(problem));
+            }
+        }
+    }
+
+    /// The problem that a submission with these paths or words is meant for, when `-p` does not say.
+    pub fn problem_for(&self, words: &[&Path]) -> Result<String> {
+        let listed = self.require_listed()?;
+        let named = |names: Vec<&String>| {
+            Some(names[words.iter().rev().find_map(|word| matching::problem_named_in(word, &names))?].clone())
+        };
+        let names = || listed.iter().map(|problem| &problem.name);
+        // Of nested problems that end alike the first is taken, so a choice that depends on the order is none.
+        let sure = || named(names().collect()).filter(|name| named(names().rev().collect()).as_ref() == Some(name));
+        let found = if let [only] = listed { Some(only.name.clone()) } else { sure() };
+        found.ok_or_else(|| {
+            let names = locating::some_names(listed);
+            Error::Input(format!("cannot tell which problem this is for; choose one with -p: {names}"))
+        })
+    }
+
+    fn require_listed(&self) -> Result<&[Listed]> {
+        if self.listed()?.is_empty() {
+            if let Some(foreign) = Foreign::near(&self.here).filter(|_| self.config.cases.is_none()) {
+                return Err(foreign.refusal());
+            }
+            let advice = format!("no cases found; put them here, or name their folder with -p. Looked for {LAYOUTS}");
+            return Err(Error::in_file(shown(&self.cases_folder()), advice));
+        }
+        self.listed()
+    }
+
+    /// If there is no folder of cases, the problem that holds the current folder is the only one.
+    fn listed(&self) -> Result<&[Listed]> {
+        let list = || {
+            let top = &self.cases_folder();
+            let only = |path: &Path| Listed { name: problem_name(path), path: path.to_owned() };
+            if !top.is_dir() {
+                let around =
+                    self.here.ancestors().find(|folder| self.config.cases.is_none() && package::is_marked(folder));
+                return Ok(Vec::from_iter(around.map(only)));
+            }
+            let listed = Listing { top, config: &self.config, is_foreign: self.foreign_root().is_some() }.problems()?;
+            // With no judge.toml, `cases` may as well be a folder of the problem that the current folder is.
+            let is_part = self.config_file.is_none()
+                && self.foreign_root().is_none()
+                && !listed.iter().any(|problem| package::is_marked(&problem.path))
+                && (Foreign::in_folder(&self.here, &[Extent::Folder]).is_some()
+                    || (self.here.join("problem.toml").exists()
+                        || misnamed::find(&self.here, "problem.toml").is_some())
+                        && listed.iter().all(|problem| problem.path == *top));
+            Ok(if is_part { vec![only(&self.here)] } else { listed })
+        };
+        self.listed.get_or_init(list).as_deref().map_err(Error::clone)
+    }
+
+    fn locate(&self, address: &str) -> Result<Vec<Located>> {
+        // A fault in the folder of cases must not keep a problem elsewhere from opening.
+        let listed = if address.contains('/') { self.listed().unwrap_or_default() } else { self.listed()? };
+        locating::locate(address, listed, &self.cases_folder())
+    }
+
+    fn open_one(&self, located: &Located) -> Result<Problem> {
+        let problem = self.open_at(Some(located))?;
+        if problem.cases.is_empty() && problem.suite.is_none() && !self.config.is_generating {
+            if !problem.authoring.generation.cases.is_empty() {
+                return Err(Error::in_file(
+                    shown(&problem.location.folder),
+                    "no cases yet; `judge generate` writes them",
+                ));
+            }
+            return Err(Error::in_file(
+                shown(&problem.location.folder),
+                format!("no cases found; looked for {LAYOUTS}. If it is no problem, list it in `exclude`"),
+            ));
+        }
+        Ok(problem)
+    }
+
+    /// With no address, a problem that is nothing but the project's settings.
+    pub fn open_even_without_cases(&self, address: Option<&str>) -> Result<Problem> {
+        match address.map(|address| self.locate(address)).transpose()?.as_deref() {
+            Some([_, _, ..]) => {
+                Err(Error::Input(format!("-p {} fits several problems; name one", address.unwrap_or_default())))
+            }
+            located => {
+                let mut problem = self.open_at(located.and_then(<[Located]>::first))?;
+                problem.warnings.splice(..0, self.warnings(&[&problem], false));
+                Ok(problem)
+            }
+        }
+    }
+
+    fn open_at(&self, located: Option<&Located>) -> Result<Problem> {
+        let mut problem = match located {
+            Some(Located { name, path, .. }) => {
+                let mut config = self.config.for_problem(name);
+                // What its own project hides stays hidden, from whichever folder it is judged.
+                let around = self.unread_config_around(path).and_then(|file| Config::read(&file).ok()?.hidden);
+                for pattern in around.into_iter().flatten() {
+                    config.hidden.get_or_insert_default().push(pattern);
+                }
+                Problem { name: name.clone(), ..self.opener.open(path, &config)? }
+            }
+            None => native::of_settings(&self.cases_folder(), &self.config)?,
+        };
+        let address = located.map_or("", |located| &located.address);
+        if let Some(absent) = problem.building.libraries.iter().find(|folder| !folder.is_dir()) {
+            return Err(Error::in_file(shown(absent), "there is no such folder; correct `libraries`"));
+        }
+        problem.location.address = address.to_owned();
+        problem.languages = problem.setup.language_table()?;
+        if let Some((names, place)) = &problem.building.declared.languages {
+            let ids = names.iter().map(|name| problem.languages.named(name).map(|language| language.id.clone()));
+            let ids = ids.collect::<Result<_>>().map_err(|error| Error::Input(format!("{place}: {error}")))?;
+            problem.building.restrictions.languages = Some(ids);
+        }
+        problem.limits = self.overrides.applied_to(problem.limits);
+        if problem.policy.penalties.memory_errors.is_some()
+            && problem.suite.as_ref().is_some_and(|suite| matches!(suite.runner, Runner::Steps(_)))
+        {
+            problem.warnings.push(format!("{}: memory errors are not looked for in Classroom's tests", problem.name));
+        }
+        expected_names::infer(&mut problem)?;
+        let with_tables = problem.cases.iter_mut().filter(|case| !case.options.place.is_empty());
+        let of_tests = problem.pending_marking.iter_mut().flat_map(|marking| &mut marking.test_limits);
+        for own in with_tables.map(|case| Arc::make_mut(&mut case.options)).chain(of_tests.map(|(_, table)| table)) {
+            own.time_limit.take_if(|_| self.overrides.time_limit.is_some());
+            own.memory_limit.take_if(|_| self.overrides.memory_limit.is_some());
+        }
+        problem.authoring.timing.inferred_in_steps_of.take_if(|_| self.overrides.time_limit.is_some());
+        if let Some(compare) = self.overrides.compare {
+            if !problem.checking.has_one_output() {
+                return Err(Error::Input(format!(
+                    "--compare cannot judge {address}, which is interactive or multi-pass"
+                )));
+            }
+            (problem.checking.compare, problem.checking.checker) = (compare, None);
+            for case in problem.cases.iter_mut().filter(|case| case.options.compare.is_some()) {
+                Arc::make_mut(&mut case.options).compare = None;
+            }
+        }
+        Ok(problem)
+    }
+}
