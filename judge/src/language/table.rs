@@ -196,7 +196,22 @@ impl Language {
         path.extension().is_some_and(|extension| self.extensions().iter().any(|own| extension == *own))
     }
 
-    pub fn mentions(&self, placeholder: &str) -> bool {
+    /// Whether its commands name the JVM class that has a `main` method.
+    pub fn starts_from_class(&self) -> bool {
+        self.mentions("{class}")
+    }
+
+    /// Whether its commands name one source, from which the others are found.
+    pub fn starts_from_file(&self) -> bool {
+        self.mentions("{main}")
+    }
+
+    /// Whether its commands name only the sources beside the one to start from.
+    pub fn builds_one_folder(&self) -> bool {
+        self.mentions("{package}")
+    }
+
+    fn mentions(&self, placeholder: &str) -> bool {
         self.compile().iter().chain(self.run()).any(|word| word.contains(placeholder))
     }
 

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::syntax::{self, Grammar, Import, Names, Scope, Use, parts};
-use crate::base::files::{self, name_of};
+use super::syntax::{self, Import, Names, Scope, Use, parts};
+use crate::base::files::name_of;
+use crate::language::grammar::Grammar;
 use crate::model::{Error, Result};
 use crate::problem::{Problem, SuppliedFiles};
 use crate::program::Code;
@@ -109,7 +110,7 @@ impl Program {
         let implied = match file.grammar {
             Grammar::Java => "java.lang",
             Grammar::Python => "builtins",
-            Grammar::C | Grammar::Cpp => "std",
+            _ => "std",
         };
         let mut prefixes = wildcards().map(|import| import.path.clone()).chain([parts(implied)]);
         holds(&found.path, wanted)
@@ -131,15 +132,10 @@ fn holds(path: &[String], wanted: &[String]) -> bool {
 }
 
 fn grammar_of(name: &Path, has_cpp: bool) -> Option<Grammar> {
-    match name.extension()?.to_str()? {
-        "h" if has_cpp => Some(Grammar::Cpp),
-        "c" | "h" => Some(Grammar::C),
-        "cpp" | "cc" | "cxx" | "c++" | "C" => Some(Grammar::Cpp),
-        _ if files::is_header(name) => Some(Grammar::Cpp),
-        "java" => Some(Grammar::Java),
-        "py" => Some(Grammar::Python),
-        _ => None,
+    if !has_cpp && name.extension()?.eq_ignore_ascii_case("h") {
+        return Some(Grammar::C);
     }
+    Grammar::of_file(name).filter(|it| matches!(it, Grammar::C | Grammar::Cpp | Grammar::Java | Grammar::Python))
 }
 
 /// A suite gets all that was handed in, drafts and the student's own tests too. Of that, only the files count that the

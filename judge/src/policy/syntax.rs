@@ -1,10 +1,12 @@
 //! Parses one source file into the names that it defines, imports and uses.
 
 use std::collections::HashMap;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{Node, ParseOptions, Parser, Tree};
+use tree_sitter::Node;
+
+use crate::language::grammar::Grammar;
 
 /// Real sources take milliseconds.
 const MOST_TIME: Duration = Duration::from_secs(20);
@@ -30,14 +32,6 @@ const LISTS_OF_NEW_NAMES: [&str; 17] = [
     "record_pattern_component",
     "global_statement",
 ];
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Grammar {
-    C,
-    Cpp,
-    Java,
-    Python,
-}
 
 #[derive(Default)]
 pub struct Names {
@@ -95,7 +89,7 @@ pub fn names_in(source: &[u8], grammar: Grammar) -> Option<Names> {
 }
 
 fn read(source: &[u8], grammar: Grammar, deadline: Instant) -> Option<Names> {
-    let tree = parse(source, grammar, deadline)?;
+    let tree = grammar.parse(source, || Instant::now() < deadline)?;
     let mut reader = Reader { source, grammar, deadline, names: Names::default(), previous: [""; 2] };
     let (mut cursor, mut ancestors) = (tree.walk(), Vec::<Ancestor>::new());
     loop {
@@ -112,21 +106,6 @@ fn read(source: &[u8], grammar: Grammar, deadline: Instant) -> Option<Names> {
             ancestors.pop();
         }
     }
-}
-
-fn parse(source: &[u8], grammar: Grammar, deadline: Instant) -> Option<Tree> {
-    let language = match grammar {
-        Grammar::C => tree_sitter_c::LANGUAGE,
-        Grammar::Cpp => tree_sitter_cpp::LANGUAGE,
-        Grammar::Java => tree_sitter_java::LANGUAGE,
-        Grammar::Python => tree_sitter_python::LANGUAGE,
-    };
-    let mut parser = Parser::new();
-    parser.set_language(&language.into()).ok()?;
-    let mut keep_going =
-        |_: &_| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-    let options = ParseOptions::new().progress_callback(&mut keep_going);
-    parser.parse_with_options(&mut |at, _| source.get(at..).unwrap_or_default(), None, Some(options))
 }
 
 fn scope_below(node: Node, field: &str, parent: Option<&Ancestor>) -> Scope {

@@ -80,7 +80,7 @@ fn without_shared_code(path: &Path, spec: BuildSpec, secrets: &Secrets) -> Resul
     if problem.is_package() {
         recipe.working_files = recipe.sources.0.keys().chain(recipe.resources.0.keys()).cloned().collect();
     }
-    recipe.has_spare_sources = is_selected && recipe.build.is_none() && !recipe.language.mentions("{main}");
+    recipe.has_spare_sources = is_selected && recipe.build.is_none() && !recipe.language.starts_from_file();
     let is_one_file = path.is_file() || (is_selected && recipe.sources.0.len() == 1);
     add_includes(&mut recipe, is_one_file, rules)?;
     Ok(Code::Sources(Box::new(recipe)))
@@ -208,7 +208,7 @@ fn make_way_for(driver: &Path, recipe: &mut Recipe, is_one_file: bool, rule: Dri
 
 fn add_sources(recipe: &mut Recipe, mut added: Sources) {
     let language = &recipe.language;
-    if language.mentions("{class}") {
+    if language.starts_from_class() {
         // javac refuses a stray Latin-1 byte in these too.
         let code = added.0.iter_mut().filter(|(name, _)| language.takes_exactly(name));
         code.for_each(|(_, content)| *content = content.to_str_lossy().into_owned().into_bytes());

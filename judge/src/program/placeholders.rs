@@ -22,7 +22,7 @@ impl Placeholders {
         if all.is_empty() && !language.extensions().is_empty() && !language.builds_whole_folder() {
             return Err(format!("there is no {} source file", language.name()));
         }
-        let needs_main = language.mentions("{main}") || language.mentions("{package}");
+        let needs_main = language.starts_from_file() || language.builds_one_folder();
         let main = needs_main
             .then(|| {
                 sources
@@ -49,7 +49,7 @@ impl Placeholders {
     ) -> Result<(), String> {
         let [(_, folder), (_, class), _] = &mut self.words;
         *folder = products.to_string_lossy().into_owned();
-        if language.mentions("{class}") {
+        if language.starts_from_class() {
             *class = main_class(products, sources, entry)
                 .ok_or("no class has a `public static void main(String[])` method")?;
         }

@@ -78,13 +78,13 @@ impl Sources {
     pub fn tidy(&mut self, language: &Language, entry: &mut Option<PathBuf>) {
         let is_lone = self.0.len() == 1;
         let required_name = language.row.file_name.as_deref().and_then(regex);
-        if language.mentions("{class}") {
+        if language.starts_from_class() {
             // One left over from the author's own build could be taken for the main class.
             self.0.retain(|name, _| name.extension().is_none_or(|end| end != "class"));
         }
         self.decode();
         for name in self.0.keys().filter(|name| is_lone || language.takes(name)).cloned().collect::<Vec<_>>() {
-            if let Some(content) = self.0.get_mut(&name).filter(|_| language.mentions("{class}")) {
+            if let Some(content) = self.0.get_mut(&name).filter(|_| language.starts_from_class()) {
                 // javac refuses a stray Latin-1 or GBK byte even in a comment.
                 *content = String::from_utf8_lossy(content).into_owned().into_bytes();
             }
@@ -96,7 +96,7 @@ impl Sources {
             let stem = code.as_ref().and_then(|(regex, code)| regex.captures(code)?.get(1));
             let stem = stem.map(|stem| String::from_utf8_lossy(stem.as_bytes()).into_owned()).or_else(|| {
                 let own = wanted.file_stem()?.to_str()?;
-                let names_a_class = language.mentions("{class}") && !["package-info", "module-info"].contains(&own);
+                let names_a_class = language.starts_from_class() && !["package-info", "module-info"].contains(&own);
                 names_a_class.then(|| as_identifier(own))
             });
             if let Some(stem) = stem {

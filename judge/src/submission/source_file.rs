@@ -62,8 +62,8 @@ impl SourceFile {
         };
         let language = first(Language::takes_exactly).or_else(|| first(Language::takes));
         let build = match language {
-            Some(language) if language.mentions("{class}") => BuildStyle::Classes,
-            Some(language) if !language.mentions("{main}") => BuildStyle::Linked,
+            Some(language) if language.starts_from_class() => BuildStyle::Classes,
+            Some(language) if !language.starts_from_file() => BuildStyle::Linked,
             _ => BuildStyle::Imports,
         };
         let language = language.map(|language| language.id.clone());

@@ -4,6 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::manifest::{Code, ProgramManifest};
+use crate::base::files::is_header;
+use crate::language::grammar::is_c_like;
 
 /// Where a sanitized program writes its reports, in its working folder; see `leak_checker.c`.
 pub const REPORTS: &str = ".judge-memory";
@@ -27,10 +29,7 @@ pub fn command(words: &[String]) -> Vec<String> {
 /// `None` if the submission has no C or C++ to build.
 pub fn manifest(plain: &ProgramManifest) -> Option<Arc<ProgramManifest>> {
     let Code::Sources(recipe) = &*plain.code else { return None };
-    let is_native = |name: &Path| {
-        name.extension()
-            .is_some_and(|end| ["c", "cc", "cpp", "cxx", "c++"].iter().any(|known| end.eq_ignore_ascii_case(known)))
-    };
+    let is_native = |name: &Path| is_c_like(name) && !is_header(name);
     let is_built_by_shell =
         recipe.language.extensions().is_empty() && recipe.sources.0.keys().any(|name| is_native(name));
     if !is_built_by_shell && !recipe.language.extensions().iter().any(|end| ["c", "cpp"].contains(end)) {

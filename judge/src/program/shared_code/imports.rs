@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::includes::is_c_like;
 use super::reach::Reach;
 use crate::base::files::{self, is_inside};
 use crate::base::regex;
 use crate::language::Language;
+use crate::language::grammar::is_c_like;
 use crate::model::Result;
 use crate::program::sources::Sources;
 

@@ -10,17 +10,13 @@ use bstr::ByteSlice;
 
 use super::SharedCode;
 use super::reach::Reach;
-use crate::base::files::{is_header, without_dots};
+use crate::base::files::without_dots;
 use crate::base::regex;
+use crate::language::grammar::is_c_like;
 use crate::model::Result;
 use crate::program::sources::Sources;
 
 const COPIES: &str = ".shared";
-
-pub fn is_c_like(name: &Path) -> bool {
-    let endings = ["c", "cc", "cpp", "cxx", "c++"];
-    name.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending))) || is_header(name)
-}
 
 /// Each header, and whether it is in quotes.
 pub fn named_in(code: &[u8]) -> impl Iterator<Item = (String, bool)> {

@@ -42,7 +42,7 @@ pub fn new(
             let language = problem.languages.named(framework.language.as_deref().unwrap_or_default())?;
             [&mut own, &mut included, &mut supplied].into_iter().for_each(|files| tidy(files, language));
             let (libraries, mut tests) = (libraries(language, &supplied), test_files(&supplied, framework, language));
-            if language.mentions("{class}") {
+            if language.starts_from_class() {
                 notes = java::fit(&mut own, &mut supplied, &expected);
             }
             if part == Part::OwnModules {
@@ -140,7 +140,7 @@ fn tidy(files: &mut Sources, language: &Language) {
     if files.0.keys().any(|name| language.takes(name)) {
         files.tidy(language, &mut None);
     }
-    if language.mentions("{class}") {
+    if language.starts_from_class() {
         move_to_packages(files);
     }
 }
