@@ -49,7 +49,7 @@ pub struct Change {
 
 /// One side of a change.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Sample"))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Snapshot {
     pub verdict: Verdict,
     pub cpu_ms: f64,

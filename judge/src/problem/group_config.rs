@@ -31,7 +31,6 @@ impl GroupConfig {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
-#[cfg_attr(test, schemars(rename = "Scoring"))]
 pub enum GroupScoring {
     /// Full points if every case passes, and otherwise none.
     #[default]

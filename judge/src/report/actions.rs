@@ -70,11 +70,10 @@ struct Place {
 impl Place {
     /// The program's file, with the line at which it crashed if that is known.
     fn of(judgement: &Judgement) -> Option<Self> {
-        let is_named =
-            !judgement.build.language.is_empty() && judgement.conditions.rerun.last() == Some(&judgement.submission);
-        // Results of the first release have no `source`.
-        let source = [&judgement.source].into_iter().chain(is_named.then_some(&judgement.submission));
-        let source = Path::new(source.into_iter().find(|path| !path.is_empty())?);
+        if judgement.source.is_empty() {
+            return None;
+        }
+        let source = Path::new(&judgement.source);
         let crash = judgement.deciding_case().and_then(|case| case.place.as_ref());
         Some(match crash {
             Some(crash) if source.is_dir() => Self { file: source.join(&crash.file), line: Some(crash.line) },

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::first_release;
+use super::migrations;
 use crate::base::files::decoded;
 use crate::model::{ByteSize, Context, Error, RESULTS_FORMAT, Result, Results};
 
@@ -49,7 +49,7 @@ pub fn read(path: &Path) -> Result<Results> {
         format @ 1.. if format <= u64::from(RESULTS_FORMAT) => {
             let mut results = serde_json::from_slice(&text).map_err(damaged)?;
             if version.unmatched_hidden.is_none() {
-                first_release::mark_private(&mut results);
+                migrations::from_first_release(&mut results);
             }
             Ok(results)
         }

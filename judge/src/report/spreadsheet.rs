@@ -29,29 +29,21 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     let mut table = writer(out)?;
     let of_case = ["case", "verdict", "cpu_ms", "wall_ms", "memory_kib", "message"];
     let of_whole = ["submission_verdict", "score", "max_score", "sandbox", "incomplete"];
-    // Results with no changed score keep the columns that they always had.
-    let has_changes = results.results.iter().any(|judgement| !summary::changes(judgement).is_empty());
-    let of_changes = ["raw_score", "score_changes"].iter().filter(|_| has_changes);
-    let has_carried = results.results.iter().any(|judgement| judgement.carried_over);
-    let added = of_changes.chain(has_carried.then_some(&"carried_over"));
-    table.write_record(["submission", "problem"].iter().chain(&of_case).chain(&of_whole).chain(added))?;
+    let of_changes = ["raw_score", "score_changes", "carried_over"];
+    table.write_record(["submission", "problem"].iter().chain(&of_case).chain(&of_whole).chain(&of_changes))?;
     for judgement in &results.results {
         let start = [cell(&judgement.submission), cell(&judgement.problem)];
         let score = earned(judgement).map(|score| score.to_string()).unwrap_or_default();
-        let mut end = vec![
+        let end = [
             judgement.verdict.to_string(),
             score,
             judgement.grade.max_score.to_string(),
             cell(&results.sandbox),
             results.incomplete.to_string(),
+            earned(judgement).map(|_| judgement.grade.raw().to_string()).unwrap_or_default(),
+            cell(&summary::changes_in_line(judgement)),
+            judgement.carried_over.to_string(),
         ];
-        if has_changes {
-            end.extend([
-                earned(judgement).map(|_| judgement.grade.raw().to_string()).unwrap_or_default(),
-                cell(&summary::changes_in_line(judgement)),
-            ]);
-        }
-        end.extend(has_carried.then(|| judgement.carried_over.to_string()));
         let mut row = |middle: [String; 6]| table.write_record(start.iter().chain(&middle).chain(&end));
         let own = (judgement.cases.is_empty() || !judgement.message.is_empty()).then(|| judgement.message.clone());
         for message in own.into_iter().chain(holds::explanation(judgement)) {

@@ -1,9 +1,11 @@
-//! Results written by the first release lack some marks of what is private. This adds them, erring towards privacy.
+//! Brings stored results of earlier releases up to date.
 
 use crate::model::{Judgement, Results, Verdict, is_in_secret_folder};
 
-pub fn mark_private(results: &mut Results) {
+/// It lacks `source`, and some marks of what is private. Where that cannot be told, it is taken to be private.
+pub fn from_first_release(results: &mut Results) {
     for judgement in &mut results.results {
+        fill_in_source(judgement);
         hide_nested_secret_folders(judgement);
         hide_shrunk_case(judgement);
         if judgement.conditions.compare.starts_with("ICPC checker")
@@ -11,6 +13,15 @@ pub fn mark_private(results: &mut Results) {
         {
             withhold_checker_messages(judgement);
         }
+    }
+}
+
+/// A submission that was built, and that ends the command to run it again, is a path.
+fn fill_in_source(judgement: &mut Judgement) {
+    let is_path =
+        !judgement.build.language.is_empty() && judgement.conditions.rerun.last() == Some(&judgement.submission);
+    if is_path && judgement.source.is_empty() {
+        judgement.source.clone_from(&judgement.submission);
     }
 }
 
