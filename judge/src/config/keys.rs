@@ -291,9 +291,9 @@ impl Config {
 
     pub fn setup(&self) -> Setup {
         let compile_limits = Limits {
-            time: self.compile_time_limit.map_or(Limits::TOOL.time / 2, |time| time.0),
-            memory: self.compile_memory_limit.unwrap_or(Limits::TOOL.memory),
-            ..Limits::TOOL
+            time: self.compile_time_limit.map_or(Limits::COMPILE.time, |time| time.0),
+            memory: self.compile_memory_limit.unwrap_or(Limits::COMPILE.memory),
+            ..Limits::COMPILE
         };
         let tool_limits =
             Limits { time: self.checker_time_limit.map_or(Limits::TOOL.time / 2, |time| time.0), ..Limits::TOOL };

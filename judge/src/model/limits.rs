@@ -25,6 +25,8 @@ impl Limits {
     /// For compilers, checkers, validators and generators: roomy, since they only catch runaways.
     pub const TOOL: Self =
         Self { time: Duration::from_secs(60), memory: ByteSize::mib(2048), output: ByteSize::mib(512) };
+    /// For compiling one submission, by default.
+    pub const COMPILE: Self = Self { time: Duration::from_secs(Self::TOOL.time.as_secs() / 2), ..Self::TOOL };
 }
 
 /// A number of bytes. As on every online judge, `M`, `MB`, `MiB` and no unit all mean MiB.

@@ -6,7 +6,6 @@ use super::manifest::{Purpose, Recipe};
 use super::runnable::{Built, Program};
 use super::sources::Sources;
 use super::toolchain::{COMPLAINT_LINES, Fault};
-use crate::config::Config;
 use crate::language::Language;
 use crate::model::{Limits, Result, text};
 use crate::sandbox::{Data, Sandbox};
@@ -18,8 +17,7 @@ const ANSWER: &str = "42";
 pub fn recipe(language: &Arc<Language>) -> Option<Recipe> {
     let code = language.row.self_test.as_deref().filter(|code| !code.is_empty())?;
     // Tight limits are the user's choice, and no fault of the toolchain.
-    let limits = Config::default().setup().compile_limits;
-    Some(Recipe::new(Sources::of_text(code, language), Arc::clone(language), limits, Purpose::SelfTest))
+    Some(Recipe::new(Sources::of_text(code, language), Arc::clone(language), Limits::COMPILE, Purpose::SelfTest))
 }
 
 pub fn program_in(built: Built) -> Result<Program, Fault> {

@@ -8,54 +8,39 @@ use super::{StudentView, classroom_50, gradescope, html, json, junit, markdown, 
 use crate::base::destination;
 use crate::model::{Error, Result, Results};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Format {
-    Json,
-    Html,
-    Junit,
-    Markdown,
-    Csv,
-    Gradescope,
-    Classroom50,
+#[derive(Debug, Clone, Copy)]
+pub struct Format {
+    /// Its name, and then any other names and extensions.
+    names: &'static [&'static str],
+    writer: Writer,
 }
 
-impl Format {
-    /// By its name or its extension.
-    fn named(name: &str) -> Option<Self> {
-        match name.to_ascii_lowercase().as_str() {
-            "json" => Some(Self::Json),
-            "html" | "htm" => Some(Self::Html),
-            "junit" | "xml" => Some(Self::Junit),
-            "markdown" | "md" => Some(Self::Markdown),
-            "csv" => Some(Self::Csv),
-            "gradescope" => Some(Self::Gradescope),
-            "classroom50" => Some(Self::Classroom50),
-            _ => None,
-        }
-    }
+const JSON: Format = Format { names: &["json"], writer: Writer::ForStaff(json::write) };
+const FORMATS: [Format; 7] = [
+    JSON,
+    Format { names: &["html", "htm"], writer: Writer::ForStaff(html::write) },
+    Format { names: &["junit", "xml"], writer: Writer::ForStaff(junit::write) },
+    Format { names: &["markdown", "md"], writer: Writer::ForStaff(markdown::write) },
+    Format { names: &["csv"], writer: Writer::ForStaff(spreadsheet::write) },
+    Format { names: &["gradescope"], writer: Writer::ForStudents(gradescope::write) },
+    Format { names: &["classroom50"], writer: Writer::ForStudents(classroom_50::write) },
+];
 
-    fn writer(self) -> Writer {
-        match self {
-            Self::Json => Writer::ForStaff(json::write),
-            Self::Html => Writer::ForStaff(html::write),
-            Self::Junit => Writer::ForStaff(junit::write),
-            Self::Markdown => Writer::ForStaff(markdown::write),
-            Self::Csv => Writer::ForStaff(spreadsheet::write),
-            Self::Gradescope => Writer::ForStudents(gradescope::write),
-            Self::Classroom50 => Writer::ForStudents(classroom_50::write),
-        }
+impl Format {
+    fn named(name: &str) -> Option<Self> {
+        FORMATS.into_iter().find(|format| format.names.iter().any(|own| own.eq_ignore_ascii_case(name)))
     }
 
     pub fn is_json(self) -> bool {
-        self == Self::Json
+        self.names == JSON.names
     }
 
     pub fn is_for_students(self) -> bool {
-        matches!(self.writer(), Writer::ForStudents(_))
+        matches!(self.writer, Writer::ForStudents(_))
     }
 
     pub fn write(self, results: &Results, out: &mut dyn Write) -> io::Result<()> {
-        match self.writer() {
+        match self.writer {
             Writer::ForStaff(write) => write(results, out),
             Writer::ForStudents(write) => write(&StudentView::of_all(results).map_err(io::Error::other)?, out),
         }
@@ -63,6 +48,7 @@ impl Format {
 }
 
 /// Who reads a format decides what its writer is given.
+#[derive(Debug, Clone, Copy)]
 enum Writer {
     ForStaff(fn(&Results, &mut dyn Write) -> io::Result<()>),
     ForStudents(fn(&StudentView, &mut dyn Write) -> io::Result<()>),
@@ -91,7 +77,7 @@ impl Target {
 
     /// Refuses to replace a results file with a report that cannot be read back.
     pub fn refuse_to_replace(&self, results_file: &Path) -> Result<()> {
-        if self.format != Format::Json && self.place() == Some(destination::real(results_file)) {
+        if !self.format.is_json() && self.place() == Some(destination::real(results_file)) {
             return Err(Error::in_file(results_file, "a report would replace these results; give it another name"));
         }
         Ok(())
@@ -108,8 +94,11 @@ impl FromStr for Target {
         let by_extension = || Some((Format::named(Path::new(text).extension()?.to_str()?)?, text));
         let (format, file) = named
             .or_else(|| by_extension().filter(|_| !is_misnamed))
-            .or((text == "-").then_some((Format::Json, text)))
-            .ok_or("cannot tell the format; end the name in .json, .html, .xml, .md or .csv, or write FORMAT=FILE with json, html, junit, markdown, csv, gradescope or classroom50")?;
+            .or((text == "-").then_some((JSON, text)))
+            .ok_or_else(|| {
+                let names = FORMATS.map(|format| format.names[0]).join(", ");
+                format!("cannot tell the format; end the name in .json, .html, .xml, .md or .csv, or write FORMAT=FILE with one of {names}")
+            })?;
         Ok(Self { format, file: (file != "-" && file != "/dev/stdout").then(|| file.into()) })
     }
 }
