@@ -10,7 +10,7 @@ use crate::workshop::{Verdict, Workshop};
 
 const ARGUMENTS: [&str; 4] = ["run", "./sum", "-j", "2"];
 /// Linear, with a fifth for noise.
-const MOST_GROWTH: f64 = 1.2;
+const MAX_GROWTH: f64 = 1.2;
 
 pub fn rows() -> Vec<Row> {
     let (few, many) = (sized(10_000), sized(100_000));
@@ -20,7 +20,7 @@ pub fn rows() -> Vec<Row> {
     let (per_case, peak_kib) = cost(&large, many);
     let (after, _) = cost(&small, few);
     vec![
-        Row::time(format!("Time per case, {many} cases against {few}"), per_case, (before + after) / 2, MOST_GROWTH),
+        Row::time(format!("Time per case, {many} cases against {few}"), per_case, (before + after) / 2, MAX_GROWTH),
         Row::memory(format!("{many} cases: the judge's process"), peak_kib, 256),
     ]
 }

@@ -10,7 +10,7 @@ use crate::workshop::{Verdict, Workshop};
 const CASES: usize = 20;
 const STEPS: usize = 50_000_000;
 const STUDENTS: usize = 5;
-const LEAST_FACTOR: f64 = 1.85;
+const MIN_FACTOR: f64 = 1.85;
 
 /// Prints its input after this many steps, which the compiler cannot leave out.
 fn source(steps: usize) -> String {
@@ -54,13 +54,13 @@ pub fn rows() -> Vec<Row> {
     let (bare_two, bare_one) = median_pair(FEW_REPEATS, || bare(2), || bare(1));
     let (grade_two, grade_one) = median_pair(FEW_REPEATS, || grade("2"), || grade("1"));
     vec![
-        Row::speed_up(format!("{CASES} CPU-bound cases, `-j 2` against `-j 1`"), run_two, run_one, LEAST_FACTOR),
+        Row::speed_up(format!("{CASES} CPU-bound cases, `-j 2` against `-j 1`"), run_two, run_one, MIN_FACTOR),
         Row::context(format!("{CASES} CPU-bound cases, two bare spawn loops against one"), bare_two, bare_one),
         Row::speed_up(
             format!("{STUDENTS} students, one slow, `-j 2` against `-j 1`"),
             grade_two,
             grade_one,
-            LEAST_FACTOR,
+            MIN_FACTOR,
         ),
     ]
 }

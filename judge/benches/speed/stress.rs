@@ -7,7 +7,7 @@ use crate::measure::{Row, median, sized};
 use crate::workshop::Workshop;
 
 const SEEDS: usize = 10;
-const MOST_CELLS: usize = 25;
+const MAX_CELLS: usize = 25;
 
 pub fn rows() -> Vec<Row> {
     let seeds = sized(SEEDS);
@@ -26,7 +26,7 @@ fn rows_of(workshop: &Workshop, problem: &str, seeds: usize) -> [Row; 3] {
         for seed in 1..=seeds {
             let (time, input) = stress(workshop, &solution, problem, &["--seed", &seed.to_string()]);
             let cells: Vec<_> = input.lines().filter_map(cells_in_header).collect();
-            if !(1..=most_mazes).contains(&cells.len()) || cells.iter().any(|&cells| cells > MOST_CELLS) {
+            if !(1..=most_mazes).contains(&cells.len()) || cells.iter().any(|&cells| cells > MAX_CELLS) {
                 eprintln!("{}, seed {seed}, gave:\n{input}", solution.display());
                 misses += 1;
             }

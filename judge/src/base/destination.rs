@@ -119,7 +119,7 @@ fn is_stream(path: &Path) -> bool {
 
 /// The file that writing to `path` replaces or creates: a link's target, not the link. Folders need not exist.
 pub fn real(path: &Path) -> PathBuf {
-    const MOST_LINKS: usize = 40;
+    const MAX_LINKS: usize = 40;
     let mut resolved = std::env::current_dir().unwrap_or_default();
     // The parts that are still to be resolved, the next one last.
     let mut parts: Vec<OsString> = path.iter().rev().map(Into::into).collect();
@@ -129,7 +129,7 @@ pub fn real(path: &Path) -> PathBuf {
         match next.read_link() {
             _ if part == "." => {}
             _ if part == ".." => _ = resolved.pop(),
-            Ok(target) if links < MOST_LINKS => {
+            Ok(target) if links < MAX_LINKS => {
                 links += 1;
                 parts.extend(target.iter().rev().map(Into::into));
             }

@@ -11,8 +11,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::model::{ByteSize, Context, Error, Result};
 
-const MOST_TEXT: ByteSize = ByteSize::mib(8);
-const MOST_DEPTH: usize = 32;
+const MAX_TEXT: ByteSize = ByteSize::mib(8);
+const MAX_DEPTH: usize = 32;
 const HEADER_EXTENSIONS: [&str; 10] = ["h", "h++", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "tpp"];
 
 /// What editors, file managers and archivers leave behind.
@@ -33,9 +33,9 @@ pub fn read_text(path: &Path) -> Result<String> {
     let file = File::open(path).in_file(shown(path))?;
     let mut text = String::new();
     let mut decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(file);
-    decoded.by_ref().take(MOST_TEXT.0 + 1).read_to_string(&mut text).in_file(shown(path))?;
-    if text.len() as u64 > MOST_TEXT.0 {
-        return Err(Error::in_file(shown(path), format!("larger than {MOST_TEXT}, the most for a configuration file")));
+    decoded.by_ref().take(MAX_TEXT.0 + 1).read_to_string(&mut text).in_file(shown(path))?;
+    if text.len() as u64 > MAX_TEXT.0 {
+        return Err(Error::in_file(shown(path), format!("larger than {MAX_TEXT}, the most for a configuration file")));
     }
     Ok(text)
 }
@@ -72,13 +72,13 @@ pub fn walk(
     let all = WalkDir::new(folder).follow_links(follow_links).min_depth(1).into_iter();
     let kept = all.filter_entry(move |entry| entry.depth() == 0 || !is_debris(entry.file_name()) && is_wanted(entry));
     kept.filter_map(|entry| match entry {
-        Ok(entry) if entry.depth() > MOST_DEPTH => {
-            Some(Err(Error::in_file(shown(entry.path()), format!("nested more than {MOST_DEPTH} folders deep"))))
+        Ok(entry) if entry.depth() > MAX_DEPTH => {
+            Some(Err(Error::in_file(shown(entry.path()), format!("nested more than {MAX_DEPTH} folders deep"))))
         }
         Ok(entry) => Some(Ok(entry)),
         // An editor's lock file is a link to nowhere.
         Err(error) if error.path().and_then(Path::file_name).is_some_and(is_debris) => None,
-        Err(error) => Some(Err(Error::Input(format!("{error}; mend or remove it")))),
+        Err(error) => Some(Err(Error::Input(format!("{error}; fix or remove it")))),
     })
 }
 

@@ -14,7 +14,7 @@ use crate::model::ByteSize;
 use crate::model::text::clipped;
 
 const LONGEST_PATTERN: usize = 64 << 10;
-const MOST_COMPILED_BYTES: usize = 4 << 20;
+const MAX_COMPILED_BYTES: usize = 4 << 20;
 
 pub struct Pattern {
     source: String,
@@ -47,7 +47,7 @@ impl Pattern {
         let options = thompson::Config::new()
             .utf8(false)
             .which_captures(WhichCaptures::Implicit)
-            .nfa_size_limit(Some(MOST_COMPILED_BYTES));
+            .nfa_size_limit(Some(MAX_COMPILED_BYTES));
         let nfa = NFA::compiler().configure(options).build_from_hir(&parsed);
         Ok(Self { source, nfa: nfa.map_err(|_| "the pattern is too large; use smaller counts in `{}`, or `+`")? })
     }

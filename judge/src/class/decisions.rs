@@ -56,7 +56,7 @@ impl Decisions {
             confirmed.extend(resolved.codes);
         }
         self.gradebook.iter().for_each(|gradebook| gradebook.add_times(judgements));
-        policy::settle(judgements, findings, confirmed);
+        policy::finish_grades(judgements, findings, confirmed);
         Ok(())
     }
 

@@ -130,7 +130,7 @@ fn what_is_missing(framework: &Framework, checkups: &[Checkup], printed: &str) -
     let name = framework.name();
     let checkup = checkups.iter().find(|checkup| framework.language.as_ref() == Some(&checkup.language.id));
     if let Some(Checkup { language, health: Health::Missing { .. } | Health::Broken { .. }, .. }) = checkup {
-        format!("{name} needs {}, so mend that first. If {name} is still missing,", language.name())
+        format!("{name} needs {}, so fix that first. If {name} is still missing,", language.name())
     } else if let Some(absent) = framework.settings.libraries.iter().flatten().find(|jar| !jar.exists()) {
         format!("{name} is not installed: there is no {};", absent.display())
     } else if printed.contains("No module named") {

@@ -8,8 +8,8 @@ use crate::engine::{Engine, Job};
 use crate::model::{ChangeKind, Judgement, Results, Verdict};
 
 /// Noise only ever adds time, so the least of a few runs is close to the truth.
-const MOST_REPEATS: usize = 16;
-const MOST_REPEATS_IF_LONG: usize = 4;
+const MAX_REPEATS: usize = 16;
+const MAX_REPEATS_IF_LONG: usize = 4;
 /// Results that may become a baseline get this many in any case, since a slow baseline would hide a slowdown.
 const REPEATS_FOR_BASELINE: usize = 2;
 /// A slower pace excuses a slower time only after this many, since the few samples of one run can all be unlucky.
@@ -18,8 +18,8 @@ const REPEATS_FOR_EXCUSE: usize = 3;
 const SHORT_MS: f64 = 2000.0;
 
 /// `judgements` are those of `jobs`. Each case keeps its best time, and the machine its best pace.
-pub fn settle_slowdowns(delivery: &Delivery, engine: &Engine, jobs: &[Job], judgements: &mut Vec<Judgement>) {
-    for repeat in 0..if delivery.limits_slowdowns() { MOST_REPEATS } else { 0 } {
+pub fn confirm_slowdowns(delivery: &Delivery, engine: &Engine, jobs: &[Job], judgements: &mut Vec<Judgement>) {
+    for repeat in 0..if delivery.limits_slowdowns() { MAX_REPEATS } else { 0 } {
         let mut too_slow = find_too_slow(delivery, judgements);
         if repeat < REPEATS_FOR_EXCUSE {
             too_slow.extend(find_too_slow_without_pace(delivery, judgements));
@@ -31,7 +31,7 @@ pub fn settle_slowdowns(delivery: &Delivery, engine: &Engine, jobs: &[Job], judg
         for (job, judgement) in jobs.iter().zip(&mut *judgements) {
             let is_short = judgement.cases.iter().map(|case| case.cpu_ms).sum::<f64>() < SHORT_MS;
             let is_too_slow = too_slow.contains(&(judgement.submission.clone(), judgement.problem.clone()))
-                && (is_short || repeat < MOST_REPEATS_IF_LONG);
+                && (is_short || repeat < MAX_REPEATS_IF_LONG);
             if (is_too_slow || (is_for_baseline && is_short)) && judgement.passed() > 0 && !engine.is_cancelled() {
                 keep_best_times(engine, job, judgement);
             }

@@ -15,7 +15,7 @@ pub struct Rows<'a> {
     /// Of each problem that was asked for, by its name.
     positions: HashMap<String, usize>,
     /// Those that need no judging.
-    settled: Vec<Judgement>,
+    known: Vec<Judgement>,
 }
 
 impl<'a> Rows<'a> {
@@ -27,7 +27,7 @@ impl<'a> Rows<'a> {
     ) -> Result<(Self, Vec<Problem>)> {
         let name = |it: &Result<Problem, Unopened>| it.as_ref().map_or_else(|it| it.name.clone(), |it| it.name.clone());
         let positions = opened.iter().map(name).zip(0..).collect();
-        let (mut rows, mut problems) = (Self { options, submission, positions, settled: Vec::new() }, Vec::new());
+        let (mut rows, mut problems) = (Self { options, submission, positions, known: Vec::new() }, Vec::new());
         for one in opened {
             match one {
                 Ok(problem) => problems.push(problem),
@@ -63,7 +63,7 @@ impl<'a> Rows<'a> {
     pub fn carry_over(&mut self, judgement: &Judgement) {
         let next = self.positions.len();
         self.positions.entry(judgement.problem.clone()).or_insert(next);
-        self.settled.push(Judgement { carried_over: true, ..judgement.clone() });
+        self.known.push(Judgement { carried_over: true, ..judgement.clone() });
     }
 
     fn add_broken(&mut self, problem: String, address: &str, error: Error) -> Result<()> {
@@ -74,7 +74,7 @@ impl<'a> Rows<'a> {
             Error::Judge(_) | Error::Temporary(_) => Broken::Tool,
         };
         console::error(&error);
-        self.settled.push(Judgement {
+        self.known.push(Judgement {
             submission: self.submission.clone(),
             problem,
             verdict: Verdict::JudgeError,
@@ -88,18 +88,18 @@ impl<'a> Rows<'a> {
 
     /// Puts these rows among the judged ones. A shard's places are numbered so that merging keeps that order.
     pub fn complete(self, mut results: Results) -> Results {
-        const MOST_ROWS_A_PROBLEM: usize = 100_000;
+        const MAX_ROWS_A_PROBLEM: usize = 100_000;
         let is_first_shard = results.shard.as_ref().is_none_or(|shard| shard.share.index == 1);
-        let settled = self.settled.into_iter().filter(|row| is_first_shard || !row.carried_over);
+        let known = self.known.into_iter().filter(|row| is_first_shard || !row.carried_over);
         let mut places = results.shard.take().map(|mut shard| (std::mem::take(&mut shard.places).into_iter(), shard));
         let mut counts = HashMap::new();
         let mut rows = Vec::new();
-        for row in results.results.drain(..).chain(settled) {
+        for row in results.results.drain(..).chain(known) {
             let position = self.positions.get(&row.problem).copied().unwrap_or_default();
             let count = *counts.entry(position).and_modify(|count| *count += 1).or_insert(0);
             let cases = places.as_mut().and_then(|(places, _)| places.next()).map(|place| place.cases);
             rows.push((
-                Place { judgement: position * MOST_ROWS_A_PROBLEM + count, cases: cases.unwrap_or_default() },
+                Place { judgement: position * MAX_ROWS_A_PROBLEM + count, cases: cases.unwrap_or_default() },
                 row,
             ));
         }

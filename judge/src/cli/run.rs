@@ -80,7 +80,7 @@ pub fn run(mut args: Args, cancel: &CancelToken) -> Result<Status> {
         args.problems.extend((is_folder && args.problems.is_empty()).then(|| "*".into()));
     }
     if args.watch {
-        // A mistake in the command cannot be mended by saving a file.
+        // A mistake in the command cannot be fixed by saving a file.
         args.options.project().and_then(|project| args.open_problems(&project))?;
         return watch::watch(cancel, || args.watched_files(), |cancel, last| judge_once(&args, cancel, Some(last)));
     }
@@ -132,7 +132,7 @@ fn judge_once(args: &Args, cancel: &CancelToken, last: Option<&mut LastFailures>
         engine.check_cancelled()?;
         last.update(&judgements);
     }
-    remeasuring::settle_slowdowns(&delivery, engine, &jobs, &mut judgements);
+    remeasuring::confirm_slowdowns(&delivery, engine, &jobs, &mut judgements);
     policy::apply(engine, &jobs, &mut judgements);
     for judgement in &mut judgements {
         judgement.manifest = manifests.remove(&judgement.problem).unwrap_or_default();

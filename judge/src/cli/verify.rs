@@ -86,7 +86,7 @@ fn check(args: &Args, findings: &mut Vec<Finding>, cancel: &CancelToken) -> Resu
             let mut verification = Verification::new(&metered, &loaded, rerun);
             let checked = verification.check_all(measured);
             meter.mark(&mut verification.judgements);
-            remeasuring::settle_slowdowns(&delivery, engine, &verification.jobs, &mut verification.judgements);
+            remeasuring::confirm_slowdowns(&delivery, engine, &verification.jobs, &mut verification.judgements);
             findings.append(&mut verification.findings);
             if matches!(checked, Ok(()) | Err(Error::Interrupted)) {
                 judgements.append(&mut verification.judgements);

@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::file::ConfigFile;
 use crate::base::files::is_inside;
 use crate::model::{Error, Result};
-use crate::problem::{CaseRecipe, Content, Generation, MOST_CASES, Source};
+use crate::problem::{CaseRecipe, Content, Generation, MAX_CASES, Source};
 
 /// Some cases that `judge generate` writes.
 #[derive(Debug, Clone, Deserialize)]
@@ -72,8 +72,8 @@ impl GenerateTable {
                     return Err(fault(format!(
                         "two cases are called {name}; put {{seed}} in `name`, or start at another `seed`"
                     )));
-                } else if names.len() > MOST_CASES {
-                    return Err(fault(format!("a problem may generate at most {MOST_CASES} cases")));
+                } else if names.len() > MAX_CASES {
+                    return Err(fault(format!("a problem may generate at most {MAX_CASES} cases")));
                 }
                 let standard = ["{seed}", "{size}"].map(String::from);
                 let arguments = table.arguments.as_deref().unwrap_or(&standard).iter().map(|word| fill(word)).collect();

@@ -222,7 +222,7 @@ impl Config {
 
     /// These settings, with those of `lower` wherever these are silent.
     pub fn over(mut self, lower: &Self) -> Self {
-        let lower = &lower.without_rivals_of(&self);
+        let lower = &lower.without_conflicts_with(&self);
         inherit!(self, lower: time_limit, memory_limit, output_limit, compare, raw);
         match (&mut self.hidden, &lower.hidden) {
             (Some(own), Some(inherited)) if !own.is_empty() => own.extend_from_slice(inherited),
@@ -249,7 +249,7 @@ impl Config {
     }
 
     /// These settings, less those that would overrule or contradict what `own` says under another key.
-    fn without_rivals_of(&self, own: &Self) -> Self {
+    fn without_conflicts_with(&self, own: &Self) -> Self {
         let mut kept = self.clone();
         let has_own_program = own.checker.is_some() || own.interactor.is_some();
         // One `protocol` serves both programs, and an ICPC interactor leaves nothing to check or compare.

@@ -11,7 +11,7 @@ use crate::problem::Case;
 use crate::sandbox::Data;
 
 /// Each line is typed by itself, which takes about a tenth of a millisecond.
-const MOST_TYPED_LINES: usize = 100_000;
+const MAX_TYPED_LINES: usize = 100_000;
 
 pub fn check(case: &Case, problem: &ProblemManifest) -> Result<()> {
     let is_typed = case.options.prompts.unwrap_or(problem.rules.prompts).needs_typing();
@@ -34,13 +34,13 @@ pub fn check(case: &Case, problem: &ProblemManifest) -> Result<()> {
 
     let too_long = || {
         format!(
-            "prompts can be ignored for at most {MOST_TYPED_LINES} lines of input; give case {} a table with \
+            "prompts can be ignored for at most {MAX_TYPED_LINES} lines of input; give case {} a table with \
              prompts = \"compare\"",
             case.name
         )
     };
     match input {
-        Content::Inline(text) if is_typed && text.lines().count() > MOST_TYPED_LINES => Err(in_table(too_long())),
+        Content::Inline(text) if is_typed && text.lines().count() > MAX_TYPED_LINES => Err(in_table(too_long())),
         Content::File(file) if is_typed && has_too_many_lines(file.path()).in_file(shown(file.path()))? => {
             Err(Error::in_file(shown(file.path()), too_long()))
         }
@@ -50,7 +50,7 @@ pub fn check(case: &Case, problem: &ProblemManifest) -> Result<()> {
 
 fn has_too_many_lines(path: &Path) -> std::io::Result<bool> {
     let mut file = BufReader::new(File::open(path)?);
-    for _ in 0..=MOST_TYPED_LINES {
+    for _ in 0..=MAX_TYPED_LINES {
         if file.skip_until(b'\n')? == 0 {
             return Ok(false);
         }

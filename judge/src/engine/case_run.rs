@@ -11,7 +11,7 @@ use super::manifest::{BuiltChecker, CaseManifest, CaseSettings, ProblemManifest}
 use super::overlap::Overlap;
 use super::shared_folder::SharedFolder;
 use super::workers::Engine;
-use super::{doubts, ending, exception, expectations, slips};
+use super::{common_mistakes, doubts, ending, exception, expectations};
 use crate::check::prompts::{self, Prompted, SourcePrompts, Unflushed};
 use crate::check::{CheckResult, Text, protocol};
 use crate::identity::Tracked;
@@ -90,20 +90,20 @@ impl<'a> CaseRun<'a> {
     /// `load` gives the input and the answers, from `files`.
     fn judge_loaded(&self, files: &[&Tracked], load: impl Fn() -> Result<(Data, Vec<Data>)>) -> Result<CaseResult> {
         let limits = self.program.allow(self.own_limits());
-        let run = |patience| {
-            let work = || load().and_then(|(input, answers)| self.all_passes(&input, &answers, patience));
+        let run = |extra_idle| {
+            let work = || load().and_then(|(input, answers)| self.all_passes(&input, &answers, extra_idle));
             self.undisturbed(files, work, |(result, _)| result.verdict == Verdict::Accepted)
         };
-        let mut patience = Duration::ZERO;
+        let mut extra_idle = Duration::ZERO;
         let (mut result, outcome) = loop {
-            let (result, pass) = self.engine.sharing_machine(|| run(patience))?;
-            match self.more_patience(&pass, patience) {
-                Some(more) => patience = more,
+            let (result, pass) = self.engine.sharing_machine(|| run(extra_idle))?;
+            match self.more_idle_time(&pass, extra_idle) {
+                Some(more) => extra_idle = more,
                 None => break (result, pass.outcome),
             }
         };
         if result.verdict == Verdict::TimeLimit && ending::is_just_over_time(&outcome, limits) {
-            result = self.engine.alone_on_machine(|| run(patience))?.0;
+            result = self.engine.alone_on_machine(|| run(extra_idle))?.0;
             result.retried = true;
         }
         result.command = self.invocation().command_line();
@@ -174,18 +174,18 @@ impl<'a> CaseRun<'a> {
 
     /// An interactor that sleeps looks like one that waits for the submission, until it speaks. If that
     /// may be why the submission sat idle, this gives the extra idle time to run the case again with.
-    fn more_patience(&self, pass: &Pass, patience: Duration) -> Option<Duration> {
+    fn more_idle_time(&self, pass: &Pass, extra_idle: Duration) -> Option<Duration> {
         if pass.checked.verdict != Verdict::TimeLimit || pass.outcome.exceeded != Some(Exceeded::Idle) {
             return None;
         }
         let (idle, most) =
             (Quota::from(self.program.allow(self.own_limits())).idle, self.problem.rules.tool_limits.time * 2);
-        (pass.interactor_delay > patience + idle / 4 && patience < most)
+        (pass.interactor_delay > extra_idle + idle / 4 && extra_idle < most)
             .then(|| (pass.interactor_delay * 2 + idle).min(most))
     }
 
-    /// Also returns the last pass. `patience` is extra time for which the submission may sit idle.
-    fn all_passes(&self, input: &Data, answers: &[Data], patience: Duration) -> Result<(CaseResult, Pass)> {
+    /// Also returns the last pass. `extra_idle` is extra time for which the submission may sit idle.
+    fn all_passes(&self, input: &Data, answers: &[Data], extra_idle: Duration) -> Result<(CaseResult, Pass)> {
         let most_passes = self.problem.rules.passes;
         let mut feedback = FeedbackFolder::default();
         let mut result = CaseResult::default();
@@ -194,9 +194,13 @@ impl<'a> CaseRun<'a> {
         loop {
             let input = next_input.as_ref().unwrap_or(input);
             let mut pass = match &self.problem.interactor {
-                Some(interactor) => {
-                    self.converse(interactor, input, answers.first().unwrap_or(&Data::EMPTY), &mut feedback, patience)?
-                }
+                Some(interactor) => self.converse(
+                    interactor,
+                    input,
+                    answers.first().unwrap_or(&Data::EMPTY),
+                    &mut feedback,
+                    extra_idle,
+                )?,
                 None => self.run_and_check(input, answers, &mut feedback)?,
             };
             if pass.checked.verdict != Verdict::Accepted {
@@ -254,7 +258,7 @@ impl<'a> CaseRun<'a> {
         let has_stray_code = has_crashed && outcome.exit_code().is_some() && exception.is_none();
         let is_empty =
             |data: &Data| data.start(64).is_ok_and(|start| start.len() < 64 && start.trim_ascii().is_empty());
-        let slip = slips::in_running(&slips::Failure {
+        let advice = common_mistakes::in_running(&common_mistakes::Failure {
             verdict: checked.verdict,
             outcome,
             difference: checked.difference.as_ref(),
@@ -272,7 +276,7 @@ impl<'a> CaseRun<'a> {
         });
         result.place = exception.as_ref().and_then(|_| exception::place(outcome, code)).map(Box::new);
         result.advice =
-            format!("{}\n{slip}", exception.map(|name| format!("The program stops with {name}")).unwrap_or_default())
+            format!("{}\n{advice}", exception.map(|name| format!("The program stops with {name}")).unwrap_or_default())
                 .trim()
                 .into();
     }
@@ -519,11 +523,11 @@ impl<'a> CaseRun<'a> {
         input: &Data,
         answer: &Data,
         feedback: &mut FeedbackFolder,
-        patience: Duration,
+        extra_idle: Duration,
     ) -> Result<Pass> {
         let protocol = interactor.protocol;
         let mut submission = self.invocation().request(self.engine, self.own_limits())?;
-        submission.quota.idle += patience;
+        submission.quota.idle += extra_idle;
         let mut request = self.tool_request(
             &interactor.program,
             protocol::interactor_arguments(protocol, &self.case.checker_arguments),

@@ -19,7 +19,7 @@ use crate::model::{Context, Result};
 use crate::sandbox::{CancelToken, Heartbeat, Outcome, Request, Running, Sandbox, Streams, Suspects};
 
 /// The relay holds this much for a program that is not reading, and then makes the writer wait.
-const MOST_HELD: usize = 1 << 20;
+const MAX_HELD: usize = 1 << 20;
 /// After a crash, the interactor meets the end of its input only when it has read all that it was sent and then
 /// been idle for this many samples, or 150 ms. So a wrong last line is WA, and does not race the crash.
 /// Samples are counted, not time, because on a busy machine silence may only mean that nobody has looked.
@@ -28,7 +28,7 @@ const CHECK_PERIOD: Duration = Duration::from_millis(20);
 const REPORT_PERIOD: Duration = Duration::from_millis(10);
 /// An interactor's pauses may add up to its own time limit, but to no more than this many of the submission's idle
 /// limits. A submission that never stops asking is then ended soon.
-const MOST_PAUSE_FACTOR: u32 = 10;
+const MAX_PAUSE_FACTOR: u32 = 10;
 
 pub struct Talk {
     pub submission: Outcome,
@@ -229,7 +229,7 @@ fn start<'a>(
     suspects: &[Suspects; 2],
     sockets: &[UnixStream; 2],
 ) -> Result<[Participant<'a>; 2]> {
-    let most_pause = requests[1].quota.time_limit().min(requests[0].quota.idle * MOST_PAUSE_FACTOR);
+    let most_pause = requests[1].quota.time_limit().min(requests[0].quota.idle * MAX_PAUSE_FACTOR);
     let launch = |side, index: usize, partner_wait| {
         let ((stdin, to), (from, stdout)) = (io::pipe().cannot("make a pipe")?, io::pipe().cannot("make a pipe")?);
         fcntl_setfl(&to, OFlags::NONBLOCK).and(fcntl_setfl(&from, OFlags::NONBLOCK)).cannot("make a pipe")?;
@@ -268,7 +268,7 @@ fn wait(participants: &[Participant; 2], until: Option<Instant>, cancel: &Cancel
             participant
                 .from
                 .iter()
-                .filter(|_| participant.held.len() < MOST_HELD)
+                .filter(|_| participant.held.len() < MAX_HELD)
                 .map(|pipe| (pipe.as_fd(), PollFlags::IN)),
         );
         watched.extend(
@@ -284,7 +284,7 @@ impl Participant<'_> {
     /// Returns whether this program has said something new.
     fn relay(&mut self, chunk: &mut [u8], transcript: &mut Transcript) -> bool {
         let held_before = self.held.len();
-        if let Some(pipe) = self.from.as_mut().filter(|_| self.held.len() < MOST_HELD) {
+        if let Some(pipe) = self.from.as_mut().filter(|_| self.held.len() < MAX_HELD) {
             match pipe.read(chunk) {
                 Ok(0) => self.from = None,
                 Ok(count) => {
@@ -302,7 +302,7 @@ impl Participant<'_> {
                 Some(Ok(count)) => drop(self.held.drain(..count)),
                 Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => {}
                 _ => {
-                    self.was_kept_waiting |= self.held.len() >= MOST_HELD;
+                    self.was_kept_waiting |= self.held.len() >= MAX_HELD;
                     self.held.clear();
                 }
             }

@@ -75,7 +75,7 @@ fn counts(all: &[ShortAnswer], text: &Data, prompted: Option<&Prompted>) -> io::
 }
 
 /// Takes the doubts out of the cases, and holds the score if they bear on it.
-pub fn settle(judgement: &mut Judgement) {
+pub fn decide(judgement: &mut Judgement) {
     let take = |case: &mut CaseResult| {
         let doubts = *case.doubts.take()?;
         Some(Case { name: text::visible(&case.name), has_passed: case.verdict == Verdict::Accepted, doubts })

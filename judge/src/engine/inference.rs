@@ -11,7 +11,7 @@ use crate::model::{Error, Judgement, Limits, Result, Verdict, millis};
 use crate::problem::{Case, Problem, Solution};
 
 /// A solution that needs longer on one case is broken, and sets no limit.
-const MOST_TIME: Duration = Duration::from_secs(60);
+const MAX_TIME: Duration = Duration::from_secs(60);
 
 impl LoadedProblem {
     /// Takes the limit that was last inferred here for this very package, so that verdicts do not
@@ -35,9 +35,9 @@ impl LoadedProblem {
         let (problem, timing) = (&*Arc::clone(&self.problem), self.problem.authoring.timing);
         let Some(step) = timing.inferred_in_steps_of else { return Ok(Vec::new()) };
         let job = |solution: &Solution| {
-            let scope = solution.is_fast_on.as_ref()?;
+            let scope = solution.timed_cases.as_ref()?;
             let only = scope.as_ref().map(|cases| (0..problem.cases.len()).map(|case| cases.contains(&case)).collect());
-            let limits = Limits { time: MOST_TIME, ..self.limits };
+            let limits = Limits { time: MAX_TIME, ..self.limits };
             let job = Job { limits, only, stop: Stop::AtTimeout, ..Job::of_solution(solution, self) };
             engine.builder.lacking_toolchain(job.build_spec()).is_none().then_some(job)
         };
@@ -54,7 +54,7 @@ impl LoadedProblem {
         let slowest_ms = slowest_ms.ok_or_else(|| no_measure(problem, &judgements))?;
         let steps = (slowest_ms / 1e3 * timing.headroom / step.as_secs_f64()).ceil().max(1.0);
         self.limits.time =
-            Duration::try_from_secs_f64(step.as_secs_f64() * steps).unwrap_or(MOST_TIME).min(60 * MOST_TIME);
+            Duration::try_from_secs_f64(step.as_secs_f64() * steps).unwrap_or(MAX_TIME).min(60 * MAX_TIME);
         engine.builder.cache().remember(key(engine, self), &self.limits.time.as_micros().to_string());
 
         let mut is_whole = is_whole.into_iter();
@@ -78,7 +78,7 @@ fn no_measure(problem: &Problem, judgements: &[Judgement]) -> Error {
 /// worse than an old one.
 fn key(engine: &Engine, loaded: &LoadedProblem) -> Digest {
     let problem = &loaded.problem;
-    let measured = problem.authoring.solutions.iter().filter(|solution| solution.is_fast_on.is_some());
+    let measured = problem.authoring.solutions.iter().filter(|solution| solution.timed_cases.is_some());
     let code: Vec<_> =
         measured.map(|solution| Digest::of(&Job::of_solution(solution, loaded).code(engine).ok())).collect();
     let size = |case: &Case| case.input.metadata().map(|found| found.len()).ok();

@@ -2,6 +2,7 @@
 
 mod case_check;
 mod case_run;
+mod common_mistakes;
 mod conversation;
 mod dialogue;
 mod doubts;
@@ -27,7 +28,6 @@ mod scoring;
 mod sharding;
 mod shared_folder;
 mod short_answer;
-mod slips;
 mod store;
 mod submission;
 mod submission_run;

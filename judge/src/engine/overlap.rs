@@ -11,9 +11,9 @@ use crate::model::{ByteSize, Result};
 use crate::sandbox::{Data, Exceeded, Outcome, Quota, Request, Sandbox};
 
 /// A shorter wait is not worth the threads and supervisors.
-const LEAST_WAIT: Duration = Duration::from_millis(100);
-const MOST_FOR_ONE_WORKER: usize = 16;
-const MOST_FOR_ALL_WORKERS: usize = 64;
+const MIN_WAIT: Duration = Duration::from_millis(100);
+const MAX_FOR_ONE_WORKER: usize = 16;
+const MAX_FOR_ALL_WORKERS: usize = 64;
 /// What a run may use beyond half as much again as the one that was seen.
 const SPARE_CPU: Duration = Duration::from_millis(50);
 const SPARE_MEMORY: ByteSize = ByteSize::mib(4);
@@ -39,8 +39,7 @@ struct Share {
 impl<'a> Overlap<'a> {
     /// Calls `run_next` until it says that no case is left. With one worker, nothing overlaps.
     pub fn work(sandbox: &'a Sandbox, workers: usize, run_next: impl Fn(&Overlap) -> bool + Sync) {
-        let most_at_once =
-            if workers == 1 { 1 } else { (MOST_FOR_ALL_WORKERS / workers).clamp(2, MOST_FOR_ONE_WORKER) };
+        let most_at_once = if workers == 1 { 1 } else { (MAX_FOR_ALL_WORKERS / workers).clamp(2, MAX_FOR_ONE_WORKER) };
         let new =
             |share| Self { sandbox, most_at_once, share, suggested: Mutex::new(share), worker: RwLock::default() };
         let single = new(None);
@@ -69,7 +68,7 @@ impl<'a> Overlap<'a> {
             let outcome = self.sandbox.run(&Request { quota, ..request.in_new_process() }, input)?;
             drop(sharing);
             let is_within_share = !matches!(outcome.exceeded, Some(Exceeded::Cpu | Exceeded::Memory));
-            if !is_within_share || outcome.idle < LEAST_WAIT {
+            if !is_within_share || outcome.idle < MIN_WAIT {
                 self.suggest(None);
             }
             return if is_within_share { Ok(outcome) } else { self.run_alone(request, input) };
@@ -95,7 +94,7 @@ impl<'a> Overlap<'a> {
         let by_memory = quota.memory_bytes / (seen.peak_memory_bytes * 3 / 2 + SPARE_MEMORY.0);
         let by_cpu = seen.idle.div_duration_f64(seen.cpu);
         let runs = self.most_at_once.min(by_memory as usize).min(by_cpu as usize);
-        (seen.idle >= LEAST_WAIT && runs > 1).then(|| Share {
+        (seen.idle >= MIN_WAIT && runs > 1).then(|| Share {
             runs,
             cpu: seen.cpu * 3 / 2 + SPARE_CPU,
             memory_bytes: quota.memory_bytes / runs as u64,

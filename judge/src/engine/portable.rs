@@ -43,7 +43,7 @@ fn makers(engine: &Engine, problem: &Problem) -> Result<Vec<Digest>> {
     let Authoring { solutions, timing, generation, reference, .. } = &problem.authoring;
     let code =
         |source: &Source, role| Digest::of(&engine.builder.gather(BuildSpec::of_role(role, source, problem)).ok());
-    let timed = solutions.iter().filter(|it| timing.inferred_in_steps_of.is_some() && it.is_fast_on.is_some());
+    let timed = solutions.iter().filter(|it| timing.inferred_in_steps_of.is_some() && it.timed_cases.is_some());
     let mut digests: Vec<_> =
         timed.map(|solution| code(&Source::Path(solution.path.clone()), Role::Solution)).collect();
     if generation.checksums.is_some() {

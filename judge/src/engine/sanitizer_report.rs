@@ -7,13 +7,13 @@ use crate::model::{MemoryError, text};
 use crate::program::Code;
 use crate::sandbox::Data;
 
-const MOST_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 
 /// The first error that one of the student's own lines had a part in. An error says why that is unknown.
 pub fn first_error(folder: &Path, code: &Code) -> Result<Option<MemoryError>, String> {
     // Invalid accesses sort before leaks.
     for file in files::entries(folder).map_err(|cause| cause.to_string())? {
-        let bytes = Data::file(&file).start(MOST_BYTES).map_err(|cause| cause.to_string())?;
+        let bytes = Data::file(&file).start(MAX_BYTES).map_err(|cause| cause.to_string())?;
         let written = String::from_utf8_lossy(&bytes);
         let is_leaks = file.ends_with("leaks");
         let reports: Vec<_> = if is_leaks { written.split("SUMMARY").skip(1).collect() } else { vec![&*written] };

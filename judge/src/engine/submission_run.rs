@@ -15,7 +15,7 @@ use super::suite_parts::part_of;
 use super::tally::{Tally, not_run, trim_details};
 use super::turns::Turns;
 use super::workers::Engine;
-use super::{doubts, ending, grader, slips, suite};
+use super::{common_mistakes, doubts, ending, grader, suite};
 use crate::model::{CaseResult, Conditions, Error, Judgement, Result, Verdict, tidy_score};
 use crate::problem::{Case, Problem};
 use crate::program::{Code, Part, Program, ProgramManifest, Role};
@@ -70,14 +70,14 @@ impl SubmissionRun {
             let index = self.next_case.fetch_add(1, Ordering::Relaxed);
             let Some(case) = self.problem().cases.get(index) else { return false };
             if self.job.wants(index) {
-                let result = self.settle(index, case, overlap);
+                let result = self.result_of(index, case, overlap);
                 self.engine.emit(Event::CaseJudged(self.job.name(), &result));
                 self.tally().add(index, case, result);
             }
             true
         });
         let mut tally = self.tally();
-        let is_done = tally.unsettled == 0;
+        let is_done = tally.unfinished == 0;
         let judgement = self.judgement.lock().unwrap_or_else(PoisonError::into_inner).take_if(|_| is_done)?;
         Some(self.conclude(judgement, std::mem::take(&mut tally.results)))
     }
@@ -94,7 +94,7 @@ impl SubmissionRun {
         self.tally.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn settle(&self, index: usize, case: &Case, overlap: &Overlap) -> CaseResult {
+    fn result_of(&self, index: usize, case: &Case, overlap: &Overlap) -> CaseResult {
         let is_needless = self.stopper.load(Ordering::Relaxed) < index
             || self.failures.rule_out(self.problem(), &self.job.loaded.tree, index);
         let own_part = part_of(self.problem(), index);
@@ -199,10 +199,10 @@ impl SubmissionRun {
         judgement.cases = results.into_iter().flatten().collect();
         judgement.cases.shrink_to_fit();
         if problem.suite.is_some() {
-            suite::settle_compile_errors(&mut judgement);
+            suite::apply_compile_errors(&mut judgement);
             tampering::hold_if_suspected(&mut judgement);
         }
-        doubts::settle(&mut judgement);
+        doubts::decide(&mut judgement);
         self.parts.iter().take(1).for_each(|(_, built)| attach_sources(&mut judgement, &built.manifest, &self.job));
         trim_details(&mut judgement.cases, self.job.details_kept);
         judgement
@@ -299,7 +299,7 @@ fn attach_sources(judgement: &mut Judgement, program: &ProgramManifest, job: &Jo
     let is_blamed = |file: &str| compiler_output.contains(file) || places.clone().any(|place| place.file == file);
     judgement.build.sources = program.code.own_sources(&problem.languages, is_blamed);
     if let Some(language) = program.language().filter(|_| judgement.has_compile_error()) {
-        judgement.build.advice = slips::in_compiling(&language.id, &compiler_output).into();
+        judgement.build.advice = common_mistakes::in_compiling(&language.id, &compiler_output).into();
     }
     let of_run = judgement.deciding_case().filter(|case| case.verdict == Verdict::RuntimeError && !case.beside_hidden);
     let said = of_run.and_then(|case| case.detail.as_ref()).map_or(&compiler_output, |it| &it.stderr);

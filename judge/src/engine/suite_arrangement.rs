@@ -1,4 +1,4 @@
-//! Settles how a suite's tests are run, and tries that on the reference solution before any student meets it.
+//! Chooses how a suite's tests are run, and tries that on the reference solution before any student meets it.
 
 use std::collections::BTreeSet;
 
@@ -25,7 +25,7 @@ pub struct Arrangement<'a> {
 
 impl Arrangement<'_> {
     /// Returns a warning if students will see less than they could.
-    pub fn settle(&self, problem: &mut Problem) -> Result<Option<String>> {
+    pub fn choose(&self, problem: &mut Problem) -> Result<Option<String>> {
         let expected = self.with_reference(problem, |job| self.expected_names(job))?;
         change(problem, |suite| suite.expected = expected);
         let warning = if problem.has_hidden_tests() { self.part(problem)? } else { None };

@@ -9,7 +9,7 @@ use crate::problem::Case;
 pub struct Tally {
     /// `None` for a case that is not settled yet, or was not asked for.
     pub results: Vec<Option<CaseResult>>,
-    pub unsettled: usize,
+    pub unfinished: usize,
     /// For the first of some identical cases, a later one that was run in its place.
     stand_ins: HashMap<usize, usize>,
     /// The cases that a later one repeats.
@@ -23,7 +23,7 @@ impl Tally {
     /// `wanted` of the `cases` are to come.
     pub fn new(cases: &[Case], wanted: usize, details_kept: usize) -> Self {
         let repeated = cases.iter().filter_map(|case| case.same_as).collect();
-        Self { results: vec![None; cases.len()], unsettled: wanted, repeated, details_kept, ..Self::default() }
+        Self { results: vec![None; cases.len()], unfinished: wanted, repeated, details_kept, ..Self::default() }
     }
 
     /// The result of the case at `original`, or of the repeat that was run in its place.
@@ -34,7 +34,7 @@ impl Tally {
 
     /// Scoring may yet discard any group, so each keeps its own first excerpts until [`trim_details`].
     pub fn add(&mut self, index: usize, case: &Case, result: CaseResult) {
-        self.unsettled -= 1;
+        self.unfinished -= 1;
         let mut is_copied = self.repeated.contains(&index);
         if let Some(original) = case.same_as
             && result.verdict != Verdict::Skipped

@@ -34,7 +34,7 @@ impl Engine {
             // A course's own code may be an unsolved template, and its limits are many minutes.
             limits = Limits { time: problem.limits.time.min(Duration::from_secs(30)), ..problem.limits };
         }
-        warnings.extend(Arrangement { engine: self, limits, failing }.settle(problem)?);
+        warnings.extend(Arrangement { engine: self, limits, failing }.choose(problem)?);
         problem.suite.iter_mut().for_each(|suite| suite.is_ready = true);
         Ok(warnings)
     }

@@ -10,12 +10,12 @@ use crate::model::{Error, Result, text};
 use crate::problem::{Case, Location, Origin, Problem};
 
 /// Far more than a course has.
-const MOST_TESTS: usize = 1000;
+const MAX_TESTS: usize = 1000;
 
 /// The problem in `folder` whose tests are in `file`. The cases are yet to get names of their own.
 pub fn problem(folder: &Path, file: &Path, mut cases: Vec<Case>, project: &Config) -> Result<Problem> {
-    if cases.is_empty() || cases.len() > MOST_TESTS {
-        let cause = format!("it has {} tests; a problem needs from 1 to {MOST_TESTS}", cases.len());
+    if cases.is_empty() || cases.len() > MAX_TESTS {
+        let cause = format!("it has {} tests; a problem needs from 1 to {MAX_TESTS}", cases.len());
         return Err(Error::in_file(shown(file), cause));
     }
     let mut uses = HashMap::new();

@@ -11,7 +11,7 @@ use crate::config::{Config, ConfigFile};
 use crate::model::Verdict::{self, *};
 use crate::model::{ByteSize, Context, Error, Limits, Protocol, Result, Seconds};
 use crate::problem::{
-    Authoring, Case, CaseRecipe, Checker, Content, Generation, Location, MOST_CASES, Origin, Problem, Requirement,
+    Authoring, Case, CaseRecipe, Checker, Content, Generation, Location, MAX_CASES, Origin, Problem, Requirement,
     Solution, Source, Validator,
 };
 
@@ -108,8 +108,8 @@ fn recipes(folder: &Path, info: &Info, file: &ConfigFile) -> Result<Vec<CaseReci
     let mut recipes = Vec::new();
     for tests in &info.tests {
         let Tests { name, number } = tests.get_ref();
-        if !is_inside(name.as_ref()) || recipes.len() + usize::from(*number) > MOST_CASES {
-            return Err(file.error_at(tests, format!("name a file in gen/, and make at most {MOST_CASES} cases")));
+        if !is_inside(name.as_ref()) || recipes.len() + usize::from(*number) > MAX_CASES {
+            return Err(file.error_at(tests, format!("name a file in gen/, and make at most {MAX_CASES} cases")));
         }
         let source = folder.join("gen").join(name);
         for index in 0..*number {
@@ -169,7 +169,7 @@ fn solution(folder: &Path, labelled: &Labelled) -> Result<Solution, String> {
         name: format!("sol/{}", labelled.name),
         path: folder.join("sol").join(&labelled.name),
         label,
-        is_fast_on: (verdicts.len() == 1).then_some(None),
+        timed_cases: (verdicts.len() == 1).then_some(None),
         is_too_slow: expect == Some("TLE"),
         requirements: [Requirement::EveryCase(None, verdicts)].into_iter().chain(some_case).collect(),
         ..Solution::default()

@@ -14,7 +14,7 @@ use crate::model::{Context, Error, Result};
 use crate::problem::{Origin, Problem, hiding, misnamed};
 
 /// How many folders may lie around a package. Unpacking a zip and zipping the result makes two.
-const MOST_WRAPPERS: usize = 2;
+const MAX_WRAPPERS: usize = 2;
 /// How far above plain cases their configuration may lie. LemonLime's is two folders up, or three from a subtask.
 const MAX_FOLDERS_ABOVE: usize = 3;
 /// Formats whose cases lie in a subfolder, where they can be taken for plain ones.
@@ -271,7 +271,7 @@ fn inner_settings(problem: &Problem) -> Option<PathBuf> {
 fn open_folder(folder: &Path, project: &Config, check_plain: impl Fn() -> Result<()>) -> Result<Problem> {
     let (mut inner, mut is_wrapped_alone) = (folder.to_owned(), true);
     let mut of_tests = None;
-    for _ in 0..=MOST_WRAPPERS {
+    for _ in 0..=MAX_WRAPPERS {
         misnamed::refuse(&inner, "problem.toml")?;
         if let Some(format) = format_of(&inner) {
             let unread = unread_descriptions(&inner)?;

@@ -10,7 +10,7 @@ use super::examiner::{Examiner, Input};
 use crate::model::Result;
 use crate::sandbox::Data;
 
-const MOST_BYTES: usize = 16 << 10;
+const MAX_BYTES: usize = 16 << 10;
 
 type Join = fn(&[&[u8]]) -> Option<Vec<u8>>;
 const JOINS: [Join; 3] = [|all| Some(all.concat()), under_one_count, before_one_last_line];
@@ -23,7 +23,7 @@ pub fn pack(examiner: &Examiner, mut inputs: &[Arc<Input>], most: usize) -> Resu
         let mut bytes = 0;
         let fitting = inputs.iter().take_while(|input| {
             bytes += input.bytes.len();
-            bytes <= MOST_BYTES
+            bytes <= MAX_BYTES
         });
         let (members, rest) = inputs.split_at(fitting.count().clamp(1, most_members));
         match joined(examiner, members)? {

@@ -11,7 +11,7 @@ use crate::model::{Context, Error, Result};
 use crate::stress::{Watcher, varied};
 
 /// Of the whole pool, and of one input in it.
-const MOST_BYTES: usize = 256 << 20;
+const MAX_BYTES: usize = 256 << 20;
 const LONGEST_INPUT: usize = 8 << 20;
 /// Longer inputs are not varied further, since each costs more than it finds.
 const LONGEST_VARIED: usize = 20 << 10;
@@ -24,7 +24,7 @@ pub fn generated(examiner: &Examiner, plan: Plan, deadline: Deadline, watcher: &
     let add = |bytes| total.fetch_add(bytes, std::sync::atomic::Ordering::Relaxed);
     let size = |run: usize| 101_f64.powf((run as f64 * 0.618_034).fract()) as u32;
     let runs =
-        (0..plan.inputs).map(move |run| (random.u32(..1_000_000_000), size(run))).take_while(|_| add(0) < MOST_BYTES);
+        (0..plan.inputs).map(move |run| (random.u32(..1_000_000_000), size(run))).take_while(|_| add(0) < MAX_BYTES);
     let all = deadline.map(examiner.engine(), runs, |(seed, size)| {
         watcher(&|| format!("generating an input of size {size}"));
         let bytes = examiner.harness.generate(seed, size)?.start(LONGEST_INPUT + 1).cannot("read a generated input")?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::budget::{Deadline, Plan};
 use super::examiner::{Examiner, Input};
-use super::survivors::{LEAST_SHRINKING, Passing, Search};
+use super::survivors::{MIN_SHRINKING, Passing, Search};
 use super::{new_cases, packing, pool};
 use crate::base::destination;
 use crate::base::files::shown;
@@ -17,7 +17,7 @@ use crate::sandbox::Data;
 use crate::stress::Watcher;
 
 /// More cases would slow every grading down.
-const MOST_VARIED_CASES: usize = 100;
+const MAX_VARIED_CASES: usize = 100;
 
 /// `programs` are those of `--against`. With a `folder`, the missing cases are written there.
 pub fn harden<'a>(
@@ -41,7 +41,7 @@ pub fn harden<'a>(
     let pool = make_pool(&examiner, plan, end, &mut warnings, watcher)?;
     let bytes = plan.bytes.saturating_sub(new_cases::bytes_added_before(problem));
     watcher(&|| "asking the accepted solutions whether they agree".into());
-    let packs = packing::pack(&examiner, &pool::varied_choice(&pool, bytes), MOST_VARIED_CASES)?;
+    let packs = packing::pack(&examiner, &pool::varied_choice(&pool, bytes), MAX_VARIED_CASES)?;
     let agreed = |input: Arc<Input>| Ok(examiner.is_agreed(&input)?.then_some(input));
     let varied = end.share(0.5).map(engine, packs.into_iter(), agreed)?.into_iter().flatten().collect();
     end.share(0.05).map(engine, pool.iter().cloned(), agreed)?;
@@ -54,7 +54,7 @@ pub fn harden<'a>(
         exposing: Default::default(),
     };
     let mut programs = search.of_programs(programs, end.share(0.6))?;
-    search.shrink(&mut programs.passing, end, LEAST_SHRINKING)?;
+    search.shrink(&mut programs.passing, end, MIN_SHRINKING)?;
     let mut mutants = search.of_mutants(plan.seed, end.share(0.7))?;
     search.shrink(&mut mutants.passing, end.share(0.8), Duration::ZERO)?;
     if mutants.caught + mutants.passing.len() + mutants.untried == 0 {
@@ -142,7 +142,7 @@ fn disagreements(search: &Search) -> Result<Vec<Survivor>> {
     for (solution, input) in search.examiner.disagreements() {
         let survivor = Survivor { name: solution.name.clone(), ..Survivor::default() };
         let mut passing = Passing { survivor, program: solution.program.clone(), exposed_by: Some(input) };
-        search.describe(&mut passing, LEAST_SHRINKING, false)?;
+        search.describe(&mut passing, MIN_SHRINKING, false)?;
         all.push(passing.survivor);
     }
     Ok(all)

@@ -15,8 +15,8 @@ use crate::program::Program;
 use crate::stress::{Reduced, Reducer, Watcher};
 
 /// The least time for one program: to search for an input, and to shrink it.
-const LEAST_SEARCH: Duration = Duration::from_secs(2);
-pub const LEAST_SHRINKING: Duration = Duration::from_secs(3);
+const MIN_SEARCH: Duration = Duration::from_secs(2);
+pub const MIN_SHRINKING: Duration = Duration::from_secs(3);
 /// A mutant that passes this many inputs is seldom exposed by more.
 const INPUTS_FOR_MUTANT: usize = 300;
 
@@ -54,7 +54,7 @@ enum Fate {
 impl Search<'_> {
     /// Every one is judged on the cases, however long that takes.
     pub fn of_programs(&self, jobs: &[Job], deadline: Deadline) -> Result<Tally> {
-        let time = (deadline.left() * 2 / jobs.len().max(2) as u32).max(LEAST_SEARCH);
+        let time = (deadline.left() * 2 / jobs.len().max(2) as u32).max(MIN_SEARCH);
         let fates = self.examiner.engine().map(jobs, |job| {
             (self.watcher)(&|| format!("trying {}", job.submission));
             let survivor = Survivor { name: job.submission.clone(), ..Survivor::default() };
@@ -90,7 +90,7 @@ impl Search<'_> {
             let Some(program) = built.and_then(|built| built.program.ok()) else { return Ok(Fate::DoesNotCompile) };
             let is_folder = solution.program.manifest.code.files().filter(|(.., is_own)| *is_own).nth(1).is_some();
             let name = if is_folder { format!("{}/{}", solution.name, file.display()) } else { solution.name.clone() };
-            self.fate(program, Survivor { name, mutation: Some(mutation), counterexample: None }, pool, LEAST_SEARCH)
+            self.fate(program, Survivor { name, mutation: Some(mutation), counterexample: None }, pool, MIN_SEARCH)
         })?;
         let untried = all.len() - fates.len();
         Ok(tally(fates, untried))
@@ -130,10 +130,10 @@ impl Search<'_> {
         for passing in all {
             let Some(found) = passing.exposed_by.clone() else { continue };
             let known = self.first_exposing(&passing.program, shrunk.iter())?;
-            let patience =
-                if known.is_some() { Duration::ZERO } else { deadline.left().min(LEAST_SHRINKING).max(least) };
+            let shrink_time =
+                if known.is_some() { Duration::ZERO } else { deadline.left().min(MIN_SHRINKING).max(least) };
             passing.exposed_by = Some(known.clone().unwrap_or(found));
-            self.describe(passing, patience, true)?;
+            self.describe(passing, shrink_time, true)?;
             match &mut passing.survivor.counterexample {
                 Some(example) if known.is_some() => example.shrinking = Shrinking::Finished,
                 Some(example) if example.shrinking == Shrinking::Finished => shrunk.extend(passing.exposed_by.clone()),
@@ -143,14 +143,14 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Shrinks its input for at most `patience`. A failure that does not repeat exposes nothing.
-    pub fn describe(&self, passing: &mut Passing, patience: Duration, needs_agreement: bool) -> Result<()> {
+    /// Shrinks its input for at most `shrink_time`. A failure that does not repeat exposes nothing.
+    pub fn describe(&self, passing: &mut Passing, shrink_time: Duration, needs_agreement: bool) -> Result<()> {
         let (examiner, program) = (self.examiner, &passing.program);
         let Some(mut input) = passing.exposed_by.take() else { return Ok(()) };
         let Some(failure) = examiner.failure(program, &input)? else { return Ok(()) };
-        let reducer = Reducer { harness: &examiner.harness, submission: program, watcher: self.watcher, patience };
+        let reducer = Reducer { harness: &examiner.harness, submission: program, watcher: self.watcher, shrink_time };
         let mut reduced = Reduced { failure, shrinking: Shrinking::Stopped };
-        if !patience.is_zero() {
+        if !shrink_time.is_zero() {
             let smaller = reducer.reduce(reduced.failure.clone())?;
             let bytes = smaller.failure.input.start(input.bytes.len() + 1).cannot("read an input")?;
             if let Ok(small) = examiner.admit(bytes, input.origin.clone())?

@@ -37,7 +37,7 @@ impl ByteSize {
     const KIB: u64 = 1 << 10;
     const MIB: u64 = 1 << 20;
     const GIB: u64 = 1 << 30;
-    const MOST: u64 = 1024 * Self::GIB;
+    const MAX: u64 = 1024 * Self::GIB;
 
     pub const fn mib(count: u64) -> Self {
         Self(count.saturating_mul(Self::MIB))
@@ -67,7 +67,7 @@ impl FromStr for ByteSize {
             _ => return Err(not_a_size()),
         };
         let bytes = number.trim().parse::<f64>().map_err(|_| not_a_size())? * unit as f64;
-        if !(1.0..=Self::MOST as f64).contains(&bytes) {
+        if !(1.0..=Self::MAX as f64).contains(&bytes) {
             return Err(format!("`{text}` is not between 1 byte and 1024 GiB; a bare number means MiB"));
         }
         Ok(Self(bytes as u64))

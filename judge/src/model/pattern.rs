@@ -55,10 +55,10 @@ impl FromStr for Pattern {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const MOST_BYTES: usize = 1024;
+        const MAX_BYTES: usize = 1024;
         let mut pattern = Self::plain(text.trim_end_matches('/'));
-        if text.len() > MOST_BYTES {
-            return Err(format!("a pattern may be at most {MOST_BYTES} bytes long"));
+        if text.len() > MAX_BYTES {
+            return Err(format!("a pattern may be at most {MAX_BYTES} bytes long"));
         }
         if text.contains(['*', '?', '[', '{']) {
             if text.matches('{').count() > 32 {

@@ -221,7 +221,7 @@ impl Grade {
     }
 
     /// Works the score out from the raw one, so doing it twice changes nothing.
-    pub fn settle(&mut self) {
+    pub fn update_score(&mut self) {
         let (raw, lost) = (self.raw(), self.penalties.iter().map(|penalty| penalty.points).sum::<f64>());
         let score = self.adjustment.applied_to((raw - lost).max(raw.min(0.0)));
         (self.raw_score, self.score) = (Some(raw), if score == raw { raw } else { tidy_score(score) });
@@ -243,7 +243,7 @@ pub struct BuildSummary {
     /// What students read instead, where that may quote hidden tests.
     #[serde(default, skip_serializing_if = "is_default")]
     pub student_compiler_output: Option<String>,
-    /// A common slip that the compiler's output shows, with its fix.
+    /// A common mistake that the compiler's output shows, with its fix.
     #[serde(default, skip_serializing_if = "is_default")]
     pub advice: String,
     /// The submission's own sources, or the first of them, if it fails.

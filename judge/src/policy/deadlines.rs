@@ -91,7 +91,7 @@ impl Deadlines {
     }
 
     /// Marks the work as late or not, and gives it its penalty.
-    pub fn settle(&self, judgement: &mut Judgement) -> Result<(), Doubt> {
+    pub fn apply(&self, judgement: &mut Judgement) -> Result<(), Doubt> {
         let (deadline, overridden) = (self.in_force(judgement), self.overridden(judgement));
         let Judgement { student: Some(student), grade, conditions, .. } = judgement else { return Ok(()) };
         let rule = &conditions.late;

@@ -10,13 +10,13 @@ use crate::report::holds;
 use crate::report::standings::{earned, is_judged};
 
 /// Applies deadlines, adjustments and holds, in place of any that were applied before.
-pub fn settle(judgements: &mut [Judgement], findings: &mut Vec<Finding>, confirmed: &BTreeSet<String>) {
+pub fn finish_grades(judgements: &mut [Judgement], findings: &mut Vec<Finding>, confirmed: &BTreeSet<String>) {
     let deadlines = Deadlines::of(judgements);
     let mut for_machine = holds_for_machine(judgements);
     let (mut said, mut unknown) = (Vec::new(), BTreeSet::new());
     for (place, judgement) in judgements.iter_mut().enumerate() {
-        let doubt = deadlines.settle(judgement).err();
-        judgement.grade.settle();
+        let doubt = deadlines.apply(judgement).err();
+        judgement.grade.update_score();
         let has_penalty = judgement.conditions.late.rate.is_some();
         unknown.extend(doubt.filter(|_| !has_penalty).map(|doubt| (doubt, judgement.submission.clone())));
         // A penalty cannot lower a score of 0.
@@ -26,7 +26,7 @@ pub fn settle(judgements: &mut [Judgement], findings: &mut Vec<Finding>, confirm
                 reason: format!("late work has a penalty, but {}", doubt.explained()),
             });
         let holds = [for_machine.remove(&place), hold_for_time_limit(judgement), for_lateness];
-        settle_hold(judgement, holds, confirmed);
+        decide_hold(judgement, holds, confirmed);
         said.extend(deadlines.remarks(judgement));
         said.extend(surprises(judgement).map(|text| judgement.finding(Severity::Warning, text)));
     }
@@ -63,7 +63,7 @@ fn hold_for_time_limit(judgement: &Judgement) -> Option<Hold> {
 }
 
 /// A hold from the judging comes first, and then `others`. The first that the teacher has not lifted counts.
-fn settle_hold(judgement: &mut Judgement, others: [Option<Hold>; 3], confirmed: &BTreeSet<String>) {
+fn decide_hold(judgement: &mut Judgement, others: [Option<Hold>; 3], confirmed: &BTreeSet<String>) {
     let grade = &mut judgement.grade;
     let of_judging = grade
         .released
@@ -117,7 +117,7 @@ mod tests {
         let confirmed = BTreeSet::from([holds::code(&all[0], &hold)]);
         let mut scores = |confirmed: &BTreeSet<String>, set| {
             all[2].grade.adjustment.set = set;
-            settle(&mut all, &mut Vec::new(), confirmed);
+            finish_grades(&mut all, &mut Vec::new(), confirmed);
             all.each_ref().map(earned)
         };
         assert_eq!(scores(&confirmed, None), [Some(9.0), None, None]);

@@ -7,5 +7,5 @@ mod lateness;
 mod penalties;
 mod syntax;
 
-pub use grades::settle;
+pub use grades::finish_grades;
 pub use penalties::apply;

@@ -7,7 +7,7 @@ use crate::engine::{Engine, Job};
 use crate::model::{CaseResult, Error, Judgement, MemoryError, Penalty, Result, SourceLine, Verdict, tidy_score};
 use crate::problem::Problem;
 
-const MOST_LINES: usize = 5;
+const MAX_LINES: usize = 5;
 
 /// `judgements` are those of `jobs`, in their order.
 pub fn apply(engine: &Engine, jobs: &[Job], judgements: &mut [Judgement]) {
@@ -17,7 +17,7 @@ pub fn apply(engine: &Engine, jobs: &[Job], judgements: &mut [Judgement]) {
         match found {
             Ok(penalties) => {
                 judgement.grade.penalties = penalties;
-                judgement.grade.settle();
+                judgement.grade.update_score();
             }
             Err(Error::Interrupted) => judgement.unfinished = true,
             Err(error) => (judgement.verdict, judgement.message) = (Verdict::JudgeError, error.to_string()),
@@ -40,7 +40,7 @@ fn penalties(engine: &Engine, job: &Job, judgement: &mut Judgement) -> Result<Ve
         return Ok(penalties);
     };
     for (name, amount) in &rules.0 {
-        let lines: Vec<_> = program.uses_of(name).take(MOST_LINES).map(|(file, line)| code.line(file, line)).collect();
+        let lines: Vec<_> = program.uses_of(name).take(MAX_LINES).map(|(file, line)| code.line(file, line)).collect();
         if let Some(first) = lines.first() {
             let reason = format!("{name} is not allowed, and is used at {first}");
             let points = tidy_score(amount.of(max_score));
@@ -71,7 +71,7 @@ fn described<'a>(
     example: Option<&String>,
 ) -> Option<(String, Vec<SourceLine>)> {
     let mut seen = HashSet::new();
-    let distinct: Vec<_> = errors.filter(|error| seen.insert(error.to_string())).take(MOST_LINES).collect();
+    let distinct: Vec<_> = errors.filter(|error| seen.insert(error.to_string())).take(MAX_LINES).collect();
     let mut reasons: Vec<_> = distinct.iter().map(ToString::to_string).collect();
     reasons.first_mut()?.extend(example.map(|name| format!(", as in case {name}")));
     Some((reasons.join("; "), distinct.into_iter().map(|error| error.place.clone()).collect()))

@@ -9,7 +9,7 @@ use tree_sitter::Node;
 use crate::language::grammar::Grammar;
 
 /// Real sources take milliseconds.
-const MOST_TIME: Duration = Duration::from_secs(20);
+const MAX_TIME: Duration = Duration::from_secs(20);
 const FUNCTIONS: [&str; 5] =
     ["function_definition", "method_declaration", "constructor_declaration", "lambda", "lambda_expression"];
 /// Every name directly within one of these is being defined.
@@ -85,7 +85,7 @@ struct Reader<'a> {
 
 /// `None` if parsing takes too long.
 pub fn names_in(source: &[u8], grammar: Grammar) -> Option<Names> {
-    read(source, grammar, Instant::now() + MOST_TIME)
+    read(source, grammar, Instant::now() + MAX_TIME)
 }
 
 fn read(source: &[u8], grammar: Grammar, deadline: Instant) -> Option<Names> {

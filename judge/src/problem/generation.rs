@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::source::Source;
 use crate::model::text::counted;
 
-pub const MOST_CASES: usize = 10_000;
+pub const MAX_CASES: usize = 10_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Generation {

@@ -32,7 +32,7 @@ pub use authoring::{Authoring, Timing, Validator};
 pub use build_rules::{BuildRules, DriverRule, Include, ProgramRules, headers_beside};
 pub use case::{Case, CaseOptions, ExitCode, NamedFile, ScoreFile};
 pub use definition::{Location, Origin, Problem, UnusedKey};
-pub use generation::{CaseRecipe, Content, Generation, MOST_CASES};
+pub use generation::{CaseRecipe, Content, Generation, MAX_CASES};
 pub use group::{Aggregate, Group, VerdictRule};
 pub use group_config::GroupConfig;
 pub use hidden_data::{HiddenData, HiddenInputs};

@@ -23,7 +23,7 @@ pub struct Solution {
     pub label: String,
     pub requirements: Vec<Requirement>,
     /// The cases on which it must be well within the time limit, if any.
-    pub is_fast_on: Option<Scope>,
+    pub timed_cases: Option<Scope>,
     /// It must be well over the time limit on some case.
     pub is_too_slow: bool,
 }
@@ -69,7 +69,7 @@ pub fn in_folders(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Solut
             path,
             label: label.clone(),
             requirements: vec![requirement.clone()],
-            is_fast_on: (requirement == Requirement::Verdict(vec![Accepted])).then_some(None),
+            timed_cases: (requirement == Requirement::Verdict(vec![Accepted])).then_some(None),
             is_too_slow: requirement == Requirement::Verdict(vec![TimeLimit]),
             ..Solution::default()
         }));

@@ -8,10 +8,10 @@ use super::command::{self, BuildCommands};
 use super::compiler::{COMPILER_CACHE, Compilation, PRODUCTS};
 use super::environment::{Environment, Environments};
 use super::fork_server::{hook, trial};
-use super::head_start::{Aid, Demand, HeadStart};
 use super::launcher::Launcher;
 use super::manifest::{Code, ProgramManifest, Purpose, Recipe};
 use super::memo::Memo;
+use super::reusable::{Demand, Precompiled, Reusable};
 use super::runnable::{Built, Program};
 use super::sources::Sources;
 use super::spec::{BuildSpec, Part, Role};
@@ -84,7 +84,7 @@ impl Builder {
         }
     }
 
-    /// Reads the program. An error is the user's to mend.
+    /// Reads the program. An error is the user's to fix.
     pub fn gather(&self, spec: BuildSpec) -> Result<Arc<Code>> {
         let command = |words: &[String], folder: &Path| {
             command::resolve(words, folder, spec.problem, &self.environments).map(|line| Code::Command(Box::new(line)))
@@ -168,9 +168,9 @@ impl Builder {
                 uncompiled(Ok(Program::new(manifest, Launcher::of_command(command, environment))), "")
             }
             Code::Sources(recipe) => {
-                let head_start = &|| self.head_start(recipe, environment);
+                let reusable = &|| self.reusable(recipe, environment);
                 let (sandbox, cache) = (&self.sandbox, &*self.cache);
-                let built = Compilation { sandbox, cache, manifest, recipe, head_start }.finish()?;
+                let built = Compilation { sandbox, cache, manifest, recipe, reusable }.finish()?;
                 if let Ok(program) = &built.program
                     && self.can_fork(recipe, environment)
                 {
@@ -258,26 +258,26 @@ impl Builder {
         is_wanted && self.fork_trials.get((language, environment), try_it).unwrap_or(false)
     }
 
-    fn head_start(&self, recipe: &Recipe, environment: &Arc<Environment>) -> Result<HeadStart> {
+    fn reusable(&self, recipe: &Recipe, environment: &Arc<Environment>) -> Result<Reusable> {
         if recipe.purpose == Purpose::WarmUp {
-            return Ok(HeadStart::default());
+            return Ok(Reusable::default());
         }
         // Without its cache a compiler may run out of time, so the machine's failure to make one is an error.
         let library = library_recipe(recipe).map(|recipe| ProgramManifest::of_recipe(recipe, environment));
         let library = library.map_or(Ok(None), |manifest| self.warm_up(&manifest))?;
         let compiler_cache = library.map(|folder| folder.join(COMPILER_CACHE));
-        // A declared build would not understand the flags that point to an aid.
-        let takes_aid = recipe.build.is_none() && recipe.purpose == Purpose::Program;
-        let mut kinds = [precompiled::aid, class_archive::aid].into_iter().filter(|_| takes_aid);
-        let made = |Aid { recipe, arguments }| {
-            // A plain build is quicker than waiting for another worker to make the aid.
+        // A declared build would not understand the flags that point to a precompiled file.
+        let takes_precompiled = recipe.build.is_none() && recipe.purpose == Purpose::Program;
+        let mut kinds = [precompiled::wanted_by, class_archive::wanted_by].into_iter().filter(|_| takes_precompiled);
+        let made = |Precompiled { recipe, arguments }| {
+            // A plain build is quicker than waiting for another worker to make the precompiled file.
             let manifest = ProgramManifest::of_recipe(recipe, environment);
             let folder = (!self.warm_ups.is_under_way(&manifest)).then(|| self.warm_up(&manifest))?.ok()??;
             Some((folder.clone(), arguments(&folder)))
         };
-        Ok(HeadStart {
+        Ok(Reusable {
             compiler_cache: compiler_cache.filter(|folder| folder.is_dir()),
-            aid: kinds.find_map(|aid| aid(recipe, &self.demand, &self.cache)).and_then(made),
+            precompiled: kinds.find_map(|wanted_by| wanted_by(recipe, &self.demand, &self.cache)).and_then(made),
         })
     }
 

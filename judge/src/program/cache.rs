@@ -15,13 +15,13 @@ use crate::model::ByteSize;
 
 const DEFAULT_SIZE: ByteSize = ByteSize::mib(1024);
 /// Charging this for even the smallest entry bounds their number, and so the cost of trimming.
-const LEAST_ENTRY: ByteSize = ByteSize::kib(256);
+const MIN_ENTRY: ByteSize = ByteSize::kib(256);
 const ADDITIONS_PER_TRIM: usize = 256;
 const DRAFT_PREFIX: &str = "draft-";
 /// Holds a hash of the entry's other files, which shows if a cleaner, a power cut or a person changed any.
 const SEAL: &str = "seal";
 /// A larger file, such as a precompiled header, is sealed by its size and time. Reading it would undo the saving.
-const MOST_HASHED: ByteSize = ByteSize::mib(32);
+const MAX_HASHED: ByteSize = ByteSize::mib(32);
 const NOTE: &str = "note";
 
 pub struct Cache {
@@ -137,7 +137,7 @@ impl Cache {
         let mut total = 0;
         for (_, entry) in by_use {
             let is_draft = entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes());
-            total += if is_draft { 0 } else { size_of_files(&entry.path()).max(LEAST_ENTRY.0) };
+            total += if is_draft { 0 } else { size_of_files(&entry.path()).max(MIN_ENTRY.0) };
             if is_draft || total > self.size.0 {
                 self.remove_if_unused(&entry.path());
             }
@@ -199,7 +199,7 @@ impl CacheEntry {
         let describe = |(name, _): &(PathBuf, _)| {
             let path = self.folder.join(name);
             let found = path.metadata()?;
-            let content = if found.len() > MOST_HASHED.0 {
+            let content = if found.len() > MAX_HASHED.0 {
                 Digest::of(&Stamp::of(&path, Precision::Modification))
             } else {
                 Digest::of_file(&path)?

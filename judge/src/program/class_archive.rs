@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 use super::cache::Cache;
-use super::head_start::{Aid, Demand};
 use super::manifest::{Purpose, Recipe};
+use super::reusable::{Demand, Precompiled};
 use super::sources::Sources;
 use crate::model::{Limits, text};
 
@@ -14,7 +14,7 @@ const ARCHIVE: &str = "classes.jsa";
 /// Making it takes as long as this many builds save.
 const WANTED: usize = 8;
 
-pub fn aid(wanting: &Recipe, demand: &Demand, cache: &Cache) -> Option<Aid> {
+pub fn wanted_by(wanting: &Recipe, demand: &Demand, cache: &Cache) -> Option<Precompiled> {
     let language = &wanting.language;
     let sample = language.row.self_test.as_deref().filter(|_| language.row.class_archive == Some(true))?;
     let (javac, flags) = language.compile().split_first()?;
@@ -33,5 +33,5 @@ pub fn aid(wanting: &Recipe, demand: &Demand, cache: &Cache) -> Option<Aid> {
     let arguments = |folder: &std::path::Path| {
         vec![format!("-J-XX:SharedArchiveFile={}", folder.join(ARCHIVE).display()), "-J-Xlog:cds*=off".into()]
     };
-    Some(Aid { recipe, arguments })
+    Some(Precompiled { recipe, arguments })
 }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::cache::{Cache, CacheEntry};
 use super::environment::Environment;
 use super::executable::is_executable;
-use super::head_start::HeadStart;
 use super::launcher::Launcher;
 use super::manifest::{ProgramManifest, Purpose, Recipe};
 use super::placeholders::Placeholders;
+use super::reusable::Reusable;
 use super::runnable::{Built, Program};
 use super::{go_module, retry};
 use crate::model::{Context, Error, Result, text};
@@ -34,7 +34,7 @@ pub struct Compilation<'a> {
     /// The manifest's code.
     pub recipe: &'a Recipe,
     /// Called only if the compiler has to run.
-    pub head_start: &'a dyn Fn() -> Result<HeadStart>,
+    pub reusable: &'a dyn Fn() -> Result<Reusable>,
 }
 
 /// The entry, or why the sources do not compile, and what the compiler said.
@@ -180,7 +180,7 @@ impl Compilation<'_> {
 
     /// Compiles the sources in `products`, and leaves what was built beside them.
     fn run_compiler(&self, argv: Vec<String>, products: &Path) -> Result<Outcome> {
-        let HeadStart { compiler_cache, aid } = (self.head_start)()?;
+        let Reusable { compiler_cache, precompiled } = (self.reusable)()?;
         let run = |argv, readable: &[PathBuf]| {
             let launcher = Launcher::new(argv, self.environment(), readable);
             let mut request = launcher.request(self.recipe.limits, Some(&self.recipe.language));
@@ -194,9 +194,9 @@ impl Compilation<'_> {
             request.keep.push(Keep { part: PathBuf::new(), into: products.to_owned() });
             self.sandbox.run(&request, &Data::EMPTY)
         };
-        if let Some((folder, arguments)) = aid {
+        if let Some((folder, arguments)) = precompiled {
             let outcome = run([&argv[..], &arguments].concat(), std::slice::from_ref(&folder))?;
-            // A warning that is traced through the aid would read differently without it.
+            // A warning that is traced through the precompiled file would read differently without it.
             if outcome.exit_code() == Some(0) && !diagnostics(&outcome).contains(&*folder.to_string_lossy()) {
                 return Ok(outcome);
             }

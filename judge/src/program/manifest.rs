@@ -69,11 +69,11 @@ impl Code {
 
     /// Its own sources in `languages`, as many as are worth showing. Those in `first` come first.
     pub fn own_sources(&self, languages: &Languages, first: impl Fn(&str) -> bool) -> Vec<SourceText> {
-        const MOST_BYTES: usize = 64 << 10;
+        const MAX_BYTES: usize = 64 << 10;
         let is_code = |name: &Path| languages.is_source(name) || files::is_header(name);
         let mut own: Vec<_> = self.files().filter(|(name, _, is_own)| *is_own && is_code(name)).collect();
         own.sort_by_key(|(name, ..)| !first(&name.to_string_lossy()));
-        let mut room = MOST_BYTES;
+        let mut room = MAX_BYTES;
         own.retain(|(_, text, _)| room.checked_sub(text.len() + 64).map(|left| room = left).is_some());
         let shown = |(name, code, _): (&Path, &[u8], _)| SourceText {
             file: text::visible(name.as_os_str().as_encoded_bytes()),

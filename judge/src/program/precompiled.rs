@@ -9,8 +9,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::cache::Cache;
-use super::head_start::{Aid, Demand};
 use super::manifest::{Purpose, Recipe};
+use super::reusable::{Demand, Precompiled};
 use super::sources::Sources;
 use crate::base::regex;
 use crate::language::{Language, LanguageConfig};
@@ -30,7 +30,7 @@ const STANDARD: &str = "algorithm any array bit bitset cassert cctype cfloat cha
     unordered_map unordered_set utility valarray variant vector bits/stdc++.h \
     assert.h ctype.h float.h limits.h math.h stdint.h stdio.h stdlib.h string.h time.h";
 
-pub fn aid(wanting: &Recipe, demand: &Demand, cache: &Cache) -> Option<Aid> {
+pub fn wanted_by(wanting: &Recipe, demand: &Demand, cache: &Cache) -> Option<Precompiled> {
     let Recipe { language, sources, .. } = wanting;
     let own = language.row.precompiled_header.as_deref().filter(|header| !header.is_empty())?;
     let maker = maker_of(language)?;
@@ -49,7 +49,7 @@ pub fn aid(wanting: &Recipe, demand: &Demand, cache: &Cache) -> Option<Aid> {
     let text: String = headers.iter().map(|header| format!("#include <{header}>\n")).collect();
     let sources = Sources([(HEADER.into(), text.into_bytes())].into());
     let arguments = |folder: &Path| vec!["-include".into(), folder.join(HEADER).display().to_string()];
-    Some(Aid { recipe: Recipe::new(sources, Arc::new(maker), Limits::TOOL, Purpose::WarmUp), arguments })
+    Some(Precompiled { recipe: Recipe::new(sources, Arc::new(maker), Limits::TOOL, Purpose::WarmUp), arguments })
 }
 
 /// The standard headers that `source` includes before all else but comments. The language's `own` counts if it is first.

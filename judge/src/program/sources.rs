@@ -16,9 +16,9 @@ use crate::language::Language;
 use crate::model::{ByteSize, Context, Error, Result};
 use crate::submission::kinds::is_makefile;
 
-const MOST_FILES: usize = 10_000;
+const MAX_FILES: usize = 10_000;
 const LONGEST_NAME: usize = 255;
-const MOST_BYTES: ByteSize = ByteSize::mib(64);
+const MAX_BYTES: ByteSize = ByteSize::mib(64);
 
 /// Contents by relative path.
 #[derive(Clone, Default)]
@@ -28,17 +28,13 @@ impl Sources {
     /// Reads a file or a folder. A stranger's links are left out: they could point at an answer.
     pub fn read(path: &Path, follow_links: bool, is_secret: impl Fn(&Path) -> bool) -> Result<Self> {
         let mut sources = Self::default();
-        let mut room = MOST_BYTES.0;
+        let mut room = MAX_BYTES.0;
         let mut add = |name: &Path, file: &Path| {
             let mut content = Vec::new();
             File::open(file).and_then(|file| file.take(room + 1).read_to_end(&mut content)).in_file(shown(file))?;
-            room =
-                room.checked_sub(content.len() as u64).filter(|_| sources.0.len() < MOST_FILES).ok_or_else(|| {
-                    Error::in_file(
-                        shown(path),
-                        format!("a program may have at most {MOST_FILES} files and {MOST_BYTES}"),
-                    )
-                })?;
+            room = room.checked_sub(content.len() as u64).filter(|_| sources.0.len() < MAX_FILES).ok_or_else(|| {
+                Error::in_file(shown(path), format!("a program may have at most {MAX_FILES} files and {MAX_BYTES}"))
+            })?;
             sources.0.insert(name.to_string_lossy().into_owned().into(), content);
             Ok(())
         };

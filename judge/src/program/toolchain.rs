@@ -18,7 +18,7 @@ use crate::model::{Error, Seconds, text};
 use crate::sandbox::{CancelToken, Secrets};
 
 /// A tool gets as long to answer as it would to compile, but at least this.
-const LEAST_QUERY_TIME: Duration = Duration::from_secs(10);
+const MIN_QUERY_TIME: Duration = Duration::from_secs(10);
 /// How much of what a broken tool printed is shown.
 pub const COMPLAINT_LINES: usize = 6;
 
@@ -70,7 +70,7 @@ impl Toolchains {
     }
 
     pub fn finder<'a>(&'a self, languages: &'a Languages, compile_time: Duration) -> ToolFinder<'a> {
-        ToolFinder { toolchains: self, languages, query_time: compile_time.max(LEAST_QUERY_TIME) }
+        ToolFinder { toolchains: self, languages, query_time: compile_time.max(MIN_QUERY_TIME) }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::formats::{Extent, Foreign, cargo_compete, discover, package, problem_name};
 use crate::model::Result;
 
-const MOST_DEPTH: usize = 4;
+const MAX_DEPTH: usize = 4;
 
 pub struct Listed {
     pub name: String,
@@ -55,7 +55,7 @@ impl Listing<'_> {
     }
 
     fn is_collection(&self, folder: &Path, depth: usize) -> bool {
-        if depth >= MOST_DEPTH || self.has_own_parts(folder) || self.is_known_problem(folder) {
+        if depth >= MAX_DEPTH || self.has_own_parts(folder) || self.is_known_problem(folder) {
             return false;
         } else if !cargo_compete::suites_in(folder).is_empty() {
             return true;

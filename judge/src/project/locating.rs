@@ -7,7 +7,7 @@ use crate::base::files;
 use crate::formats::{Foreign, cargo_compete, package, problem_name};
 use crate::model::{Error, Pattern, Result};
 
-const MOST_NAMES_SHOWN: usize = 20;
+const MAX_NAMES_SHOWN: usize = 20;
 
 pub struct Located {
     pub name: String,
@@ -59,7 +59,7 @@ pub fn locate(address: &str, listed: &[Listed], top: &Path) -> Result<Vec<Locate
 }
 
 pub fn some_names(listed: &[Listed]) -> String {
-    let names: Vec<_> = listed.iter().take(MOST_NAMES_SHOWN).map(|problem| problem.name.as_str()).collect();
+    let names: Vec<_> = listed.iter().take(MAX_NAMES_SHOWN).map(|problem| problem.name.as_str()).collect();
     match listed.len() - names.len() {
         0 => names.join(", "),
         more => format!("{} and {more} more", names.join(", ")),

@@ -9,7 +9,7 @@ use crate::model::text::visible;
 use crate::model::{ChangeKind, Judgement, Results, Severity};
 
 /// The runner shows no more errors than this for one step.
-const MOST_ANNOTATIONS: usize = 10;
+const MAX_ANNOTATIONS: usize = 10;
 
 pub fn is_running() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
@@ -35,7 +35,7 @@ pub fn annotations(results: &Results) -> String {
     let broken = results.results.iter().filter(|judgement| judgement.broken.is_some() && !judgement.carried_over);
     let faults = data_errors.chain(broken.map(|judgement| (&judgement.problem, &judgement.message)));
     let mut errors: Vec<_> = faults
-        .take(MOST_ANNOTATIONS)
+        .take(MAX_ANNOTATIONS)
         .map(|(problem, message)| error(Place::named_in(message), &visible(problem), &visible(message)))
         .collect();
     if let Some(comparison) = &results.baseline {
@@ -43,7 +43,7 @@ pub fn annotations(results: &Results) -> String {
         let is_broken =
             |problem: &String| results.results.iter().any(|it| it.problem == *problem && it.broken.is_some());
         let regressions = comparison.changes.iter().filter(|it| it.kind.is_regression() && !is_broken(&it.problem));
-        errors.extend(regressions.take(MOST_ANNOTATIONS).map(|change| {
+        errors.extend(regressions.take(MAX_ANNOTATIONS).map(|change| {
             let title = match change.kind {
                 ChangeKind::NewFailure => "New failure",
                 ChangeKind::LostPoints => "Lost points",
@@ -56,9 +56,9 @@ pub fn annotations(results: &Results) -> String {
     } else {
         let failures = results.results.iter().filter(|it| !it.is_as_expected() && it.broken.is_none());
         let annotation = |it| error(Place::of(it), &plain::title(it), &plain::failure(it));
-        errors.extend(failures.take(MOST_ANNOTATIONS).map(annotation));
+        errors.extend(failures.take(MAX_ANNOTATIONS).map(annotation));
     }
-    errors.truncate(MOST_ANNOTATIONS);
+    errors.truncate(MAX_ANNOTATIONS);
     errors.concat()
 }
 

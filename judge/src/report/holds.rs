@@ -53,7 +53,7 @@ fn explanation_with(judgement: &Judgement, hold: &Hold, codes: &str) -> String {
             format!("keep the score with {flag}, or choose a `file` or give a score under `set` in --adjust")
         }
         HoldCause::Changed => format!("run the same command again or, if that file does not matter, add {flag}"),
-        HoldCause::Machine => format!("mend that and grade again or, if the mistake is the students' own, add {flag}"),
+        HoldCause::Machine => format!("fix that and grade again or, if the mistake is the students' own, add {flag}"),
         HoldCause::Lateness => format!("or take nothing off with {flag}"),
     };
     format!("held: {}; {advice}", visible(&hold.reason))

@@ -11,7 +11,7 @@ use super::migrations;
 use crate::base::files::decoded;
 use crate::model::{ByteSize, Context, Error, RESULTS_FORMAT, Result, Results};
 
-const MOST_BYTES: ByteSize = ByteSize::mib(1024);
+const MAX_BYTES: ByteSize = ByteSize::mib(1024);
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     serde_json::to_writer(&mut *out, results)?;
@@ -26,15 +26,15 @@ pub fn read(path: &Path) -> Result<Results> {
         unmatched_hidden: Option<IgnoredAny>,
     }
 
-    let too_large = || Error::in_file(path, format!("larger than {MOST_BYTES}, the most for a results file"));
+    let too_large = || Error::in_file(path, format!("larger than {MAX_BYTES}, the most for a results file"));
     let file = File::open(path)
         .map_err(|cause| format!("{cause}; name a file written by `--report FILE.json`"))
         .in_file(path)?;
-    if file.metadata().in_file(path)?.len() > MOST_BYTES.0 {
+    if file.metadata().in_file(path)?.len() > MAX_BYTES.0 {
         return Err(too_large());
     }
     let mut text = Vec::new();
-    if decoded(file).take(MOST_BYTES.0 + 1).read_to_end(&mut text).in_file(path)? as u64 > MOST_BYTES.0 {
+    if decoded(file).take(MAX_BYTES.0 + 1).read_to_end(&mut text).in_file(path)? as u64 > MAX_BYTES.0 {
         return Err(too_large());
     }
 

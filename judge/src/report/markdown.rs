@@ -10,8 +10,8 @@ use crate::model::text::{clipped, counted, visible};
 use crate::model::{ByteSize, Change, ChangeKind, Counterexample, Judgement, Results, Seconds, Severity, Verdict};
 
 /// A GitHub comment holds 65,536 characters; a job summary, more.
-const MOST_BYTES: usize = 60_000;
-const MOST_CHANGES: usize = 20;
+const MAX_BYTES: usize = 60_000;
+const MAX_CHANGES: usize = 20;
 /// A finding ends with its fix, so it is seldom cut.
 const MAX_FINDING_WIDTH: usize = 1000;
 const EXPLAINED_FAILURES: usize = 3;
@@ -27,21 +27,21 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         let advice = format!("Likely cause: {} Fix: {}", failure.likely_cause(), failure.fix());
         format!("**Common failure**\n\n{}", block("text", &[failure.headline(), failure.example, advice].join("\n")))
     });
-    add_within(&mut document, MOST_BYTES / 8, alike, "common failure");
+    add_within(&mut document, MAX_BYTES / 8, alike, "common failure");
     let changes = results.baseline.iter().flat_map(|comparison| comparison.by_kind()).map(|(kind, changes)| {
-        let listed = changes.iter().take(MOST_CHANGES).map(|change| {
+        let listed = changes.iter().take(MAX_CHANGES).map(|change| {
             let source = sources.get(&(change.submission.as_str(), change.problem.as_str()));
             let submission = source.map_or(change.submission.clone(), |judgement| program(judgement).to_owned());
             format!("- {}: {}\n", code(&Change { submission, ..change.clone() }.place()), change.summary())
         });
-        let rest = changes.len().checked_sub(MOST_CHANGES + 1).map(|rest| format!("- and {} more\n", rest + 1));
+        let rest = changes.len().checked_sub(MAX_CHANGES + 1).map(|rest| format!("- and {} more\n", rest + 1));
         let (title, list) = (format!("{} ({})", kind.heading(), changes.len()), listed.chain(rest).collect::<String>());
         match kind {
             ChangeKind::NewCase | ChangeKind::RemovedCase => format!("{}{list}{END_OF_FOLD}", fold(&title)),
             _ => format!("**{title}**\n\n{list}\n"),
         }
     });
-    add_within(&mut document, MOST_BYTES / 4, changes, "list of changes");
+    add_within(&mut document, MAX_BYTES / 4, changes, "list of changes");
 
     let score_changes = super::summary::findings(&results.results);
     let held = holds::findings(&results.results);
@@ -53,7 +53,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
         .map(|finding| {
             format!("- {}: {}\n", finding.severity.word(), code_within(&plain::finding(finding), MAX_FINDING_WIDTH))
         });
-    add_within(&mut document, MOST_BYTES / 3, findings, "finding");
+    add_within(&mut document, MAX_BYTES / 3, findings, "finding");
 
     let regressions = results.baseline.iter().flat_map(|all| &all.changes).filter(|change| change.kind.is_regression());
     let regressed: HashSet<_> = regressions.map(|change| (&change.submission, &change.problem)).collect();
@@ -71,16 +71,16 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     }
     if !urgent.is_empty() {
         document += TABLE_HEAD;
-        add_within(&mut document, MOST_BYTES / 2, urgent.iter().copied().map(row), "result");
+        add_within(&mut document, MAX_BYTES / 2, urgent.iter().copied().map(row), "result");
         let failures = urgent
             .into_iter()
             .filter(|it| !it.is_as_expected() && (it.grade.held.is_none() || it.verdict.is_failure()));
-        add_within(&mut document, MOST_BYTES * 4 / 5, failures.map(failure), "failure");
+        add_within(&mut document, MAX_BYTES * 4 / 5, failures.map(failure), "failure");
     }
     for (folded, what) in [(known, "failed before too"), (passed, as_expected(results))] {
         if !folded.is_empty() {
             document += &format!("\n{}{}", fold(&format!("{} {what}", folded.len())), TABLE_HEAD.trim_start());
-            add_within(&mut document, MOST_BYTES, folded.into_iter().map(row), "result");
+            add_within(&mut document, MAX_BYTES, folded.into_iter().map(row), "result");
             document += END_OF_FOLD;
         }
     }

@@ -29,7 +29,7 @@ const SYSTEM: &[&str] = &[
 pub const USER_NAME: &str = "judge";
 
 /// The kernel's own bound on symbolic links in one path.
-const MOST_LINKS: u32 = 40;
+const MAX_LINKS: u32 = 40;
 
 /// Paths that stay unreadable even inside a granted folder.
 #[derive(Debug, Clone, Default)]
@@ -101,7 +101,7 @@ impl Access {
     pub fn new(paths: &[PathBuf], secrets: &Secrets) -> Self {
         let mut grants = BTreeSet::new();
         for path in SYSTEM.iter().map(Path::new).chain(paths.iter().map(PathBuf::as_path)) {
-            let real = follow_links(PathBuf::from("/"), path, MOST_LINKS, &mut grants);
+            let real = follow_links(PathBuf::from("/"), path, MAX_LINKS, &mut grants);
             if let Some(real) = real.filter(|real| !secrets.forbids(real)) {
                 grant_around_secrets(real, secrets, &mut grants);
             }

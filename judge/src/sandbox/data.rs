@@ -30,7 +30,7 @@ impl Drop for RemoveOnDrop {
 impl Data {
     pub const EMPTY: Self = Self::Bytes(Vec::new());
     /// Longer data belongs in a file.
-    pub const MOST_IN_MEMORY: usize = 64 << 10;
+    pub const MAX_IN_MEMORY: usize = 64 << 10;
 
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self::File { path: path.into(), owner: None }

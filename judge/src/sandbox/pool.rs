@@ -125,8 +125,8 @@ impl Sandbox {
     /// Takes all of `source`, into a temporary file if it is long.
     pub fn store(&self, mut source: impl Read) -> io::Result<Data> {
         let mut start = Vec::new();
-        source.by_ref().take(Data::MOST_IN_MEMORY as u64).read_to_end(&mut start)?;
-        if start.len() < Data::MOST_IN_MEMORY {
+        source.by_ref().take(Data::MAX_IN_MEMORY as u64).read_to_end(&mut start)?;
+        if start.len() < Data::MAX_IN_MEMORY {
             return Ok(Data::Bytes(start));
         }
         let path = self.pool.work_dir.fresh_path();

@@ -11,9 +11,9 @@ use crate::sandbox::Data;
 
 /// What one student may cost.
 const PLAN: Plan = Plan { seed: 1, runs: Some(400), duration: Some(Duration::from_secs(30)) };
-const PATIENCE: Duration = Duration::from_secs(15);
+const SHRINK_TIME: Duration = Duration::from_secs(15);
 /// A longer input teaches little, and is not worth trying on others.
-const MOST_BYTES: usize = 16 << 10;
+const MAX_BYTES: usize = 16 << 10;
 
 /// For one problem, the shortest first.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Collection(Vec<(Vec<u8>, Counterexample)>);
 
 impl Collection {
     pub fn add(&mut self, input: Vec<u8>, found: Counterexample) {
-        let is_worthwhile = input.len() <= MOST_BYTES && found.shrinking != Shrinking::Flaky;
+        let is_worthwhile = input.len() <= MAX_BYTES && found.shrinking != Shrinking::Flaky;
         if is_worthwhile && self.0.iter().all(|(known, _)| *known != input) {
             self.0.insert(self.0.partition_point(|(known, _)| known.len() <= input.len()), (input, found));
         }
@@ -34,7 +34,7 @@ impl Collection {
         submission: &Program,
         watcher: &Watcher,
     ) -> Result<Option<(Vec<u8>, Counterexample)>> {
-        let reducer = Reducer { harness, submission, watcher, patience: PATIENCE };
+        let reducer = Reducer { harness, submission, watcher, shrink_time: SHRINK_TIME };
         let known = harness.engine.first(self.0.iter(), |(input, found)| {
             match harness.attempt(submission, harness.loaded.limits, Data::Bytes(input.clone())) {
                 Ok(Tried::Failed(failure)) => Some(Ok((failure, input, found))),
@@ -46,8 +46,8 @@ impl Collection {
             let shrinking = if reducer.repeats(&failure)? { found.shrinking } else { Shrinking::Flaky };
             return Ok(Some((input.clone(), reducer.describe(&Reduced { failure, shrinking }, found.origin.clone()))));
         }
-        Ok(match stress(harness, submission, Start::Search(PLAN), PATIENCE, watcher)? {
-            Outcome::Found(found, failure) => Some((failure.input.start(MOST_BYTES + 1).unwrap_or_default(), found)),
+        Ok(match stress(harness, submission, Start::Search(PLAN), SHRINK_TIME, watcher)? {
+            Outcome::Found(found, failure) => Some((failure.input.start(MAX_BYTES + 1).unwrap_or_default(), found)),
             Outcome::Survived(_) => None,
         })
     }

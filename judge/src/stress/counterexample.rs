@@ -26,22 +26,22 @@ pub enum Outcome {
     Survived(String),
 }
 
-/// Shrinks for at most `patience` from each start. If that gets stuck early, another generated
+/// Shrinks for at most `shrink_time` from each start. If that gets stuck early, another generated
 /// input may lead further, so up to two more are tried.
 pub fn stress(
     harness: &StressHarness,
     submission: &Program,
     start: Start,
-    patience: Duration,
+    shrink_time: Duration,
     watcher: &Watcher,
 ) -> Result<Outcome> {
-    let mut best = find_and_shrink(harness, submission, start, patience, watcher)?;
+    let mut best = find_and_shrink(harness, submission, start, shrink_time, watcher)?;
     let Start::Search(plan) = start else { return Ok(best) };
     for restart in 1..=2 {
         let Some(smallest) = best.fully_shrunk().filter(|input| shrink::has_many_records(input.clone())) else { break };
         let plan = Plan { seed: plan.seed ^ (restart << 62), ..plan };
         // A fault met on the way must not lose what is already found.
-        let Ok(other) = find_and_shrink(harness, submission, Start::Search(plan), patience, watcher) else { break };
+        let Ok(other) = find_and_shrink(harness, submission, Start::Search(plan), shrink_time, watcher) else { break };
         if other.fully_shrunk().is_some_and(|input| input.len() < smallest.len()) {
             best = other;
         }
@@ -52,7 +52,7 @@ pub fn stress(
 impl Outcome {
     fn fully_shrunk(&self) -> Option<Vec<u8>> {
         let Self::Found(found, failure) = self else { return None };
-        failure.input.start(Data::MOST_IN_MEMORY).ok().filter(|_| found.shrinking == Shrinking::Finished)
+        failure.input.start(Data::MAX_IN_MEMORY).ok().filter(|_| found.shrinking == Shrinking::Finished)
     }
 }
 
@@ -60,7 +60,7 @@ fn find_and_shrink(
     harness: &StressHarness,
     submission: &Program,
     start: Start,
-    patience: Duration,
+    shrink_time: Duration,
     watcher: &Watcher,
 ) -> Result<Outcome> {
     let (failure, origin) = match start {
@@ -87,7 +87,7 @@ fn find_and_shrink(
             }
         }
     };
-    let reducer = Reducer { harness, submission, watcher, patience };
+    let reducer = Reducer { harness, submission, watcher, shrink_time };
     let starts_hidden = match start {
         Start::Case(case) => case.hidden,
         Start::Search(_) => harness.is_hidden(&failure.input),

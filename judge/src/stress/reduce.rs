@@ -11,8 +11,8 @@ use crate::model::{
 use crate::program::Program;
 use crate::sandbox::Data;
 
-const MOST_CANDIDATES: usize = 20_000;
-const MOST_INPUT: ByteSize = ByteSize::mib(16);
+const MAX_CANDIDATES: usize = 20_000;
+const MAX_INPUT: ByteSize = ByteSize::mib(16);
 /// A failure must come back this many times in a row.
 const CONFIRMATIONS: usize = 4;
 const SHORTEST_LIMIT: Duration = Duration::from_millis(50);
@@ -22,7 +22,7 @@ pub struct Reducer<'a> {
     pub harness: &'a StressHarness<'a>,
     pub submission: &'a Program,
     pub watcher: &'a Watcher<'a>,
-    pub patience: Duration,
+    pub shrink_time: Duration,
 }
 
 pub struct Reduced {
@@ -42,7 +42,7 @@ impl Reducer<'_> {
         }
         let (best, is_finished) = match failure.result.verdict {
             Verdict::TimeLimit => self.shrink_timeout(failure)?,
-            _ => self.shrink(failure, self.harness.loaded.limits, Instant::now() + self.patience)?,
+            _ => self.shrink(failure, self.harness.loaded.limits, Instant::now() + self.shrink_time)?,
         };
         if !self.repeats(&best)? {
             return done(best, Shrinking::Flaky);
@@ -52,12 +52,12 @@ impl Reducer<'_> {
 
     /// The smallest failure under `limits`, and whether no step was left to try.
     fn shrink(&self, failure: Box<Failure>, limits: Limits, deadline: Instant) -> Result<(Box<Failure>, bool)> {
-        let input = failure.input.start(MOST_INPUT.0 as usize + 1).cannot("read the failing input")?;
-        if input.len() as u64 > MOST_INPUT.0 {
+        let input = failure.input.start(MAX_INPUT.0 as usize + 1).cannot("read the failing input")?;
+        if input.len() as u64 > MAX_INPUT.0 {
             return Ok((failure, false));
         }
         let mut oracle = Judged { reducer: self, best: failure, limits, deadline, error: None };
-        let is_finished = shrink::shrink(input, MOST_CANDIDATES, &mut oracle);
+        let is_finished = shrink::shrink(input, MAX_CANDIDATES, &mut oracle);
         oracle.error.map_or(Ok((oracle.best, is_finished)), Err)
     }
 
@@ -68,7 +68,7 @@ impl Reducer<'_> {
         let short = Limits { time: (real.time / 10).max(SHORTEST_LIMIT), ..real };
         // Under the real limit it would shrink to the very edge, where the failure no longer repeats.
         let long = Limits { time: real.time.mul_f64(1.5), ..real };
-        let (hasty, is_finished) = self.shrink(failure.clone(), short, started + self.patience / 2)?;
+        let (hasty, is_finished) = self.shrink(failure.clone(), short, started + self.shrink_time / 2)?;
         let is_confirmed = match self.harness.attempt(self.submission, long, hasty.input.clone()) {
             Ok(Tried::Failed(again)) => are_alike(&again.result, &failure.result),
             Ok(_) | Err(Error::Interrupted) => false,
@@ -79,7 +79,7 @@ impl Reducer<'_> {
         let (mut best, is_finished) = if is_confirmed && is_finished {
             (hasty, true)
         } else {
-            self.shrink(if is_confirmed { hasty } else { failure }, long, started + self.patience)?
+            self.shrink(if is_confirmed { hasty } else { failure }, long, started + self.shrink_time)?
         };
         best.result.message = message;
         Ok((best, is_finished))
@@ -104,7 +104,7 @@ impl Reducer<'_> {
     }
 
     pub fn describe(&self, reduced: &Reduced, origin: String) -> Counterexample {
-        let shown = |data: &Data| text::head(&data.start(Data::MOST_IN_MEMORY).unwrap_or_default(), SHOWN_LINES);
+        let shown = |data: &Data| text::head(&data.start(Data::MAX_IN_MEMORY).unwrap_or_default(), SHOWN_LINES);
         let Failure { input, answer, result } = &*reduced.failure;
         // Another run gives the whole output, but a flaky submission's might be the right one.
         let whole =

@@ -6,7 +6,7 @@ use super::shrink::dimensions::{drop_counted, repeat_counted};
 use super::shrink::document::{Document, Edit, Edits, Token, is_number};
 
 /// A structural edit is picked among this many of the likeliest.
-const MOST_CHOICES: usize = 24;
+const MAX_CHOICES: usize = 24;
 
 pub fn varied(input: &[u8], random: &mut Rng) -> Vec<u8> {
     (0..random.usize(1..=2)).fold(input.to_vec(), |bytes, _| {
@@ -16,7 +16,7 @@ pub fn varied(input: &[u8], random: &mut Rng) -> Vec<u8> {
 }
 
 fn edit(document: &Document, random: &mut Rng) -> Option<Edit> {
-    let one_of = |edits: Edits, random: &mut Rng| random.choice(edits.take(MOST_CHOICES).collect::<Vec<_>>());
+    let one_of = |edits: Edits, random: &mut Rng| random.choice(edits.take(MAX_CHOICES).collect::<Vec<_>>());
     match random.u8(..10) {
         0 | 1 => one_of(repeat_counted(document), random),
         2 => one_of(drop_counted(document), random),

@@ -20,9 +20,9 @@ use crate::model::text::visible;
 use crate::model::{ByteSize, Context, Result};
 
 /// The limits of one student's upload. They are no higher than a build's, so an accepted upload can be built.
-pub const MOST_BYTES: ByteSize = ByteSize::mib(64);
-pub const MOST_ENTRIES: usize = 10_000;
-pub const MOST_DEPTH: usize = 32;
+pub const MAX_BYTES: ByteSize = ByteSize::mib(64);
+pub const MAX_ENTRIES: usize = 10_000;
+pub const MAX_DEPTH: usize = 32;
 
 pub trait Stream: Read + Seek {}
 impl<T: Read + Seek> Stream for T {}
@@ -72,13 +72,13 @@ impl Item {
     pub fn read(&self) -> Result<Vec<u8>, String> {
         let mut bytes = Vec::new();
         let mut read = |reader: &mut dyn Read| {
-            reader.take(MOST_BYTES.0 + 1).read_to_end(&mut bytes).map_err(|cause| cause.to_string())
+            reader.take(MAX_BYTES.0 + 1).read_to_end(&mut bytes).map_err(|cause| cause.to_string())
         };
-        let too_large = || format!("larger than {MOST_BYTES}");
+        let too_large = || format!("larger than {MAX_BYTES}");
         let count = match &self.content {
             Content::Bytes(bytes) => return Ok(bytes.to_vec()),
             Content::File(path) => read(&mut File::open(path).map_err(|cause| cause.to_string())?)?,
-            Content::Zipped { size, .. } if *size > MOST_BYTES.0 => return Err(too_large()),
+            Content::Zipped { size, .. } if *size > MAX_BYTES.0 => return Err(too_large()),
             Content::Zipped { zip, index, size, .. } => {
                 let count = read(&mut zip.borrow_mut().content(*index)?.take(size + 1))?;
                 if count as u64 != *size {
@@ -89,7 +89,7 @@ impl Item {
             Content::Unread(cause) | Content::Forbidden(cause) => return Err(cause.clone()),
             Content::Folder | Content::Repository(_) => return Err("it is a folder".into()),
         };
-        if count as u64 > MOST_BYTES.0 { Err(too_large()) } else { Ok(bytes) }
+        if count as u64 > MAX_BYTES.0 { Err(too_large()) } else { Ok(bytes) }
     }
 }
 
@@ -129,7 +129,7 @@ pub fn entry_count_bound(zip: &[u8]) -> usize {
 }
 
 fn of_zip(zip: Zip<Box<dyn Stream>>, settings: &Settings) -> Result<Vec<Item>, String> {
-    let options = Options { encoding: settings.encoding, most_depth: MOST_DEPTH, ..Options::default() };
+    let options = Options { encoding: settings.encoding, most_depth: MAX_DEPTH, ..Options::default() };
     let (count, zip) = (zip.count(), Rc::new(RefCell::new(zip)));
     let item = |index| {
         let mut entry = zip.borrow().entry(index, options)?;
@@ -181,13 +181,13 @@ fn of_folder(root: &Path, settings: &Settings) -> Vec<Item> {
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
         let is_excluded = (settings.is_excluded)(path);
         let content = match is_folder {
-            true if entry.depth() >= MOST_DEPTH => Content::Unread(format!("is nested {MOST_DEPTH} folders deep")),
+            true if entry.depth() >= MAX_DEPTH => Content::Unread(format!("is nested {MAX_DEPTH} folders deep")),
             true => Content::Folder,
             false if entry.file_type().is_file() => Content::File(path.to_owned()),
             false => Content::Unread("is a symbolic link or a special file, which is never opened".into()),
         };
         if is_folder
-            && (is_excluded || entry.depth() >= MOST_DEPTH || is_skipped_folder(&entry.file_name().to_string_lossy()))
+            && (is_excluded || entry.depth() >= MAX_DEPTH || is_skipped_folder(&entry.file_name().to_string_lossy()))
         {
             walk.skip_current_dir();
         }

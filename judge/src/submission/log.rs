@@ -27,7 +27,7 @@ impl FindingLog {
 
 /// The first few of `paths`, and how many more there are.
 pub fn listed(paths: &[impl AsRef<str>]) -> String {
-    const MOST: usize = 20;
-    let first = paths.iter().take(MOST).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if paths.len() > MOST { format!("{first} and {} more", paths.len() - MOST) } else { first }
+    const MAX: usize = 20;
+    let first = paths.iter().take(MAX).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if paths.len() > MAX { format!("{first} and {} more", paths.len() - MAX) } else { first }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::choice;
 use super::declared::Finder;
 use super::kinds::{Kind, is_makefile};
-use super::listing::{Content, Item, MOST_BYTES};
+use super::listing::{Content, Item, MAX_BYTES};
 use super::log::{FindingLog, listed};
 use super::plan::{self, Plan};
 use super::settings::Settings;
@@ -181,12 +181,12 @@ impl<'a> Selector<'a, '_> {
             .graded
             .get(problem)
             .is_some_and(|wanted| wanted.included.iter().any(|name| is_makefile(name)));
-        let (mut files, mut room) = (BTreeMap::new(), MOST_BYTES.0);
+        let (mut files, mut room) = (BTreeMap::new(), MAX_BYTES.0);
         for (name, file) in all {
             let read = match room.checked_sub(file.size()) {
                 _ if has_makefile && is_makefile(name) && !name.contains('/') => Err("the problem has its own".into()),
                 Some(_) => file.read(),
-                None => Err(format!("a program's files may come to at most {MOST_BYTES}")),
+                None => Err(format!("a program's files may come to at most {MAX_BYTES}")),
             };
             match read {
                 // `make` could take it to be up to date, and it may not be built from these sources.

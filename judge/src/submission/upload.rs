@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use super::kinds::{Kind, PROJECT_FILES, generated_part_of, name_of};
 use super::legacy_names;
-use super::listing::{self, Content, Item, MOST_BYTES, MOST_DEPTH, MOST_ENTRIES};
+use super::listing::{self, Content, Item, MAX_BYTES, MAX_DEPTH, MAX_ENTRIES};
 use super::log::listed;
 use super::settings::Settings;
 use super::source_file::SourceFile;
 use crate::base::archive::BY_HAND;
 use crate::model::text::visible;
 
-const MOST_NESTING: usize = 4;
+const MAX_NESTING: usize = 4;
 /// Each costs a search of all the code.
 const MAX_LEGACY_NAMES_CHECKED: usize = 100;
 
@@ -142,8 +142,8 @@ impl Upload {
 
     /// A zip counts as a folder of its name.
     fn add_zip(&mut self, path: String, bytes: Vec<u8>, nesting: usize, settings: &Settings) -> Result<(), String> {
-        if nesting > MOST_NESTING {
-            return Err(format!("{path}: zips may be nested at most {MOST_NESTING} deep"));
+        if nesting > MAX_NESTING {
+            return Err(format!("{path}: zips may be nested at most {MAX_NESTING} deep"));
         }
         let (before, most_entries) = (self.entries, listing::entry_count_bound(&bytes));
         self.count(&path, most_entries, 0)?;
@@ -170,12 +170,12 @@ impl Upload {
 
     fn count(&mut self, path: &str, entries: usize, bytes: u64) -> Result<(), String> {
         (self.entries, self.bytes) = (self.entries + entries, self.bytes.saturating_add(bytes));
-        if self.bytes > MOST_BYTES.0 {
-            Err(format!("with {path} it unpacks to more than {MOST_BYTES}; {BY_HAND}"))
-        } else if self.entries > MOST_ENTRIES {
-            Err(format!("with {path} it has more than {MOST_ENTRIES} files; remove what is not source code"))
-        } else if path.matches('/').count() >= MOST_DEPTH {
-            Err(format!("{path} is nested more than {MOST_DEPTH} folders deep"))
+        if self.bytes > MAX_BYTES.0 {
+            Err(format!("with {path} it unpacks to more than {MAX_BYTES}; {BY_HAND}"))
+        } else if self.entries > MAX_ENTRIES {
+            Err(format!("with {path} it has more than {MAX_ENTRIES} files; remove what is not source code"))
+        } else if path.matches('/').count() >= MAX_DEPTH {
+            Err(format!("{path} is nested more than {MAX_DEPTH} folders deep"))
         } else {
             Ok(())
         }

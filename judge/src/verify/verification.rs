@@ -36,7 +36,7 @@ impl<'a> Verification<'a> {
         let reference = Solution {
             label: "accepted".into(),
             requirements: vec![Requirement::Verdict(vec![Verdict::Accepted])],
-            is_fast_on: Some(None),
+            timed_cases: Some(None),
             ..Solution::default()
         };
         let mut runnable = Vec::new();

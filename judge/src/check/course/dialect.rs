@@ -9,7 +9,7 @@ use super::fault::{Fault, quoted};
 
 const LONGEST_PATTERN: usize = 64 << 10;
 /// Only a pattern with a look-around or a back-reference takes such steps.
-const MOST_STEPS: usize = 10_000_000;
+const MAX_STEPS: usize = 10_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -27,7 +27,7 @@ pub fn search(pattern: &str, dialect: Dialect, text: &str) -> Result<Option<Faul
     if pattern.len() > LONGEST_PATTERN {
         return Err(format!("the pattern is longer than {LONGEST_PATTERN} bytes; shorten it"));
     }
-    let regex = RegexBuilder::new(&translated(pattern, dialect)).backtrack_limit(MOST_STEPS).build();
+    let regex = RegexBuilder::new(&translated(pattern, dialect)).backtrack_limit(MAX_STEPS).build();
     let regex = regex.map_err(|cause| format!("{} is not a pattern: {cause}; correct it", quoted(pattern)))?;
     let is_found =
         regex.is_match(text).map_err(|_| format!("the pattern {} takes too long; simplify it", quoted(pattern)))?;

@@ -14,12 +14,12 @@ use super::whole;
 use crate::model::{ByteSize, CompareMode, CourseMode, Verdict};
 
 /// The output is held whole.
-const MOST_OUTPUT: ByteSize = ByteSize::mib(32);
+const MAX_OUTPUT: ByteSize = ByteSize::mib(32);
 
 /// An answer that the system could not use is an error.
 pub fn compare(mode: CourseMode, output: &dyn Text, answer: &dyn Text) -> io::Result<CheckResult> {
-    if text::length(output)? > MOST_OUTPUT.0 {
-        return Ok(CheckResult::new(Verdict::OutputLimit, format!("printed more than the limit of {MOST_OUTPUT}")));
+    if text::length(output)? > MAX_OUTPUT.0 {
+        return Ok(CheckResult::new(Verdict::OutputLimit, format!("printed more than the limit of {MAX_OUTPUT}")));
     }
     let whole_text = |text| Ok::<_, io::Error>(String::from_utf8_lossy(&text::start(text, usize::MAX)?).into_owned());
     let (printed, wanted) = (whole_text(output)?, whole_text(answer)?);

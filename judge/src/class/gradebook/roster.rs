@@ -7,7 +7,7 @@ use super::sheet::SheetRow;
 use crate::model::Student;
 
 /// Longer names are only matched in their own order.
-const MOST_WORDS: usize = 8;
+const MAX_WORDS: usize = 8;
 
 type Rows = BTreeSet<usize>;
 
@@ -52,7 +52,7 @@ pub fn id_key(id: &str) -> String {
 pub fn name_keys<'a>(parts: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut words: Vec<_> =
         parts.flat_map(|part| part.split([' ', ','])).map(letters).filter(|word| !word.is_empty()).collect();
-    let count = if words.len() > MOST_WORDS { 1 } else { words.len() };
+    let count = if words.len() > MAX_WORDS { 1 } else { words.len() };
     let rotated = |_| {
         let key = words.concat();
         words.rotate_left(1);

@@ -9,9 +9,9 @@ use std::path::Path;
 use csv_core::{ReadFieldResult, ReaderBuilder};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
-const MOST_MIB: u64 = 8;
+const MAX_MIB: u64 = 8;
 /// How far down the header is looked for.
-const MOST_TITLE_ROWS: usize = 20;
+const MAX_TITLE_ROWS: usize = 20;
 
 pub struct Sheet {
     bytes: Vec<u8>,
@@ -68,9 +68,9 @@ impl Sheet {
     /// Reads a file that a spreadsheet saved.
     pub fn open(path: &Path, encoding: &'static Encoding) -> Result<Self, String> {
         let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take((MOST_MIB << 20) + 1).read_to_end(&mut bytes));
-        if read.map_err(|cause| cause.to_string())? as u64 > MOST_MIB << 20 {
-            return Err(format!("it may have at most {MOST_MIB} MiB; export fewer columns"));
+        let read = File::open(path).and_then(|file| file.take((MAX_MIB << 20) + 1).read_to_end(&mut bytes));
+        if read.map_err(|cause| cause.to_string())? as u64 > MAX_MIB << 20 {
+            return Err(format!("it may have at most {MAX_MIB} MiB; export fewer columns"));
         }
         Self::decode(bytes, encoding)
     }
@@ -86,7 +86,7 @@ impl Sheet {
     /// The separator, the header and the rows below it. The header is the early row with the greatest `likeness`.
     pub fn table<L: Ord>(&self, likeness: impl Fn(&SheetRow) -> L) -> Result<(u8, SheetRow, Vec<SheetRow>), String> {
         let candidates = [b',', b';', b'\t'].into_iter().flat_map(|separator| {
-            self.rows(separator).take(MOST_TITLE_ROWS + 1).map(move |candidate| (separator, candidate))
+            self.rows(separator).take(MAX_TITLE_ROWS + 1).map(move |candidate| (separator, candidate))
         });
         let likeness = |candidate: &SheetRow| {
             let filled = candidate.texts().filter(|cell| !cell.is_empty()).count();

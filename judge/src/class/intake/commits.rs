@@ -13,7 +13,7 @@ use crate::model::Moment;
 use crate::program::query;
 use crate::sandbox::CancelToken;
 
-const MOST_TIME: Duration = Duration::from_secs(10);
+const MAX_TIME: Duration = Duration::from_secs(10);
 
 /// `git` is a clone's `.git` folder. Commits by a platform's bots do not count.
 pub fn last_time(git: &Path, scratch: &Path, cancel: &CancelToken) -> Option<Moment> {
@@ -25,7 +25,7 @@ pub fn last_time(git: &Path, scratch: &Path, cancel: &CancelToken) -> Option<Mom
     command.env_clear().envs(std::env::vars_os().filter(|(name, _)| name == "PATH")).current_dir(&own);
     command.env("GIT_DIR", &own).env("GIT_OBJECT_DIRECTORY", git.join("objects")).env("GIT_CONFIG_NOSYSTEM", "1");
     command.args(["log", "--max-count=30", "--format=%cI %<(60,trunc)%an", &head(git)?, "--"]);
-    let printed = String::from_utf8_lossy(&query::run(&mut command, MOST_TIME, cancel).ok()??.stdout).into_owned();
+    let printed = String::from_utf8_lossy(&query::run(&mut command, MAX_TIME, cancel).ok()??.stdout).into_owned();
     let is_bot = |author: &str| author.ends_with("[bot]") || author.eq_ignore_ascii_case("github-actions");
     let mut commits = printed.lines().filter_map(|line| line.trim().split_once(' '));
     commits.find(|(_, author)| !is_bot(author))?.0.parse().ok()

@@ -13,7 +13,7 @@ use crate::model::{Result, Severity, Student};
 use crate::problem::beside_problem;
 use crate::submission::Settings;
 use crate::submission::kinds::{Kind, is_among, is_made_by_tool, stem_of};
-use crate::submission::listing::{self, Content, FolderEntries, Item, MOST_DEPTH, MOST_ENTRIES, is_folder};
+use crate::submission::listing::{self, Content, FolderEntries, Item, MAX_DEPTH, MAX_ENTRIES, is_folder};
 use crate::submission::log::{FindingLog, listed};
 
 /// Adds to the hand-ins what a platform's own files say about them.
@@ -101,7 +101,7 @@ pub fn sort(
 ) -> Result<(&'static str, Vec<Handin>)> {
     let (mut folder, mut unowned) = (files::name_of(download), Vec::new());
     let mut level = entries_of(items, log);
-    for _ in 0..MOST_DEPTH {
+    for _ in 0..MAX_DEPTH {
         if is_by_problem(&level, settings) {
             break;
         }
@@ -217,7 +217,7 @@ fn wrapper_in(level: &FolderEntries, settings: &Settings) -> Option<(String, Vec
     let inside = match &items[..] {
         _ if is_folder(items) => items.clone(),
         [zip] if settings.kind_of(name) == Kind::Zip => {
-            let bytes = zip.read().ok().filter(|bytes| listing::entry_count_bound(bytes) <= MOST_ENTRIES)?;
+            let bytes = zip.read().ok().filter(|bytes| listing::entry_count_bound(bytes) <= MAX_ENTRIES)?;
             listing::of_inner_zip(bytes, settings).ok()?
         }
         _ => return None,

@@ -30,7 +30,7 @@ pub fn take_explanations<'a>(build: &mut BuildSummary, results: impl Iterator<It
 }
 
 /// If no test compiles, the judgement becomes an ordinary CE.
-pub fn settle_compile_errors(judgement: &mut Judgement) {
+pub fn apply_compile_errors(judgement: &mut Judgement) {
     let is_unbuilt = |case: &CaseResult| matches!(case.verdict, Verdict::CompileError | Verdict::Skipped);
     if judgement.deciding_case().is_some() && judgement.cases.iter().all(is_unbuilt) {
         let shown = judgement.cases.iter().find(|case| case.verdict == Verdict::CompileError && !is_withheld(case));

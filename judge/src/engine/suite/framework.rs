@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use super::events::{Event, Key, Kind, Status, numbered};
-use super::run::{Listing, MOST_TESTS, SuiteRun, failed, last_words, missing};
+use super::run::{Listing, MAX_TESTS, SuiteRun, failed, last_words, missing};
 use super::{habits, tampering, test_result};
 use crate::engine::manifest::CaseSettings;
 use crate::model::{CaseResult, Context, Error, Limits, Result, Verdict, text};
@@ -131,7 +131,7 @@ impl FrameworkRun<'_> {
             // Others wait while a run is alone on the machine, so it is kept short.
             let plan = if is_retry || is_one_by_one { &pending[..1] } else { &pending };
             let attempt = first.take().map_or_else(|| self.attempt(Some(plan), is_retry), Ok)?;
-            let settled = self.settle(&attempt, plan, is_retry, needs_own_process);
+            let settled = self.results_of(&attempt, plan, is_retry, needs_own_process);
             (is_retry, is_one_by_one) = (settled.is_empty(), needs_own_process);
             let memory_kib = attempt.outcome.peak_memory_bytes / 1024;
             judged
@@ -142,7 +142,7 @@ impl FrameworkRun<'_> {
     }
 
     /// The results that `attempt` settles. There are none only if the first test is to be retried, alone.
-    fn settle(&self, attempt: &Attempt, plan: &[&TestId], is_retry: bool, needs_own_process: bool) -> Results {
+    fn results_of(&self, attempt: &Attempt, plan: &[&TestId], is_retry: bool, needs_own_process: bool) -> Results {
         let wanted: HashSet<_> = plan.iter().copied().collect();
         let first = attempt.events.iter().find(|event| event.event == Kind::Started).map(Event::test);
         let (mut results, mut postponed) = (Results::new(), HashSet::new());
@@ -240,7 +240,7 @@ impl FrameworkRun<'_> {
         let last_of = |id: &str| numbered(id).and_then(|(start, number)| Some((number, *last_parameters.get(start)?)));
         let work = || {
             let (mut request, key) = ((self.start)(self.limits), Key::new());
-            let tests = plan.map_or(MOST_TESTS, |plan| plan.len().max(self.run.suite.cases.len()));
+            let tests = plan.map_or(MAX_TESTS, |plan| plan.len().max(self.run.suite.cases.len()));
             let most = STAGES_PER_TEST * tests + SPARE_STAGES;
             request.stages = Some(Stages { mark: key.stage_mark(), most, start_up: START_UP });
             // The events hold values and messages, which are no output of the student's.

@@ -6,14 +6,14 @@ use std::path::Path;
 
 use roxmltree::{Document, Node, ParsingOptions};
 
-use super::run::{EXCERPT_LINES, MOST_TESTS, failed, skipped, with_detail};
+use super::run::{EXCERPT_LINES, MAX_TESTS, failed, skipped, with_detail};
 use crate::base::files::{self, name_of};
 use crate::base::regex;
 use crate::model::text::{self, LINE_WIDTH};
 use crate::model::{ByteSize, CaseResult, Detail, Seconds, Verdict, millis};
 
-const MOST_BYTES: ByteSize = ByteSize::mib(32);
-const MOST_NODES: u32 = 1_000_000;
+const MAX_BYTES: ByteSize = ByteSize::mib(32);
+const MAX_NODES: u32 = 1_000_000;
 /// Runners copy colour codes and the like into their reports, although XML forbids them.
 const FORBIDDEN: &str =
     r"(?i)[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(x0*([0-8bcef]|1[0-9a-f])|0*([0-8]|1[124-9]|2[0-9]|3[01]));";
@@ -29,7 +29,7 @@ pub struct ReportedTest {
 
 /// Reads a file, or every `.xml` file in a folder. The error completes a sentence that starts with the path.
 pub fn read(path: &Path) -> Result<Vec<ReportedTest>, String> {
-    let (mut tests, mut room) = (Vec::new(), MOST_BYTES.0);
+    let (mut tests, mut room) = (Vec::new(), MAX_BYTES.0);
     for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().flatten() {
         let is_xml = entry.depth() == 0 || entry.path().extension().is_some_and(|end| end == "xml");
         if !entry.file_type().is_file() || !is_xml {
@@ -39,9 +39,8 @@ pub fn read(path: &Path) -> Result<Vec<ReportedTest>, String> {
         let read =
             File::open(entry.path()).and_then(|file| files::decoded(file).take(room + 1).read_to_end(&mut bytes));
         read.map_err(|cause| format!("cannot be read: {cause}"))?;
-        room = room
-            .checked_sub(bytes.len() as u64)
-            .ok_or(format!("is larger than {MOST_BYTES}, the most for a report"))?;
+        room =
+            room.checked_sub(bytes.len() as u64).ok_or(format!("is larger than {MAX_BYTES}, the most for a report"))?;
         parse(&bytes, &mut tests)?;
     }
     Ok(tests)
@@ -50,13 +49,13 @@ pub fn read(path: &Path) -> Result<Vec<ReportedTest>, String> {
 fn parse(bytes: &[u8], tests: &mut Vec<ReportedTest>) -> Result<(), String> {
     let cleaned = regex(FORBIDDEN).map_or(bytes.into(), |forbidden| forbidden.replace_all(bytes, b"?"));
     let text = String::from_utf8_lossy(&cleaned);
-    let options = ParsingOptions { nodes_limit: MOST_NODES, ..ParsingOptions::default() };
+    let options = ParsingOptions { nodes_limit: MAX_NODES, ..ParsingOptions::default() };
     let document = Document::parse_with_options(text.trim_start(), options).map_err(|cause| {
         format!("is not well-formed XML: {}", text::clipped(cause.to_string().as_bytes(), LINE_WIDTH))
     })?;
     for node in document.descendants().filter(|node| node.has_tag_name("testcase")) {
-        if tests.len() == MOST_TESTS {
-            return Err(format!("has more than {MOST_TESTS} tests, the most for a problem"));
+        if tests.len() == MAX_TESTS {
+            return Err(format!("has more than {MAX_TESTS} tests, the most for a problem"));
         }
         tests.push(test_of(node));
     }

@@ -13,7 +13,7 @@ mod steps;
 pub mod tampering;
 mod test_result;
 
-pub use compile_errors::{DOES_NOT_BUILD, add_compiler_output, settle_compile_errors, take_explanations};
+pub use compile_errors::{DOES_NOT_BUILD, add_compiler_output, apply_compile_errors, take_explanations};
 pub use dispatch::{judge, list, why_unloadable};
 pub use manifest::SuiteManifest;
 pub use run::{Listing, SuiteRun};

@@ -16,7 +16,7 @@ use crate::sandbox::Outcome;
 
 pub const EXCERPT_LINES: usize = 10;
 /// Far more than a course has.
-pub const MOST_TESTS: usize = 10_000;
+pub const MAX_TESTS: usize = 10_000;
 
 #[derive(Clone, Copy)]
 pub struct SuiteRun<'a> {

@@ -12,7 +12,7 @@ use crate::sandbox::Data;
 
 /// Longer values are shown by their first difference.
 const LONGEST_INLINE_VALUE: usize = 70;
-const MOST_FRAMES: usize = 6;
+const MAX_FRAMES: usize = 6;
 
 /// `limits` are before the language's allowances.
 pub fn of_test(run: SuiteRun, event: &Event, limits: Limits) -> CaseResult {
@@ -121,7 +121,7 @@ fn trace(run: SuiteRun, frames: &[Frame]) -> String {
         let place = text::clipped(format!("{}:{}:{function}", frame.file, frame.line).as_bytes(), LINE_WIDTH);
         format!("{place}\n    {}", source_line(run, frame)).trim_end().to_owned()
     };
-    let left_out = frames.len().saturating_sub(MOST_FRAMES);
+    let left_out = frames.len().saturating_sub(MAX_FRAMES);
     let mut lines: Vec<_> = frames.iter().take(1).chain(frames.iter().skip(1 + left_out)).map(shown).collect();
     if left_out > 0 {
         lines.insert(1, "…".into());

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::test::{Check, MOST_POINTS, Test, timeout};
+use super::test::{Check, MAX_POINTS, Test, timeout};
 use crate::formats::key_table::Table;
 use crate::model::{Matching, Result};
 
@@ -30,7 +30,7 @@ fn test(mut keys: Table) -> Result<Test> {
         input: input.unwrap_or_default(),
         check,
         time: timeout(keys.number("timeout", 0.0, 1440.0)?, 1.0, Duration::from_secs(60)),
-        points: keys.number("points", 0.0, MOST_POINTS)?.unwrap_or_default(),
+        points: keys.number("points", 0.0, MAX_POINTS)?.unwrap_or_default(),
         ..Test::default()
     })
 }

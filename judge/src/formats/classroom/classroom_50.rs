@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::shell::pytest_arguments;
-use super::test::{Check, MOST_POINTS, Test, timeout};
+use super::test::{Check, MAX_POINTS, Test, timeout};
 use crate::base::files::{self, is_inside};
 use crate::formats::key_table::Table;
 use crate::model::{Matching, Result};
@@ -38,7 +38,7 @@ fn test(mut keys: Table, folder: &Path) -> Result<Test> {
         setup: keys.filled("setup")?,
         input: text_or_file(&mut keys, "input", folder)?.unwrap_or_default(),
         time: timeout(keys.number("timeout", 0.0, 600.0)?, 10.0, Duration::from_secs(1)),
-        points: keys.number("points", 0.0, MOST_POINTS)?.unwrap_or_default(),
+        points: keys.number("points", 0.0, MAX_POINTS)?.unwrap_or_default(),
         line,
         check,
         ..Test::default()

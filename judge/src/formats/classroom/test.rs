@@ -11,7 +11,7 @@ use crate::problem::{Case, CaseOptions, ExitCode, Step, SuiteMember};
 const LONGEST_LINE: usize = 100_000;
 const HARMLESS_OPTIONS: [&str; 7] =
     ["--tb", "--verbose", "--quiet", "--no-header", "--disable-warnings", "--capture", "--maxfail"];
-pub const MOST_POINTS: f64 = 1e6;
+pub const MAX_POINTS: f64 = 1e6;
 
 #[derive(Default)]
 pub struct Test {

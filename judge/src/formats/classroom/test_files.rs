@@ -26,7 +26,7 @@ const TEST_FOLDERS: [&str; 11] = [
 const SETTINGS: [&str; 4] = ["conftest.py", "pytest.ini", "tox.ini", "setup.cfg"];
 const SIGNS_OF_TESTS: [&str; 7] = ["assert", "@test", "expect", "require(", "check(", "test(", "test_case"];
 
-const MOST_LISTED: usize = 8;
+const MAX_LISTED: usize = 8;
 
 pub fn guess(folder: &Path, tests: &[Test], warnings: &mut Vec<String>) -> Result<SuppliedFiles> {
     let mut supplied = SuppliedFiles::default();
@@ -62,9 +62,9 @@ pub fn guess(folder: &Path, tests: &[Test], warnings: &mut Vec<String>) -> Resul
 fn listed(names: impl Iterator<Item = String>) -> Option<String> {
     let mut names: Vec<_> = names.collect();
     names.dedup();
-    if names.len() > MOST_LISTED {
-        let more = format!("{} more", names.len() - MOST_LISTED);
-        names.splice(MOST_LISTED.., [more]);
+    if names.len() > MAX_LISTED {
+        let more = format!("{} more", names.len() - MAX_LISTED);
+        names.splice(MAX_LISTED.., [more]);
     }
     (!names.is_empty()).then(|| text::visible(names.join(", ")))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use super::test::{Check, MOST_POINTS, Test, timeout};
+use super::test::{Check, MAX_POINTS, Test, timeout};
 use crate::formats::key_table::Table;
 use crate::model::text::shell_words;
 use crate::model::{Matching, Result};
@@ -128,7 +128,7 @@ fn test(kind: &str, step: &mut Table) -> Result<Test> {
         name: keys.filled("test-name")?.or(step.text("name")?).unwrap_or_default(),
         setup: keys.filled("setup-command")?,
         time: timeout(keys.number("timeout", 0.0, 1440.0)?, 10.0, Duration::from_secs(60)),
-        points: keys.number("max-score", 0.0, MOST_POINTS)?.unwrap_or_default().trunc(),
+        points: keys.number("max-score", 0.0, MAX_POINTS)?.unwrap_or_default().trunc(),
         ..Test::default()
     };
     match kind {

@@ -18,8 +18,8 @@ pub const NEW_FILE: &str = "test_group.yaml";
 /// In characters. Every failure of the case repeats its hint in the results.
 const LONGEST_HINT: usize = 2000;
 // Links to folders can form a loop, or multiply the folders of a small package.
-const MOST_DEPTH: usize = 32;
-const MOST_FOLDERS: usize = 10_000;
+const MAX_DEPTH: usize = 32;
+const MAX_FOLDERS: usize = 10_000;
 
 /// A folder that has cases in or below it. `data/` has index 0, and a parent comes before its children.
 pub struct Folder {
@@ -59,8 +59,8 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn folder(&mut self, path: &Path, name: &str, parent: Option<usize>, inherited: &CaseSettings) -> Result<()> {
         self.visited += 1;
-        if self.visited > MOST_FOLDERS || name.matches('/').count() >= MOST_DEPTH {
-            let cause = format!("data/ may have {MOST_FOLDERS} folders, {MOST_DEPTH} deep; does a link form a loop?");
+        if self.visited > MAX_FOLDERS || name.matches('/').count() >= MAX_DEPTH {
+            let cause = format!("data/ may have {MAX_FOLDERS} folders, {MAX_DEPTH} deep; does a link form a loop?");
             return Err(Error::in_file(shown(path), cause));
         }
         let preferred = if self.metadata.is_legacy { [OLD_FILE, NEW_FILE] } else { [NEW_FILE, OLD_FILE] };
@@ -110,7 +110,7 @@ impl Walk<'_> {
                     members.insert((name_of(&path), true), path);
                 }
             } else if is_data && !path.is_file() {
-                return Err(Error::in_file(shown(&path), "this link leads to no file; mend or remove it"));
+                return Err(Error::in_file(shown(&path), "this link leads to no file; fix or remove it"));
             } else if ending == Some("in") {
                 members.insert((name_of(&path.with_extension("")), false), path);
             } else if is_data && !path.with_extension("in").exists() {

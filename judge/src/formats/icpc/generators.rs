@@ -11,12 +11,12 @@ use crate::base::files::{self, is_inside, shown};
 use crate::base::regex;
 use crate::formats::key_table::Table;
 use crate::model::{Context, Result};
-use crate::problem::{CaseRecipe, Content, Generation, MOST_CASES, Problem, Source};
+use crate::problem::{CaseRecipe, Content, Generation, MAX_CASES, Problem, Source};
 
 const FILE: &str = "generators/generators.yaml";
 /// A map with one of these is a case. Any other is a folder.
 const CASE_KEYS: [&str; 5] = ["copy", "generate", "count", "in", "ans"];
-const MOST_COUNT: usize = 100;
+const MAX_COUNT: usize = 100;
 
 type Fault<T> = std::result::Result<T, String>;
 
@@ -159,8 +159,8 @@ impl Reader<'_> {
 
     fn add(&mut self, case: CaseRecipe) -> Fault<()> {
         self.generation.cases.push(case);
-        if self.generation.cases.len() > MOST_CASES {
-            Err(format!("it may list at most {MOST_CASES} cases"))
+        if self.generation.cases.len() > MAX_CASES {
+            Err(format!("it may list at most {MAX_CASES} cases"))
         } else {
             Ok(())
         }
@@ -234,16 +234,16 @@ fn counts(keys: &Map<String, Value>) -> Fault<Vec<(i64, String)>> {
     let number = |text: &str| text.parse::<i32>().ok().map(i64::from);
     let range = |text: String| {
         let (first, last) = text.split_once("..=").unwrap_or(("1", &text));
-        Some((number(first)?..=number(last)?).take(MOST_COUNT + 1).collect())
+        Some((number(first)?..=number(last)?).take(MAX_COUNT + 1).collect())
     };
     let all: Option<Vec<i64>> = match keys.get("count") {
         None => return Ok(vec![(1, String::new())]),
         Some(Value::Array(items)) => items.iter().map(|item| number(&scalar(item)?)).collect(),
         Some(other) => scalar(other).and_then(range),
     };
-    let all = all.filter(|all| (1..=MOST_COUNT).contains(&all.len()));
-    let all = all
-        .ok_or_else(|| format!("`count` is a number, a list, or a range like 1..=5, of at most {MOST_COUNT} cases"))?;
+    let all = all.filter(|all| (1..=MAX_COUNT).contains(&all.len()));
+    let all =
+        all.ok_or_else(|| format!("`count` is a number, a list, or a range like 1..=5, of at most {MAX_COUNT} cases"))?;
     let is_consecutive =
         all.iter().max().zip(all.iter().min()).is_some_and(|(most, least)| most - least + 1 == all.len() as i64);
     let width = all.iter().map(|count| count.to_string().len()).max().filter(|_| is_consecutive).unwrap_or(0);

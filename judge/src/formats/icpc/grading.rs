@@ -11,7 +11,7 @@ use crate::model::Result;
 use crate::problem::{Aggregate, Group, Problem, ScoreFile, VerdictRule};
 
 const KEYS: [&str; 6] = ["on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range"];
-const MOST_SCORE: f64 = 1e18;
+const MAX_SCORE: f64 = 1e18;
 
 /// Whether the package is scored by graders: a legacy one is, and so is a draft that uses the legacy keys.
 pub fn is_used(folders: &[Folder], metadata: &Metadata) -> bool {
@@ -36,8 +36,8 @@ impl Settings {
             stops_at_failure: table.choice("on_reject", &on_reject)?.unwrap_or(self.stops_at_failure),
             is_custom: table.choice("grading", &[("default", false), ("custom", true)])?.unwrap_or(self.is_custom),
             flags: table.words("grader_flags")?.unwrap_or_else(|| self.flags.clone()),
-            accept_score: table.number("accept_score", -MOST_SCORE, MOST_SCORE)?.unwrap_or(self.accept_score),
-            reject_score: table.number("reject_score", -MOST_SCORE, MOST_SCORE)?.unwrap_or(self.reject_score),
+            accept_score: table.number("accept_score", -MAX_SCORE, MAX_SCORE)?.unwrap_or(self.accept_score),
+            reject_score: table.number("reject_score", -MAX_SCORE, MAX_SCORE)?.unwrap_or(self.reject_score),
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::model::Verdict::{self, *};
 use crate::problem::ANY_FAILURE;
 
 const TAG: &str = "@EXPECTED_RESULTS@:";
-const MOST_READ: u64 = 1 << 20;
+const MAX_READ: u64 = 1 << 20;
 /// In these folders an `@EXPECTED_RESULTS@:` comment is ignored, as on DOMjudge.
 const STANDARD: [&str; 4] = ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"];
 
@@ -48,7 +48,7 @@ fn tag_in(path: &Path) -> Option<String> {
         return files::entries(path).ok()?.iter().filter(|path| path.is_file()).find_map(|file| tag_in(file));
     }
     let mut text = Vec::new();
-    File::open(path).ok()?.take(MOST_READ).read_to_end(&mut text).ok()?;
+    File::open(path).ok()?.take(MAX_READ).read_to_end(&mut text).ok()?;
     text.make_ascii_uppercase();
     let (_, rest) = text.split_once_str(TAG)?;
     let list = rest.chars().take_while(|c| c.is_ascii_alphabetic() || "-_, \t".contains(*c));

@@ -69,10 +69,10 @@ fn is_copy(path: &Path) -> bool {
 }
 
 pub fn warning(ignored: &BTreeSet<PathBuf>) -> Option<String> {
-    const MOST_LISTED: usize = 5;
-    let mut listed: Vec<_> = ignored.iter().take(MOST_LISTED).map(|path| shown(path).display().to_string()).collect();
-    if ignored.len() > MOST_LISTED {
-        listed.push(format!("and {} more", ignored.len() - MOST_LISTED));
+    const MAX_LISTED: usize = 5;
+    let mut listed: Vec<_> = ignored.iter().take(MAX_LISTED).map(|path| shown(path).display().to_string()).collect();
+    if ignored.len() > MAX_LISTED {
+        listed.push(format!("and {} more", ignored.len() - MAX_LISTED));
     }
     (!listed.is_empty()).then(|| format!("ignored: {}; {RULE}. Rename what should count", listed.join(", ")))
 }

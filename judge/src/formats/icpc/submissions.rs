@@ -100,7 +100,7 @@ fn requirement_by_label(solution: &mut Solution, metadata: &Metadata, uses_grade
         solution.requirements.extend((!metadata.is_lower_better).then_some(Requirement::ProbablyNotFullScore));
     } else if let Some(verdicts) = labels::expected(&solution.label, &solution.path) {
         if solution.label == "accepted" {
-            solution.is_fast_on = Some(None);
+            solution.timed_cases = Some(None);
         }
         solution.is_too_slow |= verdicts == [Verdict::TimeLimit];
         solution.requirements.push(Requirement::Verdict(verdicts));
@@ -157,11 +157,11 @@ impl PatternRules {
             solution.requirements.extend_from_slice(&rule.requirements);
             solution.is_too_slow |= rule.is_too_slow;
             if rule.is_fast {
-                let so_far = solution.is_fast_on.take().unwrap_or(Some(Vec::new()));
+                let so_far = solution.timed_cases.take().unwrap_or(Some(Vec::new()));
                 let both = so_far
                     .zip(rule.scope.as_ref())
                     .map(|(old, new)| old.iter().chain(new).copied().collect::<BTreeSet<_>>().into_iter().collect());
-                solution.is_fast_on = Some(both);
+                solution.timed_cases = Some(both);
             }
         }
     }

@@ -17,12 +17,12 @@ use crate::config::Config;
 use crate::model::{Context, Seconds};
 use crate::problem::{DriverRule, Location, Origin, Problem, Setup};
 
-const MOST_NODES: u32 = 500_000;
+const MAX_NODES: u32 = 500_000;
 
 pub fn open(folder: &Path, project: &Config) -> crate::model::Result<Problem> {
     let file = folder.join("problem.xml");
     let text = files::read_text(&file)?;
-    let options = ParsingOptions { nodes_limit: MOST_NODES, ..ParsingOptions::default() };
+    let options = ParsingOptions { nodes_limit: MAX_NODES, ..ParsingOptions::default() };
     let document = Document::parse_with_options(&text, options).in_file(shown(&file))?;
     let setup = Setup { has_exact_time: true, ..project.setup() };
     // Not raw: a Windows package has the same tests with CRLF.

@@ -126,7 +126,7 @@ pub fn add_solution(node: Node, problem: &mut Problem) -> Result<()> {
     if all(node, "extra-tags").next().is_some() {
         problem.authoring.unchecked.push(format!("the extra tags of the solution {name} are not checked"));
     }
-    let (is_fast_on, is_too_slow) = (matches!(tag, "main" | "accepted").then_some(None), tag == "time-limit-exceeded");
+    let (timed_cases, is_too_slow) = (matches!(tag, "main" | "accepted").then_some(None), tag == "time-limit-exceeded");
     let label = tag.to_owned();
     problem.authoring.solutions.push(Solution {
         name,
@@ -134,7 +134,7 @@ pub fn add_solution(node: Node, problem: &mut Problem) -> Result<()> {
         language,
         label,
         requirements,
-        is_fast_on,
+        timed_cases,
         is_too_slow,
         entry: None,
     });

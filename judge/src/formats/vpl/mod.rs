@@ -17,9 +17,9 @@ use crate::problem::{Aggregate, Case, CaseOptions, ExitCode, Group, Include, Pro
 
 pub const FILE: &str = "vpl_evaluate.cases";
 const BUILD_SCRIPT: &str = "vpl_run.sh";
-const MOST_OUTPUT: ByteSize = ByteSize::kib(256);
+const MAX_OUTPUT: ByteSize = ByteSize::kib(256);
 /// VPL runs no case in less, so an activity with many cases must have allowed more than the usual total.
-const LEAST_SECONDS: f64 = 2.0;
+const MIN_SECONDS: f64 = 2.0;
 
 pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
     let file = folder.join(FILE);
@@ -62,8 +62,8 @@ pub fn open(folder: &Path, project: &Config) -> Result<Problem> {
             keys.join(", ")
         ));
     }
-    problem.limits.time = Duration::from_secs_f64((setting("VPL_MAXTIME", 20.0)? / count).floor().max(LEAST_SECONDS));
-    problem.limits.output = MOST_OUTPUT;
+    problem.limits.time = Duration::from_secs_f64((setting("VPL_MAXTIME", 20.0)? / count).floor().max(MIN_SECONDS));
+    problem.limits.output = MAX_OUTPUT;
     problem.running.merges_stderr = true;
     let mode = if evaluator == Evaluator::Giotes { CourseMode::Giotes } else { CourseMode::Vpl };
     (problem.checking.compare, problem.checking.prompts) = (CompareMode::Course(mode), Prompts::Ignore);

@@ -10,10 +10,10 @@ use bstr::ByteSlice;
 use crate::base::files::{self, shown};
 use crate::model::{ByteSize, Context, Error, Result};
 
-const MOST_FILES: usize = 10_000;
-const MOST_BYTES: ByteSize = ByteSize::mib(64);
+const MAX_FILES: usize = 10_000;
+const MAX_BYTES: ByteSize = ByteSize::mib(64);
 /// A compiler or pytest would take minutes over more.
-const MOST_SOURCE: ByteSize = ByteSize::mib(4);
+const MAX_SOURCE: ByteSize = ByteSize::mib(4);
 
 #[derive(Debug, Default)]
 pub struct SuppliedFiles {
@@ -52,13 +52,11 @@ impl SuppliedFiles {
         self.bytes += found.len();
         if !found.is_file() {
             return refuse("it is neither a file nor a folder; take it out of the tests' files".into());
-        } else if is_source && found.len() > MOST_SOURCE.0 {
+        } else if is_source && found.len() > MAX_SOURCE.0 {
+            return refuse(format!("larger than {MAX_SOURCE}, the most for a test file; move its data to a data file"));
+        } else if self.bytes > MAX_BYTES.0 || self.contents.len() == MAX_FILES {
             return refuse(format!(
-                "larger than {MOST_SOURCE}, the most for a test file; move its data to a data file"
-            ));
-        } else if self.bytes > MOST_BYTES.0 || self.contents.len() == MOST_FILES {
-            return refuse(format!(
-                "the tests may have at most {MOST_FILES} files and {MOST_BYTES}; grant large data under `read` in \
+                "the tests may have at most {MAX_FILES} files and {MAX_BYTES}; grant large data under `read` in \
                  [sandbox]"
             ));
         }

@@ -12,9 +12,9 @@ import os
 import sys
 
 CONTROL, REQUESTS = 1, 2
-MOST_REQUEST_BYTES = 1 << 16
+MAX_REQUEST_BYTES = 1 << 16
 # Looking through more new objects than this would cost more than a full shutdown.
-MOST_NEW_BLOCKS = 30_000
+MAX_NEW_BLOCKS = 30_000
 
 
 def leave_search_path() -> None:
@@ -77,7 +77,7 @@ def prepare_quick_exit() -> None:
 
     del sys.modules["gc"]
     streams, modules = (sys.stdout, sys.stderr), set(sys.modules)
-    most_blocks, exit_at_once = sys.getallocatedblocks() + MOST_NEW_BLOCKS, os._exit
+    most_blocks, exit_at_once = sys.getallocatedblocks() + MAX_NEW_BLOCKS, os._exit
 
     def has_nothing_left_to_do() -> bool:
         main = vars(sys.modules["__main__"])
@@ -144,7 +144,7 @@ def serve() -> None:
     prepare_quick_exit()
     fork_on_request()
 
-    message, [(_, _, descriptors)], _, _ = requests.recvmsg(MOST_REQUEST_BYTES, _socket.CMSG_SPACE(12))
+    message, [(_, _, descriptors)], _, _ = requests.recvmsg(MAX_REQUEST_BYTES, _socket.CMSG_SPACE(12))
     requests.detach()
     for stream, descriptor in enumerate(memoryview(descriptors).cast("i")):
         os.dup2(descriptor, stream)

@@ -22,7 +22,7 @@ void __sanitizer_symbolize_pc(void *pc, const char *format, char *text, size_t s
 size_t __asan_get_alloc_stack(void *block, void **frames, size_t count, int *thread);
 int __real_main(int count, char **arguments, char **variables);
 
-enum { MOST_FRAMES = 30, MOST_REPORTED = 200 };
+enum { MAX_FRAMES = 30, MAX_REPORTED = 200 };
 
 struct block {
     uintptr_t start; /* 0 in an empty slot. */
@@ -135,10 +135,10 @@ static int scan_globals(struct dl_phdr_info *module, size_t size, void *unused) 
 }
 
 static void report(void *block, int file) {
-    void *frames[MOST_FRAMES];
+    void *frames[MAX_FRAMES];
     char text[1024];
     int thread;
-    size_t count = __asan_get_alloc_stack(block, frames, MOST_FRAMES, &thread);
+    size_t count = __asan_get_alloc_stack(block, frames, MAX_FRAMES, &thread);
     for (size_t index = 1; index < count; index++) {
         __sanitizer_symbolize_pc(frames[index], "%m", text, sizeof text);
         /* The loader keeps what it allocates for a thread where no scan finds it. */
@@ -179,7 +179,7 @@ static void check_leaks(void) {
         scan(block.start, block.start + block.size);
     }
     int file = open_report("leaks"), reported = 0;
-    for (size_t index = 0; index < blocks && reported < MOST_REPORTED; index++) {
+    for (size_t index = 0; index < blocks && reported < MAX_REPORTED; index++) {
         if (!is_marked[index]) report((void *)table[index].start, file), reported++;
     }
 }

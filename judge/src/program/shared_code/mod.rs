@@ -69,7 +69,7 @@ pub fn left_behind(path: &Path, is_taken: impl Fn(&Path) -> bool, said: &str, pr
         is_code && is_blamed(word) && file.is_file() && file != path && !is_taken(name.as_ref())
     })?;
     Some(format!(
-        "{} lies near {}, but was not taken along. Name the folder that holds both as the program, or list the \
+        "{} lies near {}, but was not built with it. Name the folder that holds both as the program, or list the \
          folder of {name} in `libraries`.",
         shown(&folder.join(&name)).display(),
         files::name_of(path),

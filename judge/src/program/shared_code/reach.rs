@@ -1,4 +1,4 @@
-//! Which files a program may take along.
+//! Which files a program may bring.
 
 use std::path::{Path, PathBuf};
 
@@ -9,8 +9,8 @@ use crate::program::sources::Sources;
 use crate::program::spec::{BuildSpec, Role};
 use crate::sandbox::Secrets;
 
-const MOST_FILES: usize = 10_000;
-const MOST_BYTES: ByteSize = ByteSize::mib(64);
+const MAX_FILES: usize = 10_000;
+const MAX_BYTES: ByteSize = ByteSize::mib(64);
 
 pub struct Reach<'a> {
     problem: &'a Problem,
@@ -97,8 +97,8 @@ impl<'a> Reach<'a> {
         alone.decode();
         let content = alone.0.into_values().next().unwrap_or_default();
         self.bytes_taken += content.len() as u64;
-        if self.taken.len() > MOST_FILES || self.bytes_taken > MOST_BYTES.0 {
-            let cause = format!("a program may take along at most {MOST_FILES} files and {MOST_BYTES}");
+        if self.taken.len() > MAX_FILES || self.bytes_taken > MAX_BYTES.0 {
+            let cause = format!("a program may bring at most {MAX_FILES} files and {MAX_BYTES}");
             return Err(Error::in_file(shown(file), cause));
         }
         Ok(content)

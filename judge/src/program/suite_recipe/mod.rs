@@ -17,7 +17,7 @@ use crate::problem::{ExpectedNames, Framework, Problem, Runner, Suite};
 const STEERING_FILES: [&str; 6] =
     ["conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "junit-platform.properties"];
 const PYTHON_MODULES: [&str; 6] = ["unittest", "pytest", "_pytest", "pluggy", "sitecustomize", "usercustomize"];
-const MOST_ROOTS: usize = 200;
+const MAX_ROOTS: usize = 200;
 
 /// `own` are the submission's files, and `included` the problem's `include`.
 pub fn new(
@@ -153,7 +153,7 @@ fn libraries(language: &Language, supplied: &Sources) -> Vec<String> {
     let data = names().filter(|name| !language.takes(name) && !is_jar(name));
     let roots: BTreeSet<_> =
         data.flat_map(|name| name.ancestors().skip(1)).filter(|root| root.parent().is_some()).collect();
-    let all = names().filter(is_jar).chain(roots.into_iter().take(MOST_ROOTS)).chain([Path::new("src/main/resources")]);
+    let all = names().filter(is_jar).chain(roots.into_iter().take(MAX_ROOTS)).chain([Path::new("src/main/resources")]);
     all.map(|path| format!("{{dir}}/{}", path.display())).collect()
 }
 

@@ -13,7 +13,7 @@ const NOISE_MS: f64 = 20.0;
 /// A total wanders by this much more for each of its cases.
 const NOISE_MS_A_CASE: f64 = 0.5;
 /// Paces that differ by more come from different builds of the judge.
-const MOST_DRIFT: f64 = 2.5;
+const MAX_DRIFT: f64 = 2.5;
 
 /// The factor by which a case may slow down.
 #[derive(Debug, Clone, Copy)]
@@ -76,7 +76,7 @@ fn compare_judgements(
         }
     };
     let failed_whole = before.is_some_and(fails_whole);
-    // A problem that could not be judged before has no known failure to mend, or to excuse.
+    // A problem that could not be judged before has no known failure to fix, or to excuse.
     let was_unjudged = before.is_some_and(|before| before.verdict == Verdict::JudgeError);
     let failed_whole =
         failed_whole && (!was_unjudged || after.is_as_expected() || after.verdict == Verdict::JudgeError);
@@ -88,7 +88,7 @@ fn compare_judgements(
     let old_cases = || before.iter().flat_map(|before| &before.cases);
     let mut unmatched: HashMap<_, _> = old_cases().map(|case| (&case.name, of_case(case))).collect();
     let drift = before.and_then(|before| Some(after.pace_ms? / before.pace_ms?));
-    let drift = drift.filter(|drift| (1.0 / MOST_DRIFT..MOST_DRIFT).contains(drift)).unwrap_or(1.0);
+    let drift = drift.filter(|drift| (1.0 / MAX_DRIFT..MAX_DRIFT).contains(drift)).unwrap_or(1.0);
     let slowdown = |before_ms, after_ms, noise_ms| slowdown(before_ms, after_ms, noise_ms, drift, max_slowdown);
     let mut timed = Vec::new();
     for case in &after.cases {

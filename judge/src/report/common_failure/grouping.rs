@@ -7,7 +7,7 @@ use crate::model::Judgement;
 use crate::model::text::{LINE_WIDTH, clipped, counted};
 use crate::report::standings::is_judged;
 
-const MOST_NAMED: usize = 4;
+const MAX_NAMED: usize = 4;
 const NAME_WIDTH: usize = 80;
 
 /// One symptom that most submissions in some languages share. All its text is safe to show.
@@ -187,7 +187,7 @@ fn noun(dependency: Dependency) -> &'static str {
 fn listed(names: &[&str], noun: &str) -> String {
     let shown: Vec<_> = names.iter().map(|name| clipped(name.as_bytes(), NAME_WIDTH)).collect();
     match &shown[..] {
-        _ if shown.len() > MOST_NAMED => counted(shown.len(), noun),
+        _ if shown.len() > MAX_NAMED => counted(shown.len(), noun),
         [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
         _ => shown.concat(),
     }

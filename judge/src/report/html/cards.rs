@@ -8,7 +8,7 @@ use super::links::Links;
 use crate::model::Judgement;
 
 /// Later judgements get only their heading, and a link to the rest.
-const MOST_BYTES: usize = 8_500_000;
+const MAX_BYTES: usize = 8_500_000;
 /// So many are in memory at once.
 const BATCH: usize = 32;
 
@@ -25,7 +25,7 @@ impl Cards<'_> {
     fn rendered(&self) -> impl Iterator<Item = askama::Result<String>> {
         let mut bytes = 0;
         self.judgements.chunks(BATCH).enumerate().flat_map(move |(batch, judgements)| {
-            let budget = (bytes < MOST_BYTES).then(|| SizeBudget::for_each_of(self.judgements.len()));
+            let budget = (bytes < MAX_BYTES).then(|| SizeBudget::for_each_of(self.judgements.len()));
             let render = |(index, judgement): (usize, &Judgement)| {
                 let reader = Reader::Staff { students_page: self.links.page_of(judgement) };
                 JudgementCard::new(batch * BATCH + index + 1, judgement, reader, budget).render()

@@ -5,9 +5,9 @@ use askama::Template;
 use crate::model::{ByteSize, CaseResult, Judgement, Seconds};
 
 /// With more cases than this, a bar stands for the highest of several.
-const MOST_BARS: usize = 100;
+const MAX_BARS: usize = 100;
 /// Fewer bars than this do not grow to fill the chart.
-const LEAST_WIDTH: usize = 12;
+const MIN_WIDTH: usize = 12;
 /// In the units of `chart.html`, where the limit is at 100.
 const HEIGHTS: (f64, f64) = (2.0, 112.0);
 
@@ -51,7 +51,7 @@ impl Chart {
         used: fn(&CaseResult) -> f64,
         show: fn(f64) -> String,
     ) -> Self {
-        let cases_per_bar = cases.len().div_ceil(MOST_BARS).max(1);
+        let cases_per_bar = cases.len().div_ceil(MAX_BARS).max(1);
         let (mut passed, mut failed) = (String::new(), String::new());
         for (x, cases) in cases.chunks(cases_per_bar).enumerate() {
             let Some(most) = cases.iter().filter(|case| case.is_measured()).map(used).reduce(f64::max) else {
@@ -72,7 +72,7 @@ impl Chart {
             quarter: show(limit / 4.0),
             cases: cases.len(),
             cases_per_bar,
-            width: cases.len().div_ceil(cases_per_bar).max(LEAST_WIDTH),
+            width: cases.len().div_ceil(cases_per_bar).max(MIN_WIDTH),
             passed,
             failed,
         }

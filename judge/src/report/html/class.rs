@@ -6,7 +6,7 @@ use askama::Template;
 
 use super::attention::{self, Group};
 use super::cards::Cards;
-use super::document::{self, MOST_CHANGES, name_or_count};
+use super::document::{self, MAX_CHANGES, name_or_count};
 use super::failure::FailedCase;
 use super::findings::FindingList;
 use super::links::Links;
@@ -20,8 +20,8 @@ use crate::report::standings::{Row, Standings, earned};
 use crate::report::{holds, plain, summary};
 
 /// Of each problem.
-const MOST_CASES: usize = 5;
-const MOST_MISTAKES: usize = 30;
+const MAX_CASES: usize = 5;
+const MAX_MISTAKES: usize = 30;
 
 #[derive(Template)]
 #[template(path = "class.html")]
@@ -69,7 +69,7 @@ pub fn write<'a>(results: &'a Results, links: &'a Links<'a>, out: &mut dyn Write
         notes: list(|finding| finding.severity == Severity::Note),
         mistakes,
         unshared: unshared.len(),
-        hardest: behaviour::hardest_cases(&standings, MOST_CASES),
+        hardest: behaviour::hardest_cases(&standings, MAX_CASES),
     };
     document::write(&title, &page, &results.judge_version, out)
 }

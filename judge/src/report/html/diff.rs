@@ -10,7 +10,7 @@ use crate::model::text::{clipped, with_final_spaces_dotted};
 use crate::model::{DiffLine, Difference, Side};
 
 /// More than the judge keeps of a line. Comparing words is quadratic, and a results file can be edited.
-const MOST_CHARACTERS: usize = 1000;
+const MAX_CHARACTERS: usize = 1000;
 
 /// A doubled backslash, an invisible character as `text::visible` and the checker spell it, or else a space or a word.
 static SPAN: LazyLock<Regex> = LazyLock::new(|| {
@@ -63,7 +63,7 @@ impl Diff {
 
 impl MarkedLine {
     fn new(line: &DiffLine) -> Self {
-        let text = with_final_spaces_dotted(&clipped(line.text.as_bytes(), MOST_CHARACTERS));
+        let text = with_final_spaces_dotted(&clipped(line.text.as_bytes(), MAX_CHARACTERS));
         let spans = SPAN.captures_iter(&text).map(|found| Span {
             text: found[0].to_owned(),
             is_invisible: found.get(1).is_some(),

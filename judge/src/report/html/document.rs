@@ -17,7 +17,7 @@ const STYLE: &str = concat!(
 );
 const SCRIPT: &str = include_str!("assets/page.js");
 /// How many of each kind of change since the baseline a page lists.
-pub const MOST_CHANGES: usize = 1000;
+pub const MAX_CHANGES: usize = 1000;
 
 #[derive(Template)]
 #[template(path = "document.html")]

@@ -34,7 +34,7 @@ pub enum Reader {
 }
 
 /// Failures past this many are still rows of the table of cases.
-const MOST_EXPLAINED: usize = 50;
+const MAX_EXPLAINED: usize = 50;
 /// The rest are folded away, so that they do not push what follows out of sight.
 const FIRST_FAILURES: usize = 3;
 
@@ -114,7 +114,7 @@ impl<'a> JudgementCard<'a> {
         let cases = self.by_interest.iter().map(|&index| &self.judgement.cases[index]);
         let (mut kept, mut bytes) = (Vec::new(), 0);
         for case in
-            cases.take_while(|case| case.verdict.is_failure()).filter(|case| !is_withheld(case)).take(MOST_EXPLAINED)
+            cases.take_while(|case| case.verdict.is_failure()).filter(|case| !is_withheld(case)).take(MAX_EXPLAINED)
         {
             // Its row in the table of cases says all that is known.
             if !kept.is_empty() && case.detail.is_none() && case.hint.is_empty() && case.advice.is_empty() {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::cards::Cards;
-use super::document::{self, MOST_CHANGES, name_or_count};
+use super::document::{self, MAX_CHANGES, name_or_count};
 use super::findings::FindingList;
 use super::links::Links;
 use super::scoreboard::Scoreboard;
@@ -16,7 +16,7 @@ use crate::model::text::{counted, visible};
 use crate::model::{Command, Results, Seconds, Severity, Verdict};
 
 /// Up to this many judgements of one submission stand open on the page.
-const MOST_OPEN: usize = 20;
+const MAX_OPEN: usize = 20;
 
 pub fn write<'a>(results: &'a Results, links: &'a Links<'a>, out: &mut dyn Write) -> io::Result<()> {
     let submissions: BTreeSet<_> = results.results.iter().map(|judgement| judgement.submission.as_str()).collect();
@@ -77,7 +77,7 @@ impl RunPage<'_> {
     }
 
     fn cards(&self) -> Cards<'_> {
-        let is_open = self.submissions.len() == 1 && self.results.results.len() <= MOST_OPEN;
+        let is_open = self.submissions.len() == 1 && self.results.results.len() <= MAX_OPEN;
         Cards { judgements: &self.results.results, links: self.links, is_open }
     }
 }

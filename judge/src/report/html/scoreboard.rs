@@ -13,7 +13,7 @@ use crate::report::standings::earned;
 use crate::report::{plain, summary};
 
 /// A board with more cells than this for each judgement is nearly empty, and would grow quadratically.
-const MOST_CELLS_PER_JUDGEMENT: usize = 30;
+const MAX_CELLS_PER_JUDGEMENT: usize = 30;
 
 #[derive(Template)]
 #[template(path = "scoreboard.html")]
@@ -82,7 +82,7 @@ impl<'a> Scoreboard<'a> {
             let most = worth.entry(&judgement.problem).or_default();
             *most = most.max(judgement.grade.max_score);
         }
-        if by_name.len() * problems.len() > judgements.len() * MOST_CELLS_PER_JUDGEMENT {
+        if by_name.len() * problems.len() > judgements.len() * MAX_CELLS_PER_JUDGEMENT {
             return None;
         }
         let max_total = worth.values().sum();

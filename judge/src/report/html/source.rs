@@ -9,9 +9,9 @@ use crate::model::text::{clipped, visible, visible_lines};
 use crate::model::{Judgement, SourceText};
 
 /// A file of up to this many lines stands open. Of a longer one, its start does, or the lines around its marks.
-const MOST_OPEN_LINES: usize = 80;
+const MAX_OPEN_LINES: usize = 80;
 const LINES_AROUND_MARK: usize = 8;
-const MOST_MARKS: usize = 20;
+const MAX_MARKS: usize = 20;
 
 #[derive(Template)]
 #[template(path = "source.html")]
@@ -31,11 +31,11 @@ impl<'a> Source<'a> {
     pub fn new(source: &'a SourceText, judgement: &Judgement) -> Self {
         let marks = marks(&source.file, judgement);
         let all = pieces_by_line(&source.file, &visible_lines(&source.text));
-        let is_short = all.len() <= MOST_OPEN_LINES;
+        let is_short = all.len() <= MAX_OPEN_LINES;
         let line = |(number, pieces): (usize, _)| {
             let is_near_mark =
                 marks.range(number.saturating_sub(LINES_AROUND_MARK)..=number + LINES_AROUND_MARK).next().is_some();
-            let is_open = is_short || is_near_mark || (marks.is_empty() && number <= MOST_OPEN_LINES);
+            let is_open = is_short || is_near_mark || (marks.is_empty() && number <= MAX_OPEN_LINES);
             Line { number, pieces, mark: marks.get(&number).cloned(), is_open }
         };
         Self { file: &source.file, lines: (1..).zip(all).map(line).collect() }
@@ -80,7 +80,7 @@ fn marks(file: &str, judgement: &Judgement) -> BTreeMap<usize, String> {
     });
     let mut marks = BTreeMap::new();
     for (line, text) in crashes.chain(penalties).chain(compiler) {
-        if marks.len() < MOST_MARKS {
+        if marks.len() < MAX_MARKS {
             marks.entry(line).or_insert_with(|| clipped(text.as_bytes(), 200));
         }
     }

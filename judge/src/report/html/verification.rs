@@ -8,7 +8,7 @@ use super::findings::FindingList;
 use crate::model::text::{counted, visible};
 use crate::model::{CaseResult, Finding, Judgement, Results, Verdict};
 
-const MOST_COLUMNS: usize = 300;
+const MAX_COLUMNS: usize = 300;
 
 #[derive(Default, Template)]
 #[template(path = "verification.html")]
@@ -43,7 +43,7 @@ impl<'a> VerificationCard<'a> {
     }
 
     fn columns(&self) -> Vec<&str> {
-        self.cases().iter().take(MOST_COLUMNS).map(|case| case.name.as_str()).collect()
+        self.cases().iter().take(MAX_COLUMNS).map(|case| case.name.as_str()).collect()
     }
 }
 

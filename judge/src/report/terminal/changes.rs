@@ -6,11 +6,11 @@ use super::text::TerminalText;
 use crate::model::text::visible;
 use crate::model::{ChangeKind, Comparison};
 
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
 pub(super) fn write(out: &mut TerminalText, comparison: &Comparison, verbosity: Verbosity) {
     out.gap();
-    let most = if verbosity == Verbosity::Verbose { usize::MAX } else { MOST_LISTED };
+    let most = if verbosity == Verbosity::Verbose { usize::MAX } else { MAX_LISTED };
     for (kind, changes) in comparison.by_kind() {
         let style = match kind {
             _ if kind.is_regression() => RED.bold(),

@@ -7,7 +7,7 @@ use crate::model::text::visible;
 use crate::model::{Finding, Severity};
 use crate::report::plain;
 
-const MOST_LISTED: usize = 30;
+const MAX_LISTED: usize = 30;
 
 /// For findings whose problem a heading has already named.
 pub(super) fn write(out: &mut TerminalText, findings: &[&Finding], verbosity: Verbosity) {
@@ -29,7 +29,7 @@ fn write_lines(out: &mut TerminalText, lines: Vec<(Severity, String)>, verbosity
         let heading = paint(style, format!("{}:", severity.word()));
         let of_kind: Vec<_> = lines.iter().filter(|(own, _)| *own == severity).collect();
         let most =
-            if verbosity == Verbosity::Verbose || severity == Severity::Change { usize::MAX } else { MOST_LISTED };
+            if verbosity == Verbosity::Verbose || severity == Severity::Change { usize::MAX } else { MAX_LISTED };
         of_kind.iter().take(most).for_each(|(_, line)| out.line(format!("{heading} {line}")));
         if of_kind.len() > most {
             out.line(format!("{heading} and {} more; -v lists them", of_kind.len() - most));

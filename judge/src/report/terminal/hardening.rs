@@ -8,7 +8,7 @@ use crate::model::{Hardening, Results, Seconds, Survivor};
 use crate::report::hardening::{IDLE, sections, summary, title};
 
 /// Of the changes that expose the cases, without `-v`.
-const MOST_MUTANTS: usize = 10;
+const MAX_MUTANTS: usize = 10;
 
 pub(super) fn write(out: &mut TerminalText, results: &Results, verbosity: Verbosity) {
     for hardening in &results.hardenings {
@@ -30,7 +30,7 @@ fn write_details(out: &mut TerminalText, hardening: &Hardening, is_verbose: bool
     for section in sections(hardening).into_iter().filter(|section| section.is_fault || is_verbose) {
         out.line(paint(BOLD, section.heading));
         let is_cut = !is_verbose && section.survivors.iter().any(|survivor| survivor.mutation.is_some());
-        let most = if is_cut { MOST_MUTANTS } else { usize::MAX };
+        let most = if is_cut { MAX_MUTANTS } else { usize::MAX };
         section.survivors.iter().take(most).for_each(|survivor| write_survivor(out, survivor));
         if section.survivors.len() > most {
             out.line(format!("And {} more; -v or an HTML report lists them.", section.survivors.len() - most));

@@ -77,11 +77,11 @@ fn conditions(judgement: &Judgement) -> String {
 }
 
 fn write_groups(out: &mut TerminalText, judgement: &Judgement, verbosity: Verbosity) {
-    const MOST_LISTED: usize = 30;
+    const MAX_LISTED: usize = 30;
     if judgement.grade.groups.is_empty() {
         return;
     }
-    let most = if verbosity == Verbosity::Verbose { usize::MAX } else { MOST_LISTED };
+    let most = if verbosity == Verbosity::Verbose { usize::MAX } else { MAX_LISTED };
     let listed = || judgement.grade.groups.iter().take(most);
     let width = name_width(listed().map(|group| &group.name));
     out.gap();

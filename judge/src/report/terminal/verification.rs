@@ -9,7 +9,7 @@ use crate::report::plain::score;
 
 /// The table is cut into blocks of this many cases.
 const BLOCK_WIDTH: usize = 60;
-const MOST_BLOCKS: usize = 5;
+const MAX_BLOCKS: usize = 5;
 
 pub(super) fn write(out: &mut TerminalText, results: &Results, verbosity: Verbosity) {
     for problem in results.problems() {
@@ -81,7 +81,7 @@ fn write_solutions(out: &mut TerminalText, judgements: &[&Judgement]) {
 fn write_table(out: &mut TerminalText, judgements: &[&Judgement], verbosity: Verbosity) {
     let width = name_width(judgements.iter().map(|judgement| &judgement.submission));
     let cases = &judgements[0].cases;
-    let most = if verbosity == Verbosity::Verbose { usize::MAX } else { MOST_BLOCKS * BLOCK_WIDTH };
+    let most = if verbosity == Verbosity::Verbose { usize::MAX } else { MAX_BLOCKS * BLOCK_WIDTH };
     for start in (0..cases.len().min(most)).step_by(BLOCK_WIDTH) {
         let numbers =
             (start..cases.len().min(start + BLOCK_WIDTH)).step_by(10).map(|index| format!("{:<10}", index + 1));

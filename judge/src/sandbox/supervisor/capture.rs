@@ -115,10 +115,10 @@ impl Capture {
             self.stages_started += memchr::memmem::find_iter(&self.unsearched, mark).count();
             self.unsearched.drain(..(self.unsearched.len() + 1).saturating_sub(mark.len().max(1)));
         }
-        if self.is_over_limit() && self.stdout_bytes > Data::MOST_IN_MEMORY as u64 {
+        if self.is_over_limit() && self.stdout_bytes > Data::MAX_IN_MEMORY as u64 {
             return Ok(());
         }
-        if self.spill.is_none() && self.stdout_bytes > Data::MOST_IN_MEMORY as u64 {
+        if self.spill.is_none() && self.stdout_bytes > Data::MAX_IN_MEMORY as u64 {
             self.spill.insert(File::create_new(&self.spill_path)?).write_all(&self.stdout)?;
             // Growing every pipe up front would cost short runs more than it saves.
             if let Some(pipe) = &self.pipes[0] {

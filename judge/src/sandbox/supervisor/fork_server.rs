@@ -25,9 +25,9 @@ use crate::sandbox::Request;
 use crate::sandbox::request::{ForkServer, SavedStart, ServerKey};
 
 const HOOK_FOLDER: &str = "fork-server";
-const MOST_WAIT: Timespec = Timespec { tv_sec: 5, tv_nsec: 0 };
+const MAX_WAIT: Timespec = Timespec { tv_sec: 5, tv_nsec: 0 };
 /// The most that the child reads.
-const MOST_REQUEST_BYTES: usize = 1 << 16;
+const MAX_REQUEST_BYTES: usize = 1 << 16;
 
 /// The supervisor's one server, if it has one.
 #[derive(Default)]
@@ -66,7 +66,7 @@ impl Slot {
         let (server, wanted) = self.server.as_ref().zip(request.fork_server.as_ref())?;
         let arguments = request.argv.get(wanted.command.len()..)?;
         let message: String = ["run"].into_iter().chain(arguments.iter().flat_map(|word| ["\0", word])).collect();
-        let is_sendable = message.len() <= MOST_REQUEST_BYTES && !arguments.iter().any(|word| word.contains('\0'));
+        let is_sendable = message.len() <= MAX_REQUEST_BYTES && !arguments.iter().any(|word| word.contains('\0'));
         // The folder is the program's home too, where a new interpreter would look for settings.
         let has_settings = !request.files.is_empty() && scratch.has_dot_files();
         let forked = (is_sendable && !has_settings).then(|| server.fork(message.as_bytes(), streams));
@@ -124,7 +124,7 @@ impl Server {
     }
 
     fn wait_until_ready(&self) -> io::Result<()> {
-        poll(&mut [PollFd::new(&self.control, PollFlags::IN)], Some(&MOST_WAIT))?;
+        poll(&mut [PollFd::new(&self.control, PollFlags::IN)], Some(&MAX_WAIT))?;
         let mut reply = [1; 2];
         let (length, _) = recv(&self.control, &mut reply, RecvFlags::DONTWAIT)?;
         if reply[..length] == [0] { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }

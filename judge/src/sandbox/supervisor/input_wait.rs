@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use super::tree::{self, Process};
 
 /// While one thread waits for input, the others may use this much CPU time to finish printing.
-const MOST_BACKGROUND_WORK: Duration = Duration::from_millis(100);
+const MAX_BACKGROUND_WORK: Duration = Duration::from_millis(100);
 /// An event loop that waits for both input and a timer may be about to print. It is given this long.
-const MOST_TIMER_WAIT: Duration = Duration::from_millis(300);
+const MAX_TIMER_WAIT: Duration = Duration::from_millis(300);
 /// A timer further off than this is a runtime's own, such as one for collecting garbage.
 const FAR_TIMER_MS: i32 = 2000;
 
@@ -56,7 +56,7 @@ impl InputWait {
                 delay.asleep += (now - delay.last_look).min(Duration::from_millis(10));
             }
             delay.last_look = now;
-            if cpu < delay.cpu_at_start + MOST_BACKGROUND_WORK && delay.asleep < MOST_TIMER_WAIT {
+            if cpu < delay.cpu_at_start + MAX_BACKGROUND_WORK && delay.asleep < MAX_TIMER_WAIT {
                 return false;
             }
             self.needs_rest = false;

@@ -8,7 +8,7 @@ use super::tracer::Tracer;
 use super::tree;
 
 /// Traced threads can stop as fast as they are resumed, so one round of reaping has a bound.
-const MOST_TRACED_EVENTS: usize = 1000;
+const MAX_TRACED_EVENTS: usize = 1000;
 
 /// What the children that have ended used, with all that they had waited for.
 pub struct Reaper {
@@ -29,7 +29,7 @@ impl Reaper {
     /// Reaps the children that have ended, and says whether any are left.
     pub fn reap_ended(&mut self) -> bool {
         self.tracer.iter_mut().for_each(Tracer::resume_continued);
-        for _ in 0..if self.tracer.is_some() { MOST_TRACED_EVENTS } else { usize::MAX } {
+        for _ in 0..if self.tracer.is_some() { MAX_TRACED_EVENTS } else { usize::MAX } {
             if let result @ ..=0 = self.reap_one(libc::WNOHANG) {
                 return result == 0;
             }

@@ -15,7 +15,7 @@ use crate::sandbox::{Data, Keep, work_dir};
 /// Every entry is charged this much at least, so that empty files count too.
 const BLOCK: u64 = 4096;
 /// Anything nested deeper is too much, as its paths might not fit a system call.
-const MOST_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 #[derive(Clone)]
 pub struct Scratch {
@@ -111,7 +111,7 @@ impl Scratch {
                     continue;
                 };
                 sizes.insert(found.ino(), found.len() + BLOCK * found.nlink());
-                if found.is_dir() && depth == MOST_DEPTH {
+                if found.is_dir() && depth == MAX_DEPTH {
                     return u64::MAX;
                 } else if found.is_dir() {
                     folders.push((entry.path(), depth + 1));

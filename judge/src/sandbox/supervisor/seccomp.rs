@@ -38,7 +38,7 @@ const INSTALLER_GROUP: u32 = INSTALLER.wrapping_neg();
 /// As its spare fourth argument, this lets an `execve` pass before the tracer is ready.
 pub const FIRST_EXEC: u32 = 0x5EED_0002;
 /// The longest filter that a child can install.
-const MOST_FILLED_IN: usize = 160;
+const MAX_FILLED_IN: usize = 160;
 
 /// A test of the low 32 bits of the argument with this index.
 #[derive(Clone, Copy)]
@@ -292,7 +292,7 @@ impl Filter {
 
     /// Installs a short filter that may name [`INSTALLER`]. It does not allocate, so a `vfork` child may call it.
     pub fn install_in_child(&self) -> Result<(), Errno> {
-        let mut space = [sock_filter { code: 0, jt: 0, jf: 0, k: 0 }; MOST_FILLED_IN];
+        let mut space = [sock_filter { code: 0, jt: 0, jf: 0, k: 0 }; MAX_FILLED_IN];
         let filled = space.get_mut(..self.0.len()).ok_or(Errno::TOOBIG)?;
         let own = rustix::process::getpid().as_raw_pid() as u32;
         for (copy, &instruction) in filled.iter_mut().zip(&self.0) {

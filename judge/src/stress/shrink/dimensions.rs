@@ -8,12 +8,12 @@ use std::ops::Range;
 
 use super::document::{Document, Edit, Edits, Token, runs, set};
 
-const MOST_HEADER_TOKENS: usize = 5;
+const MAX_HEADER_TOKENS: usize = 5;
 /// The number of a square grid may count its rows or its columns.
 const LIKELY_READINGS: usize = 2;
-const MOST_DIMENSIONS: usize = 200;
+const MAX_DIMENSIONS: usize = 200;
 /// The lists that a header counts are looked for in this many stretches of alike lines after it.
-const MOST_STRETCHES: usize = 8;
+const MAX_STRETCHES: usize = 8;
 
 #[derive(Clone, PartialEq)]
 enum List {
@@ -134,8 +134,8 @@ impl Dimension<'_> {
 fn dimensions(document: &Document) -> impl Iterator<Item = Dimension<'_>> + Send {
     let of_line = move |index: usize| {
         let tokens = &document.lines[index].tokens;
-        let header = &tokens[..tokens.len().min(MOST_HEADER_TOKENS)];
-        let counters = if tokens.len() <= MOST_HEADER_TOKENS { header } else { &header[..1] };
+        let header = &tokens[..tokens.len().min(MAX_HEADER_TOKENS)];
+        let counters = if tokens.len() <= MAX_HEADER_TOKENS { header } else { &header[..1] };
         counters.iter().flat_map(move |counter| {
             let count = document.count(counter).unwrap_or(0);
             [count, count.saturating_sub(1)].into_iter().filter(|&length| length > 0).flat_map(move |length| {
@@ -151,7 +151,7 @@ fn dimensions(document: &Document) -> impl Iterator<Item = Dimension<'_>> + Send
             .into_iter()
             .all(|other| shape(other) == shape(Some(index)))
     };
-    (0..document.lines.len()).filter(move |&index| !is_inside_list(index)).flat_map(of_line).take(MOST_DIMENSIONS)
+    (0..document.lines.len()).filter(move |&index| !is_inside_list(index)).flat_map(of_line).take(MAX_DIMENSIONS)
 }
 
 /// The sets of lists that a number on the line at `header` may count: all of one kind, all of every
@@ -202,7 +202,7 @@ fn stretches(document: &Document, header: usize) -> Vec<Range<usize>> {
     let lines = &document.lines;
     let mut found: Vec<Range<usize>> = Vec::new();
     let mut start = header + 1;
-    while start < lines.len() && found.len() < MOST_STRETCHES {
+    while start < lines.len() && found.len() < MAX_STRETCHES {
         let shape = lines[start].shape();
         let end = start + lines[start..].iter().take_while(|line| line.shape() == shape).count();
         if shape == lines[header].shape() && end == start + 1 && end < lines.len() && !found.is_empty() {

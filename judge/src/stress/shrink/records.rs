@@ -6,10 +6,10 @@
 use super::document::{Document, Edits, Token, runs};
 
 /// The first record starts within this many lines.
-const MOST_PREAMBLE: usize = 2;
+const MAX_PREAMBLE: usize = 2;
 /// A record has at most this many lines besides those that its header counts.
-const MOST_FIXED_LINES: usize = 6;
-const MOST_HEADER_TOKENS: usize = 4;
+const MAX_FIXED_LINES: usize = 6;
+const MAX_HEADER_TOKENS: usize = 4;
 
 #[derive(PartialEq)]
 struct Partition {
@@ -36,12 +36,12 @@ pub fn has_many_records(input: Vec<u8>) -> bool {
 
 fn partitions(document: &Document) -> Vec<Partition> {
     let mut found = Vec::new();
-    for first in 0..document.lines.len().min(MOST_PREAMBLE + 1) {
+    for first in 0..document.lines.len().min(MAX_PREAMBLE + 1) {
         let counted = length_rules().filter_map(|(counted, fixed)| tile(document, first, &counted, fixed));
         for bounds in counted.chain(by_likeness(document, first)) {
             let records = bounds.len() - 1;
             let mut preamble =
-                document.lines[..first].iter().flat_map(|line| line.tokens.iter().take(MOST_HEADER_TOKENS));
+                document.lines[..first].iter().flat_map(|line| line.tokens.iter().take(MAX_HEADER_TOKENS));
             let counter = preamble.find(|token| document.count(token) == Some(records)).cloned();
             // With no counter, a preamble is more likely the first record's own header.
             let is_credible = records > 1 && (counter.is_some() || first == 0);
@@ -59,10 +59,10 @@ fn partitions(document: &Document) -> Vec<Partition> {
 /// The ways that a record's length may follow from its header: the sum of the numbers at up to two
 /// places in it, and a fixed number of lines.
 fn length_rules() -> impl Iterator<Item = (Vec<usize>, usize)> {
-    let places = || 0..MOST_HEADER_TOKENS;
-    let pairs = places().flat_map(move |first| (first..MOST_HEADER_TOKENS).map(move |second| vec![first, second]));
+    let places = || 0..MAX_HEADER_TOKENS;
+    let pairs = places().flat_map(move |first| (first..MAX_HEADER_TOKENS).map(move |second| vec![first, second]));
     let sums = places().map(|place| vec![place]).chain(pairs).chain([Vec::new()]);
-    sums.flat_map(|counted| (0..=MOST_FIXED_LINES).map(move |fixed| (counted.clone(), fixed)))
+    sums.flat_map(|counted| (0..=MAX_FIXED_LINES).map(move |fixed| (counted.clone(), fixed)))
 }
 
 fn tile(document: &Document, first: usize, counted: &[usize], fixed: usize) -> Option<Vec<usize>> {

@@ -24,13 +24,13 @@ fn grade_with(project: &Project, flags: &[&str], variables: &[(&str, &str)]) -> 
     Run::of(&mut command).with_report(project.path("graded/results.json"))
 }
 
-/// The class fails, and keeps its results until `mend` gives it full marks.
+/// The class fails, and keeps its results until `fix` gives it full marks.
 #[track_caller]
-fn assert_mended_by(project: &Project, variables: &[(&str, &str)], mend: impl FnOnce()) {
+fn assert_mended_by(project: &Project, variables: &[(&str, &str)], fix: impl FnOnce()) {
     grade_with(project, &[], variables).exits(0);
     grade_with(project, &[], variables).prints("judged 0 cases");
     assert!(matches!(grades(project)[1].split(',').nth(2), Some("0" | "")), "{:?}", grades(project));
-    mend();
+    fix();
     let run = grade_with(project, &[], variables);
     assert_eq!(grades(project)[1..], FULL, "{run}");
 }
@@ -73,8 +73,8 @@ fn a_header_that_a_cached_build_took_in() {
     let source = "#include <stdio.h>\n#include <course.h>\nint main(void) { printf(\"%d\", VALUE); }";
     project.write("class/s1.c", source).write("class/s2.c", source).write("lib/course.h", "#define VALUE 41");
     let path = project.path("lib");
-    let mend = || overwrite_quietly(&project, "lib/course.h", "#define VALUE 42");
-    assert_mended_by(&project, &[("CPATH", path.to_str().unwrap())], mend);
+    let fix = || overwrite_quietly(&project, "lib/course.h", "#define VALUE 42");
+    assert_mended_by(&project, &[("CPATH", path.to_str().unwrap())], fix);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
     --disable-component-update --disable-sync --remote-debugging-pipe";
 
@@ -55,7 +55,7 @@ impl Browser {
     }
 
     fn receive(&mut self) -> Value {
-        self.messages.recv_timeout(PATIENCE).unwrap_or_else(|error| {
+        self.messages.recv_timeout(TIMEOUT).unwrap_or_else(|error| {
             panic!("Chromium is silent ({error}): {:?}", std::fs::read_to_string(self.profile.path().join("log")))
         })
     }

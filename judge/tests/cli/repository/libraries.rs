@@ -79,10 +79,10 @@ fn a_submission_reaches_no_secret_through_an_include() {
 fn a_failure_for_want_of_a_neighbour_says_so() {
     let project = Project::with_case("", "7\n");
     project.write("src/seven.h", "int n = 7;").write("src/a.c", format!("#include \"seven.h\"\n{}", printing("n")));
-    project.run(&["src/a.c"]).gets("CE").prints("src/seven.h lies near a.c, but was not taken along");
+    project.run(&["src/a.c"]).gets("CE").prints("src/seven.h lies near a.c, but was not built with it");
     project.write("src/helper.py", "").write("src/b.py", "import helper");
-    project.run(&["src/b.py"]).gets("RE").prints("src/helper.py lies near b.py, but was not taken along");
-    project.write("src/c.py", "import absent").run(&["src/c.py"]).gets("RE").omits("taken along");
+    project.run(&["src/b.py"]).gets("RE").prints("src/helper.py lies near b.py, but was not built with it");
+    project.write("src/c.py", "import absent").run(&["src/c.py"]).gets("RE").omits("not built with it");
     project.write("judge.toml", "libraries = ['lbi']").run(&["src/a.c"]).is_refused(&["lbi", "`libraries`"]);
 }
 

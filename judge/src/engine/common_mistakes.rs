@@ -1,11 +1,11 @@
-//! Common slips, each with the sentence that names it and its fix. The first row that fits is used.
+//! Common mistakes, each with the sentence that names it and its fix. The first row that fits is used.
 
 use crate::base::regex;
 use crate::model::{Difference, Side, Verdict};
 use crate::program::Code;
 use crate::sandbox::{Exceeded, Outcome};
 
-/// For each slip: the ids of the languages that it is for, a pattern in the compiler's output, and the advice.
+/// For each mistake: the ids of the languages that it is for, a pattern in the compiler's output, and the advice.
 const IN_COMPILING: [(&str, &str, &str); 9] = [
     (
         "c",
