@@ -91,8 +91,7 @@ fn the_reference_is_built_and_meets_every_problem() {
 fn a_reference_that_cannot_be_built_is_never_accepted() {
     let project = Project::with_case("", "");
     let run = project.write("judge.toml", "[reference]\nbuild = [\"false\"]\nrun = [\"cat\"]\n").run(&[]);
-    assert!(matches!(run.code, Some(1 | 3)), "{run}");
-    run.omits("Accepted");
+    run.exits(1).gets("CE");
 }
 
 #[test]

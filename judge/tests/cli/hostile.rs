@@ -65,11 +65,15 @@ fn damaged(text: &str, changes: &[Change]) -> String {
     pieces.concat()
 }
 
-/// Returns the exit code, which must be one of the judge's own.
+/// Returns the exit code, which must be one of the judge's own. A panic may end in one too, so it is looked for.
 fn survives(project: &Project, arguments: &[&str]) -> i32 {
-    let mut judge = project.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let errors = tempfile::NamedTempFile::new().unwrap();
+    let mut judge = project.command(arguments).stdout(Stdio::null()).stderr(errors.reopen().unwrap()).spawn().unwrap();
     processes::wait_until("the judge ends", || judge.try_wait().unwrap().is_some());
     let status = judge.wait().unwrap();
+    let errors = String::from_utf8_lossy(&std::fs::read(errors.path()).unwrap()).into_owned();
+    assert!(!errors.contains("panicked"), "{errors}");
+    assert!(status.code() != Some(2) || errors.contains("error"), "a refusal must say why: {errors}");
     status.code().filter(|code| (0..=3).contains(code)).unwrap_or_else(|| panic!("the judge ended with {status}"))
 }
 

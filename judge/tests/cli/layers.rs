@@ -99,3 +99,25 @@ fn no_file_imports_itself_through_others() {
         left.iter().map(|(module, used)| format!("{} uses {}", module.join("::"), names(used))).collect();
     assert!(lines.is_empty(), "these files are on a cycle, or between two:\n{}", lines.join("\n"));
 }
+
+#[test]
+fn a_module_uses_only_those_below_it_in_the_table_of_the_architecture() {
+    let page = fs::read_to_string(repository().join("docs/architecture.md")).unwrap();
+    let table = page.split("\n## ").find(|section| section.starts_with("Modules")).unwrap();
+    let cells = table.lines().filter_map(|line| line.strip_prefix("| `")?.split('|').next());
+    let rows: BTreeMap<&str, usize> =
+        cells.enumerate().flat_map(|(row, cell)| cell.split('`').step_by(2).map(move |name| (name, row))).collect();
+    let mut modules = BTreeSet::new();
+    for (file, imports) in imports_by_module() {
+        let user = file[0].as_str();
+        if ["lib", "main", "schemas"].contains(&user) {
+            continue;
+        }
+        let row = rows.get(user).unwrap_or_else(|| panic!("the table lacks `{user}`"));
+        for used in imports.iter().map(|import| import.path[0].as_str()).filter(|used| *used != user) {
+            assert!(rows.get(used).is_some_and(|other| other > row), "{} uses `{used}`", file.join("::"));
+        }
+        modules.insert(user.to_owned());
+    }
+    assert_eq!(Vec::from_iter(modules), Vec::from_iter(rows.into_keys()));
+}

@@ -87,6 +87,7 @@ impl Run {
     /// Asserts that standard output does not hold `text`.
     #[track_caller]
     pub fn omits(&self, text: &str) -> &Self {
+        assert!(!self.stdout.is_empty(), "expected some output from {self}");
         assert!(!self.stdout.contains(text), "did not expect {text:?} from {self}");
         self
     }
