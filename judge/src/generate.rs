@@ -1,4 +1,5 @@
-//! `judge generate`: makes the cases of a problem's recipe, validates them, and takes answers from the reference solver.
+//! `judge generate`: makes the cases of a problem's recipe, validates them, and takes answers from the reference
+//! solver.
 
 use std::path::PathBuf;
 

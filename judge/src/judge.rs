@@ -33,7 +33,8 @@ pub struct Settings {
     pub cancel: CancelToken,
 }
 
-/// Judges jobs, from any thread and at any time. Dropping it cancels the jobs that are left, and waits for them to stop.
+/// Judges jobs, from any thread and at any time. Dropping it cancels the jobs that are left, and waits for them to
+/// stop.
 pub struct Judge {
     sandbox: Sandbox,
     workers: Arc<Workers>,

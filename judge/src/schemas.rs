@@ -115,7 +115,7 @@ fn the_results_schema_matches_the_types() {
 fn the_configuration_schema_matches_the_types() {
     let mut schema = schema_of::<Config>("judge configuration", "The keys of `judge.toml` and `problem.toml`.");
     // schemars leaves out serde's aliases.
-    for (choice, alias, name) in [("Protocol", "kattis", "icpc"), ("Scoring", "all", "all-or-nothing")] {
+    for (choice, alias, name) in [("Protocol", "kattis", "icpc"), ("GroupScoring", "all", "all-or-nothing")] {
         let spellings = schema.pointer_mut(&format!("/definitions/{choice}/oneOf")).unwrap().as_array_mut().unwrap();
         spellings.push(json!({"type": "string", "const": alias, "description": format!("The same as `{name}`.")}));
     }

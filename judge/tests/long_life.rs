@@ -1,6 +1,7 @@
 //! One judge under a long, mixed load. It has a process of its own, since it counts what the process holds.
 //!
-//! `LONG_LIFE_JOBS=10000 cargo test --release --test long_life -- --nocapture` makes a longer run, and prints the counts.
+//! `LONG_LIFE_JOBS=10000 cargo test --release --test long_life -- --nocapture` makes a longer run, and prints the
+//! counts.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

@@ -93,8 +93,8 @@ impl SolutionCheck<'_> {
         )))
     }
 
-    /// The accepted solutions that can run here. The reference solver only stands in for them, since it may be meant for
-    /// small inputs, or take long to build.
+    /// The accepted solutions that can run here. The reference solver only stands in for them, since it may be meant
+    /// for small inputs, or take long to build.
     fn jobs(&self, loaded: &LoadedProblem, findings: &mut Vec<Finding>) -> Vec<Job> {
         let problem = &loaded.problem;
         let can_run = |job: &Job| self.engine.builder.lacking_toolchain(job.build_spec()).is_none();

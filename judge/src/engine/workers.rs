@@ -216,8 +216,8 @@ impl Engine {
         })
     }
 
-    /// In the Landlock tier a program can read every command line. So a hidden case that has one runs only beside others
-    /// of its kind, whose output no student sees.
+    /// In the Landlock tier a program can read every command line. So a hidden case that has one runs only beside
+    /// others of its kind, whose output no student sees.
     pub(super) fn hiding_command_line<T>(&self, is_secret: bool, work: impl FnOnce() -> T) -> T {
         let is_readable = is_secret && self.sandbox.tier() == Tier::Landlock;
         if is_readable { self.workers.turns.take_outermost(true, work) } else { work() }

@@ -11,7 +11,8 @@ use crate::model::{CompareMode, Context, IcpcFlags, Protocol, Result, Seconds};
 use crate::problem::{Case, CaseOptions, Checker, Location, Origin, Problem, Source};
 
 const FOLDER: &str = "testcases";
-/// Runs a suite's checker, which is a shell line, as testlib's are run. A command that cannot be run is no wrong answer.
+/// Runs a suite's checker, which is a shell line, as testlib's are run. A command that cannot be run is no wrong
+/// answer.
 const CHECKER: &str = r#"export INPUT=$PWD/$2 ACTUAL_OUTPUT=$PWD/$3 EXPECTED_OUTPUT=$PWD/$4
 bash -c "$1" >&2
 case $? in 0) exit 0 ;; 3 | 126 | 127) exit 3 ;; *) exit 1 ;; esac"#;

@@ -1,4 +1,5 @@
-//! Reads other systems' YAML and JSON files. Keys are taken out one by one, so that those left over are the unknown ones.
+//! Reads other systems' YAML and JSON files. Keys are taken out one by one, so that those left over are the unknown
+//! ones.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};

@@ -407,7 +407,8 @@ pub struct CaseResult {
     /// The limit on CPU time, with the language's allowance, if the case has its own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub time_limit_ms: Option<f64>,
-    /// The advice that the problem's author gives to those who fail this case. Students see it even if the case is hidden.
+    /// The advice that the problem's author gives to those who fail this case. Students see it even if the case is
+    /// hidden.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hint: String,
     /// The judge's own words on the cause of a failure, and on its fix.

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::case::Case;
 use crate::model::{Pattern, is_in_secret_folder};
 
-/// Hides the cases of the problem in `folder` that fit `patterns` or lie in a `secret` folder. An empty list hides none.
+/// Hides the cases of the problem in `folder` that fit `patterns` or lie in a `secret` folder. An empty list hides
+/// none.
 pub fn apply(patterns: Option<&[Pattern]>, folder: &Path, cases: &mut [Case]) {
     if patterns.is_some_and(<[Pattern]>::is_empty) {
         return;

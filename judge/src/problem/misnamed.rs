@@ -1,4 +1,5 @@
-//! Notices a file of settings whose name is nearly right. Without its settings, programs would be judged by other rules.
+//! Notices a file of settings whose name is nearly right. Without its settings, programs would be judged by other
+//! rules.
 
 use std::path::{Path, PathBuf};
 

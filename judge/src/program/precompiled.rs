@@ -52,7 +52,8 @@ pub fn wanted_by(wanting: &Recipe, demand: &Demand, cache: &Cache) -> Option<Pre
     Some(Precompiled { recipe: Recipe::new(sources, Arc::new(maker), Limits::TOOL, Purpose::WarmUp), arguments })
 }
 
-/// The standard headers that `source` includes before all else but comments. The language's `own` counts if it is first.
+/// The standard headers that `source` includes before all else but comments. The language's `own` counts if it is
+/// first.
 fn opening_headers<'a>(source: &[u8], own: &'a str) -> BTreeSet<&'a str> {
     // A backslash could carry a comment on into the next line, so comments with one do not count.
     let comments = r"(?:\s|//[^\n\\]*\n|/\*(?:[^*\\]|\*+[^*/\\])*\*+/)*";

@@ -59,7 +59,8 @@ fn explanation_with(judgement: &Judgement, hold: &Hold, codes: &str) -> String {
     format!("held: {}; {advice}", visible(&hold.reason))
 }
 
-/// A warning for each code or, for outputs, each reason; and for each piece of work that surely tampers and so needs no hold.
+/// A warning for each code or, for outputs, each reason; and for each piece of work that surely tampers and so needs no
+/// hold.
 pub fn findings(judgements: &[Judgement]) -> Vec<Finding> {
     let key = |judgement: &Judgement, hold: &Hold| match hold.cause {
         HoldCause::Output => explanation_with(judgement, hold, &judgement.problem),

@@ -114,7 +114,8 @@ pub fn starting_at<'a>(
     Some(ChosenSources { start, helpers, passed_over: BTreeMap::new() })
 }
 
-/// The files that `start` or the driver refers to, directly or not, and those that a linker or class loader may need unasked.
+/// The files that `start` or the driver refers to, directly or not, and those that a linker or class loader may need
+/// unasked.
 fn helpers_of<'a>(
     start: &'a SourceFile,
     driver: Option<&SourceFile>,

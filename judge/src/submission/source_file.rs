@@ -115,7 +115,8 @@ impl SourceFile {
         })
     }
 
-    /// Keeps letter case for Java, where it tells a class from a variable. Other languages may ignore it, as Pascal does.
+    /// Keeps letter case for Java, where it tells a class from a variable. Other languages may ignore it, as Pascal
+    /// does.
     fn normalized(&self, text: &str) -> String {
         if self.build == BuildStyle::Classes { text.into() } else { text.to_lowercase() }
     }

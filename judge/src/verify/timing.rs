@@ -1,4 +1,5 @@
-//! Finds the time limits that give the labels, and warns of one that a faster or slower machine would turn into other verdicts.
+//! Finds the time limits that give the labels, and warns of one that a faster or slower machine would turn into other
+//! verdicts.
 
 use crate::engine::{Engine, Job, Stop};
 use crate::model::{CaseResult, Judgement, Limits, Result, Seconds, Severity, Verdict, millis};

@@ -91,7 +91,8 @@ fn the_reference_is_built_and_meets_every_problem() {
 fn a_reference_that_cannot_be_built_is_never_accepted() {
     let project = Project::with_case("", "");
     let run = project.write("judge.toml", "[reference]\nbuild = [\"false\"]\nrun = [\"cat\"]\n").run(&[]);
-    run.exits(1).gets("CE");
+    assert!(run.exits(3).stderr.contains("the build command `false` failed"), "{run}");
+    assert_eq!(run.stdout, "");
 }
 
 #[test]

@@ -120,7 +120,8 @@ impl Roster {
     }
 
     /// The number in a team's folder is not a participant's, though it may equal one. The worksheet's headings can be
-    /// in any language, so the column of teams is the one that holds more of the folders' names than the students' does.
+    /// in any language, so the column of teams is the one that holds more of the folders' names than the students'
+    /// does.
     fn find_teams(&self, teams: &[&Student]) -> Option<Vec<Match>> {
         let names: Vec<_> = teams.iter().map(|team| letters(&team.name)).collect();
         let hits = |index: &HashMap<String, Rows>| names.iter().filter(|name| index.contains_key(*name)).count();
@@ -138,7 +139,8 @@ impl Roster {
         let hits: Vec<_> =
             self.ids.iter().map(|index| keys.iter().filter(|key| index.contains_key(*key)).count()).collect();
         let most = hits.iter().copied().max().unwrap_or_default();
-        // One student's Canvas id can be another's SIS id, so a number counts only in the column that knows most of the class.
+        // One student's Canvas id can be another's SIS id, so a number counts only in the column that knows most of the
+        // class.
         let best: Vec<_> =
             self.ids.iter().zip(hits).filter(|(_, hits)| *hits == most).map(|(index, _)| index).collect();
         let with_other_id: Rows = if most * 2 > students.len() {

@@ -1,4 +1,5 @@
-//! Tells a column that takes letters or words. A platform drops a number that is put there, or reads it as something else.
+//! Tells a column that takes letters or words. A platform drops a number that is put there, or reads it as something
+//! else.
 
 use std::sync::LazyLock;
 

@@ -1,9 +1,9 @@
-//! Finds the columns of Moodle's worksheet: by their headings where those are known, so that a spreadsheet may have moved
-//! them, and otherwise by what they hold.
+//! Finds the columns of Moodle's worksheet: by their headings where those are known, so that a spreadsheet may have
+//! moved them, and otherwise by what they hold.
 //!
-//! Moodle's order is: who, the status, three dates if there are overrides (from, due, cut-off), the team, the marker, the
-//! grade, its maximum, the state in the marking workflow, a yes or no, the time of handing in, typed text, the time of
-//! grading, and comments.
+//! Moodle's order is: who, the status, three dates if there are overrides (from, due, cut-off), the team, the marker,
+//! the grade, its maximum, the state in the marking workflow, a yes or no, the time of handing in, typed text, the time
+//! of grading, and comments.
 
 use super::columns::{is_among, letters};
 use super::sheet::SheetRow;

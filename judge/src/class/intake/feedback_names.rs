@@ -4,7 +4,8 @@ use super::attempts::Handin;
 
 const PAGE: &str = "feedback.html";
 
-/// Moodle splits the folder's name at underscores, and takes the second part for the student. Before 4.1 it needs a last one.
+/// Moodle splits the folder's name at underscores, and takes the second part for the student. Before 4.1 it needs a
+/// last one.
 pub fn of_moodle(Handin { student, label, .. }: &Handin) -> String {
     let is_old = label.split_once("_assignsubmission_").is_some_and(|(_, rest)| rest.contains('_'));
     if !is_number(&student.id) {

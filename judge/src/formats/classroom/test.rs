@@ -58,7 +58,8 @@ impl Test {
         self.setup.iter().chain([&self.line])
     }
 
-    /// Any code that a test imports can exit with 0. So the judge runs a plain call of pytest itself, and hears of each test.
+    /// Any code that a test imports can exit with 0. So the judge runs a plain call of pytest itself, and hears of each
+    /// test.
     pub fn take_over_pytest(&mut self) {
         let is_plain = |word: &String| {
             !word.starts_with("--") && !["-c", "-p", "-n"].contains(&word.as_str())

@@ -90,7 +90,8 @@ impl Found {
             let (up, real) = ("../".repeat(name.iter().count().saturating_sub(1)), copy(&reach.folder.join(&name)));
             files.insert(name, format!("#include \"{up}{}\"\n", real.display()).into_bytes());
         }
-        // From an empty folder beside a source's own, `..` leads to the same place, and no header can hide a standard one.
+        // From an empty folder beside a source's own, `..` leads to the same place, and no header can hide a standard
+        // one.
         let empty: BTreeSet<_> = self.climbed_from.iter().map(|folder| copy(folder).with_file_name(".here")).collect();
         let libraries = reach.libraries.iter().filter(|folder| self.libraries.contains(*folder)).map(|it| copy(it));
         let folders: Vec<_> = empty.into_iter().chain(libraries).collect();

@@ -4,8 +4,8 @@
 //! only inside the scratch folders. The broker makes those changes itself, on a descriptor that
 //! it has checked, so a program gains nothing by altering a path after the check. It also
 //! serves `tmpfile()`, `sem_open` and `shm_open` from the private temporary folder, since the C
-//! library always aims them at the real `/tmp` and `/dev/shm`. Any other use of those folders it only notes, for the run
-//! to be repeated under a tracer. Where Landlock is too old to allow moves between folders, it makes those too.
+//! library always aims them at the real `/tmp` and `/dev/shm`. Any other use of those folders it only notes, for the
+//! run to be repeated under a tracer. Where Landlock is too old to allow moves between folders, it makes those too.
 //!
 //! In either tier, where Landlock is too old to confine Unix sockets, it makes the program's connections.
 

@@ -128,7 +128,7 @@ fn an_interrupted_run_writes_what_it_has_in_every_format() {
     for format in FORMATS {
         assert!(project.read(format!("out.{format}")).to_lowercase().contains("incomplete"), "{format}");
     }
-    assert!(project.read("out.csv").ends_with(",true\r\n"));
+    assert!(project.read("out.csv").ends_with(",true,,,false\r\n"), "{}", project.read("out.csv"));
     assert!(!project.read("out.gradescope").contains("score"));
 }
 

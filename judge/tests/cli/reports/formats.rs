@@ -145,7 +145,10 @@ fn csv_has_a_row_a_case_and_no_score_for_a_judge_error() {
     let all = results([judgement("a,é", "WA", [case("1", "WA", 1.8)]), judgement("b", "JE", [])]);
     assert_eq!(
         render(&all, "csv").lines().skip(1).collect::<Vec<_>>(),
-        ["\"a,é\",demo,1,WA,1.8,2.3,3412,,WA,40,100,namespaces,false", "b,demo,,JE,,,,,JE,,100,namespaces,false"]
+        [
+            "\"a,é\",demo,1,WA,1.8,2.3,3412,,WA,40,100,namespaces,false,40,,false",
+            "b,demo,,JE,,,,,JE,,100,namespaces,false,,,false"
+        ]
     );
 }
 

@@ -75,7 +75,7 @@ fn a_broken_problem_has_a_row_in_every_report_and_stops_no_other() {
             assert!(project.read(report).contains("time_limt"), "{command} {report}");
         }
     }
-    project.judge(&["run", "-p", "typo"]).is_refused(&["time_limt"]).omits("Summary");
+    assert_eq!(project.judge(&["run", "-p", "typo"]).is_refused(&["time_limt"]).stdout, "");
 }
 
 #[test]

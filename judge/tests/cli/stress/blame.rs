@@ -15,7 +15,7 @@ fn a_failing_generator_validator_or_reference_is_named() {
         project.script(tool, script);
         let run = stress_with_tools(&project, &["--save", "small.in"]);
         assert!(words.iter().all(|word| run.stderr.contains(word)), "{run}");
-        run.exits(code).omits("WA");
+        assert_eq!(run.exits(code).stdout, "");
         assert!(!project.path("small.in").exists());
     }
 }

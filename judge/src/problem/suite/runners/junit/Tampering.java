@@ -107,6 +107,9 @@ final class Tampering {
                 throw new UnsupportedOperationException();
             });
         }
-        return type.isArray() ? Array.newInstance(type.getComponentType(), 1) : type == String.class ? "x" : allocate(type);
+        if (type.isArray()) {
+            return Array.newInstance(type.getComponentType(), 1);
+        }
+        return type == String.class ? "x" : allocate(type);
     }
 }
