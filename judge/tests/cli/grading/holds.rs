@@ -32,7 +32,10 @@ fn staff_are_told_why_and_the_student_only_that_the_teacher_will_look() {
         project.judge(&[&command, flags].concat())
     };
     let run = report(&["--report=r.xml", "--report=r.md", "--report=r.csv", "--report=gradescope=g.json"]);
-    let code = code_in(run.exits(0).omits(" 50"));
+    let code = code_in(run.exits(0).omits("50/100"));
+    // The summary has the time that was taken, which can be any number.
+    let mut words = run.stdout.lines().filter(|line| !line.starts_with("Summary")).flat_map(str::split_whitespace);
+    assert!(words.all(|word| word != "50"), "{run}");
     for file in ["r.xml", "r.md", "r.csv", "graded/grades.csv", "graded/scoreboard.html"] {
         let text = project.read(file);
         assert!(text.contains("EVIDENCE") && text.contains(code), "{file}: {text}");
