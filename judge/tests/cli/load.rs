@@ -100,7 +100,7 @@ fn a_long_conversation_on_an_overloaded_core_passes() {
     let ask = "int main() { char c = 10; while (clock() < CLOCKS_PER_SEC / 10) write(1, &c, 1), read(0, &c, 1); }";
     project.compile_c("talk", talk).compile_c("ask", ask);
     project
-        .write("judge.toml", "interactor = 'talk'\nprotocol = 'icpc'\ntime_limit = '200ms'\nchecker_time_limit = '1s'");
+        .write("judge.toml", "interactor = 'talk'\nprotocol = 'icpc'\ntime_limit = '200ms'\nchecker_time_limit = '4s'");
     let _crowd = Crowd::gather(&project, 12);
     project.run(&["./ask"]).gets("AC");
 }
