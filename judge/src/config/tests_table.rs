@@ -83,7 +83,8 @@ impl TestsTable {
             }
         }
         self.refuse_foreign_marks(&supplied)?;
-        Ok(Suite::new(self.place.clone(), self.runner(framework)?, supplied))
+        let stubs = Some(folder.join("starter")).filter(|starter| starter.is_dir()).or(Some(folder.to_owned()));
+        Ok(Suite { stubs, ..Suite::new(self.place.clone(), self.runner(framework)?, supplied) })
     }
 
     fn refuse_foreign_marks(&self, supplied: &SuppliedFiles) -> Result<()> {

@@ -155,6 +155,12 @@ impl Job {
         Ok(Self { submission: REFERENCE.into(), ..job })
     }
 
+    /// The teacher's unsolved code, which stands in for a reference solution where only names are needed.
+    pub(crate) fn of_stubs(loaded: &LoadedProblem) -> Option<Self> {
+        let stubs = loaded.problem.suite.as_ref()?.stubs.clone()?;
+        Some(Self { role: Role::Reference, ..Self::new(Source::Path(stubs), loaded) })
+    }
+
     pub(crate) fn of_solution(solution: &Solution, loaded: &LoadedProblem) -> Self {
         Self {
             submission: solution.name.clone(),

@@ -26,7 +26,9 @@ pub struct Arrangement<'a> {
 impl Arrangement<'_> {
     /// Returns a warning if students will see less than they could.
     pub fn choose(&self, problem: &mut Problem) -> Result<Option<String>> {
-        let expected = self.with_reference(problem, |job| self.expected_names(job))?;
+        let loaded = LoadedProblem::new(self.engine, problem.clone().into())?;
+        let own_code = Job::of_reference(&loaded).ok().or_else(|| Job::of_stubs(&loaded));
+        let expected = own_code.map(|job| self.expected_names(&job)).transpose()?.unwrap_or_default();
         change(problem, |suite| suite.expected = expected);
         let warning = if problem.has_hidden_tests() { self.part(problem)? } else { None };
         let Some(suite) = &problem.suite else { return Ok(warning) };

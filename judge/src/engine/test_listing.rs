@@ -13,11 +13,11 @@ use crate::identity::Digest;
 use crate::model::text::{counted, visible};
 use crate::model::{ByteSize, Error, Limits, Result};
 use crate::problem::{Framework, Problem, Runner, Suite, SuppliedFiles};
-use crate::program::{Built, Part};
+use crate::program::{Built, Code, Part};
 use crate::sandbox::Data;
 
 impl Engine {
-    /// Makes cases of the tests that the reference solution runs. Returns warnings about them.
+    /// Makes cases of the tests that the reference solution runs, or else the stubs. Returns warnings about them.
     pub fn ready_suite(&self, problem: &mut Problem) -> Result<Vec<String>> {
         self.unless_cancelled(self.list_and_arrange(problem))
     }
@@ -43,7 +43,7 @@ impl Engine {
         let (name, mut warnings) = (&problem.name, Vec::new());
         if let Some(first) = skipped.first() {
             let count = counted(skipped.len(), "test");
-            warnings.push(format!("{name}: left out {count} that the reference solution skips, like {first}"));
+            warnings.push(format!("{name}: left out {count} that your own code skips, like {first}"));
         }
         if let Some((first, why)) = failed.first() {
             let count = counted(failed.len(), "test");
@@ -91,20 +91,26 @@ impl Engine {
 
     fn list_tests(&self, suite: &Suite, problem: &Problem) -> Result<Listing> {
         let loaded = LoadedProblem::new(self, problem.clone().into())?;
-        let job = Job::of_reference(&loaded).map_err(|_| {
-            Error::Input(format!(
-                "{}: the list of tests comes from a run of a reference solution, and {} has none; put one in its \
-                 solutions/accepted/ folder",
-                suite.place, problem.name
-            ))
-        })?;
+        let reference = Job::of_reference(&loaded);
+        let is_solved = reference.is_ok();
+        let job = reference.or_else(|absent| Job::of_stubs(&loaded).ok_or(absent))?;
         let (manifest, limits) = (SuiteManifest::without_cases(suite, problem), listing_limits(problem));
         let program = job.manifest_of(Part::Suite, self)?;
-        let key = Digest::of(&("tests", &program, manifest.digest()));
+        let key = Digest::of(&("tests", is_solved, &program, manifest.digest()));
         if let Some(known) = self.builder.cache().recall(key).and_then(|note| serde_json::from_str(&note).ok()) {
             return Ok(known);
         }
-        let listed = self.run_for_list(self.builder.build(&program)?, &manifest, &loaded.manifest, limits);
+        let built = match *program.code {
+            // A folder with no stubs lacks the files that a student must hand in.
+            Code::Refused { .. } if !is_solved => self.builder.build_alone(suite, problem)?,
+            _ => self.builder.build(&program)?,
+        };
+        let checked = |listing: Listing| match listing.unfinished {
+            Some(cause) if is_solved || listing.may_lack_tests => Err(cause),
+            _ if is_solved => Ok(listing),
+            _ => Ok(Listing { failed: Vec::new(), ..listing }),
+        };
+        let listed = self.run_for_list(built, &manifest, &loaded.manifest, limits).map(|it| it.and_then(checked));
         let error = match listed {
             Ok(Ok(listing)) if !listing.tests.is_empty() => {
                 // A failure may be one of chance, and must not be repeated from the cache.
@@ -114,9 +120,15 @@ impl Engine {
                 return Ok(listing);
             }
             Ok(Ok(_)) => Error::Input(format!(
-                "{}: {} ran no tests with the reference solution; correct `files`, or the tests' names",
+                "{}: {} ran no tests; correct `files`, or the tests' names",
                 suite.place,
                 suite.runner.name()
+            )),
+            Ok(Err(cause)) if !is_solved => Error::Input(format!(
+                "{}: the tests cannot be listed without the code that they test; put stubs that they load with in \
+                 starter/, or a solution in solutions/accepted/\n{}",
+                suite.place,
+                cause.trim()
             )),
             Ok(Err(cause)) => Error::Input(format!(
                 "{}: the tests cannot be listed, since they do not run to their end with the reference solution {}; \

@@ -6,7 +6,7 @@ use crate::base::files;
 use crate::model::Result;
 use crate::problem::{Problem, Source, SuppliedFiles, WantedFile};
 
-/// They are those sources of the reference solution that the tests mention. Whatever else is handed in comes too.
+/// They are those sources of the reference solution, or else of the stubs, that the tests mention. Whatever else is handed in comes too.
 pub fn infer(problem: &mut Problem) -> Result<()> {
     let Some(suite) = problem.suite.as_ref().filter(|_| problem.building.declared.files.is_none()) else {
         return Ok(());
@@ -14,12 +14,15 @@ pub fn infer(problem: &mut Problem) -> Result<()> {
     let accepted = problem.authoring.solutions.iter().find(|solution| solution.is_accepted());
     let reference = match (&problem.authoring.reference, accepted) {
         (Some(Source::Path(path)), _) => Some(path),
-        (_, accepted) => accepted.map(|solution| &solution.path),
+        (_, accepted) => accepted.map(|solution| &solution.path).or(suite.stubs.as_ref()),
+    };
+    let is_apart = |entry: &walkdir::DirEntry| {
+        entry.file_name() == "node_modules" || entry.path() == problem.location.folder.join("solutions")
     };
     let mut names = Vec::new();
     match reference {
         Some(folder) if folder.is_dir() => {
-            for entry in files::walk(folder, true, |entry| entry.file_name() != "node_modules") {
+            for entry in files::walk(folder, true, |entry| !is_apart(entry)) {
                 names.push(entry?.relative_path().to_string_lossy().into_owned());
             }
         }

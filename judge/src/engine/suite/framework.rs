@@ -77,22 +77,24 @@ impl FrameworkRun<'_> {
         self.attempt(None, false)
     }
 
-    /// The tests of a run that must get to its end, or why it did not.
+    /// The tests that a run finds, or why they cannot be loaded.
     pub fn list(&self) -> Result<Result<Listing, String>> {
         let attempt = self.explore()?;
         if let Some(result) = self.loading_failure(&attempt) {
             let explanation = result.detail.map(|detail| detail.stderr + &detail.trace).unwrap_or_default();
             return Ok(Err(format!("{}\n{explanation}", result.message)));
         }
+        let mut listing = Listing::default();
         if let Some(begun) = attempt.last_begun() {
             let why =
                 attempt.events.last().filter(|last| last.event == Kind::Finished && last.status != Status::Passed);
             let why = why.map_or_else(|| self.ended(&attempt), |event| self.result_of(event));
-            return Ok(Err(format!("in {}: {}", text::visible(&begun.name), why.message)));
+            listing.unfinished = Some(format!("in {}: {}", text::visible(&begun.name), why.message));
+            listing.may_lack_tests = attempt.events.iter().all(|event| event.event != Kind::Found);
         }
         let finished = attempt.events.iter().filter(|event| event.event == Kind::Finished);
         let finished: HashMap<_, _> = finished.map(|event| (event.test(), event)).collect();
-        let (mut listing, signs) = (Listing::default(), attempt.signs().collect::<Vec<_>>());
+        let signs: Vec<_> = attempt.signs().collect();
         for (test, name) in attempt.tests() {
             let event = finished.get(&test);
             let result = event.map_or_else(missing, |event| self.result_of(event));
@@ -239,7 +241,7 @@ impl FrameworkRun<'_> {
         let work = || {
             let (mut request, key) = ((self.start)(self.limits), Key::new());
             let tests = plan.map_or(MAX_TESTS, |plan| plan.len().max(self.run.suite.cases.len()));
-            let max_stages = STAGES_PER_TEST * tests + SPARE_STAGES;
+            let max_stages = if self.run.suite.has_one_time_limit { 1 } else { STAGES_PER_TEST * tests + SPARE_STAGES };
             request.stages = Some(Stages { mark: key.stage_mark(), most: max_stages, start_up: START_UP });
             // The events hold values and messages, which are no output of the student's.
             request.quota.output_bytes = request.quota.output_bytes.max(Limits::default().output.0);

@@ -12,6 +12,8 @@ pub struct SuiteManifest {
     /// A shell line may build before it tests.
     pub compile_limits: Limits,
     pub has_own_build: bool,
+    /// The time limit is for all tests together, since a student chooses how many there are.
+    pub has_one_time_limit: bool,
     /// All of them, since they share a process or a folder. Each has its index among the problem's cases.
     pub cases: Vec<(usize, CaseManifest)>,
     /// Of which tests run apart, and which are altered.
@@ -31,6 +33,7 @@ impl SuiteManifest {
             runner: suite.runner.clone(),
             compile_limits: problem.setup.compile_limits,
             has_own_build: problem.building.declared.build.is_some(),
+            has_one_time_limit: false,
             cases: Vec::new(),
             arrangement: Digest::of(&(&suite.public, &suite.altered)),
             digest: OnceLock::new(),
@@ -38,12 +41,12 @@ impl SuiteManifest {
     }
 
     pub fn digest(&self) -> Digest {
-        let Self { runner, compile_limits, has_own_build, cases, arrangement, digest } = self;
+        let Self { runner, compile_limits, has_own_build, has_one_time_limit, cases, arrangement, digest } = self;
         *digest.get_or_init(|| {
             let libraries = runner.framework().into_iter().flat_map(|framework| &framework.settings.libraries);
             let stamps: Vec<_> = libraries.flatten().map(|jar| Stamp::of(jar, Precision::Modification)).collect();
             let cases: Vec<_> = cases.iter().map(|(_, case)| case).collect();
-            Digest::of(&(runner, stamps, compile_limits, has_own_build, cases, arrangement))
+            Digest::of(&(runner, stamps, compile_limits, has_own_build, has_one_time_limit, cases, arrangement))
         })
     }
 }

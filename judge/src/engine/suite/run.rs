@@ -38,6 +38,10 @@ pub struct Listing {
     pub skipped: Vec<String>,
     /// The name of each that failed, and why.
     pub failed: Vec<(String, String)>,
+    /// Why the run did not get to its end. The tests that it did not reach have failed.
+    pub unfinished: Option<String>,
+    /// It ended early, and its runner names a test only as that starts.
+    pub may_lack_tests: bool,
 }
 
 impl Listing {

@@ -17,6 +17,8 @@ pub struct Suite {
     pub runner: Runner,
     pub files: Arc<SuppliedFiles>,
     pub prerequisites: Vec<Prerequisite>,
+    /// A folder of the teacher's unsolved code. With no reference solution, the tests are listed by a run on it.
+    pub stubs: Option<PathBuf>,
     /// The tests are listed, and the next three fields are filled in.
     pub is_ready: bool,
     pub expected: ExpectedNames,
@@ -115,6 +117,7 @@ impl Suite {
             runner,
             files: Arc::new(files),
             prerequisites: Vec::new(),
+            stubs: None,
             is_ready: false,
             expected: ExpectedNames::default(),
             public: PublicTests::default(),

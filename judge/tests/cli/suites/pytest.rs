@@ -112,7 +112,7 @@ def test_later():
     );
     assert_eq!(run.column("message")[0], "expected 5, got 6");
     assert_eq!((&run.result()["score"], &run.result()["max_score"]), (&4.0.into(), &10.0.into()), "{run}");
-    assert!(run.stderr.contains("left out 1 test that the reference solution skips"), "{run}");
+    assert!(run.stderr.contains("left out 1 test that your own code skips"), "{run}");
     assert_eq!(project.run(&["calc.py", "--case", "test_calc/test_half[4]"]).gets("AC").cases().len(), 1);
 }
 
