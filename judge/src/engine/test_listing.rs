@@ -39,7 +39,7 @@ impl Engine {
         Ok(warnings)
     }
 
-    fn add_listed(Listing { tests, skipped, failed }: Listing, problem: &mut Problem) -> Result<Vec<String>> {
+    fn add_listed(Listing { tests, skipped, failed, .. }: Listing, problem: &mut Problem) -> Result<Vec<String>> {
         let (name, mut warnings) = (&problem.name, Vec::new());
         if let Some(first) = skipped.first() {
             let count = counted(skipped.len(), "test");
