@@ -102,7 +102,7 @@ impl Generator<'_> {
             }
             Content::Printed { generator, language, arguments } => {
                 let program = engine.build_tool("generator", generator, language.as_deref(), problem)?;
-                engine.run_generator(&program, arguments, problem.setup.tool_limits)
+                engine.run_generator(&program, arguments, problem.conditions.tool_limits)
             }
         }
     }
@@ -117,7 +117,7 @@ impl Generator<'_> {
             )));
         }
         // A brute force is a usual reference, so it gets a tool's time.
-        let (own, tool) = (self.loaded.limits, self.loaded.problem.setup.tool_limits);
+        let (own, tool) = (self.loaded.limits, self.loaded.problem.conditions.tool_limits);
         let limits = Limits { time: own.time.max(tool.time), memory: own.memory.max(tool.memory), ..own };
         let produced = CaseRun::new(engine, problem, program, limits, &settings).produce(input)?;
         let failed = |failure: crate::check::CheckResult| {

@@ -41,7 +41,7 @@ pub struct Args {
 
 pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let project = super::options::find_project(args.config.as_deref(), Overrides::default())?;
-    let setup = project.config.settings.setup();
+    let conditions = project.config.settings.conditions();
     // The languages are worth checking even if the tier that was named fails.
     let mut tiers = [args.sandbox.tiers(), &[Tier::Off]].concat();
     tiers.dedup();
@@ -52,7 +52,7 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let sandbox_fails = sandbox.tier() == Tier::Off && args.sandbox != SandboxChoice::Off;
     console::print(&sandbox_section(sandbox, sandbox_fails))?;
 
-    let checkups = examine(&engine.builder, &setup)?;
+    let checkups = examine(&engine.builder, &conditions)?;
     let rows: String = checkups.iter().map(|checkup| language_row(checkup, args.verbose)).collect();
     console::print(&format!("\nLanguages\n{rows}"))?;
     console::print(&framework_section(&engine, &project, &checkups, args.verbose)?)?;

@@ -118,7 +118,7 @@ impl Args {
             let mut loaded = loading::load(engine, Arc::clone(problem), Readiness::Cases)?;
             // A limit cannot be inferred without answers.
             if problem.authoring.timing.inferred_in_steps_of.is_some() {
-                loaded.limits.time = problem.setup.tool_limits.time;
+                loaded.limits.time = problem.conditions.tool_limits.time;
             }
             verify::update_answers(engine, &loaded)
         };

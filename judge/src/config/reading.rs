@@ -182,7 +182,7 @@ mod tests {
         let config = read(&format!("cases = 'all'\ninclude = ['a.h']\n{}", keys(1)), &keys(2)).unwrap();
         assert_eq!(config.settings.libraries, ["/p/a/lib", "/p/lib"].map(PathBuf::from));
         assert_eq!(config.settings.include, [PathBuf::from("/p/a.h")]);
-        assert_eq!(config.settings.setup().sandbox.env, ["A=1", "A=2"]);
+        assert_eq!(config.settings.conditions().sandbox.env, ["A=1", "A=2"]);
         assert_eq!((config.cases_folder, config.exclude.len()), (None, 1));
     }
 }

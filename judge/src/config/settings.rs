@@ -9,14 +9,14 @@ use super::rubric_table;
 use super::tests_table::TestsTable;
 use crate::language::LanguageConfig;
 use crate::model::{ByteSize, CompareMode, LateRule, Limits, Pattern, Prompts, Protocol, Result, Seconds};
-use crate::problem::{FrameworkConfig, GroupConfig, Policy, SandboxConfig, Setup, Source, SubmissionRules};
+use crate::problem::{Conditions, FrameworkConfig, GroupConfig, Policy, SandboxConfig, Source, SubmissionRules};
 
 /// Defaults are filled in, and paths are absolute. [`SharedKeys`] says what each field means.
 #[derive(Debug, Clone, Default)]
 pub struct ProblemSettings {
     pub limits: Limits,
-    /// Read it with [`Self::setup`].
-    setup: Setup,
+    /// Read it with [`Self::conditions`].
+    conditions: Conditions,
     pub policy: Policy,
     pub submission: SubmissionRules,
     pub include: Vec<PathBuf>,
@@ -68,7 +68,7 @@ impl ProblemSettings {
     pub(super) fn with(mut self, mut keys: SharedKeys, file: &ConfigFile) -> Result<Self> {
         make_absolute(&mut keys, file);
         self.drop_conflicts_with(&keys);
-        let Self { setup, policy, mut frameworks, .. } = self;
+        let Self { conditions, policy, mut frameworks, .. } = self;
         for (id, own) in keys.frameworks {
             let row = frameworks.entry(id).or_default();
             *row = own.over(row);
@@ -88,17 +88,17 @@ impl ProblemSettings {
                 output: keys.output_limit.unwrap_or(self.limits.output),
                 ..changed(self.limits, keys.time_limit, keys.memory_limit)
             },
-            setup: Setup {
-                compile_limits: changed(setup.compile_limits, keys.compile_time_limit, keys.compile_memory_limit),
-                tool_limits: changed(setup.tool_limits, keys.checker_time_limit, None),
+            conditions: Conditions {
+                compile_limits: changed(conditions.compile_limits, keys.compile_time_limit, keys.compile_memory_limit),
+                tool_limits: changed(conditions.tool_limits, keys.checker_time_limit, None),
                 has_exact_time: false,
-                avoids_fast_paths: keys.fast_paths.map_or(setup.avoids_fast_paths, |is_on| !is_on),
+                avoids_fast_paths: keys.fast_paths.map_or(conditions.avoids_fast_paths, |is_on| !is_on),
                 sandbox: SandboxConfig {
-                    read: [keys.sandbox.read, setup.sandbox.read].concat(),
-                    env: [setup.sandbox.env, keys.sandbox.env].concat(),
-                    processes: keys.sandbox.processes.or(setup.sandbox.processes),
+                    read: [keys.sandbox.read, conditions.sandbox.read].concat(),
+                    env: [conditions.sandbox.env, keys.sandbox.env].concat(),
+                    processes: keys.sandbox.processes.or(conditions.sandbox.processes),
                 },
-                languages: LanguageConfig::merge(keys.languages, &setup.languages),
+                languages: LanguageConfig::merge(keys.languages, &conditions.languages),
             },
             policy: Policy {
                 late,
@@ -160,10 +160,13 @@ impl ProblemSettings {
     }
 
     /// Programs may also read the libraries of the test frameworks.
-    pub fn setup(&self) -> Setup {
-        let mut setup = self.setup.clone();
-        setup.sandbox.read.extend(self.frameworks.values().flat_map(|row| row.libraries.iter().flatten()).cloned());
-        setup
+    pub fn conditions(&self) -> Conditions {
+        let mut conditions = self.conditions.clone();
+        conditions
+            .sandbox
+            .read
+            .extend(self.frameworks.values().flat_map(|row| row.libraries.iter().flatten()).cloned());
+        conditions
     }
 }
 

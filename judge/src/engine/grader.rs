@@ -32,7 +32,7 @@ pub fn grade(engine: &Engine, loaded: &LoadedProblem, group: &Group, members: &[
 
     let name = |verdict| NAMES.iter().find(|(_, known)| *known == verdict).map_or("JE", |(name, _)| name);
     let lines: Vec<_> = members.iter().map(|marks| format!("{} {}\n", name(marks.verdict), marks.score)).collect();
-    let limits = loaded.problem.setup.tool_limits;
+    let limits = loaded.problem.conditions.tool_limits;
     let input = &Data::Bytes(lines.concat().into_bytes());
     let run = ToolRun { name: "the grader", program, limits, arguments, files: &[], input, successes: &[0] };
     let outcome = engine.run_tool(run)?;

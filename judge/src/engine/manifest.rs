@@ -123,7 +123,7 @@ impl ProblemManifest {
             comparer,
             prompts: *prompts,
             passes: *passes,
-            tool_limits: problem.setup.tool_limits,
+            tool_limits: problem.conditions.tool_limits,
             includes: problem.building.includes.iter().map(track).collect(),
             answers: ShortAnswer::some_of(problem, comparer),
         };

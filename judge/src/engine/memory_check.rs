@@ -56,7 +56,7 @@ impl MemoryCheck {
 
     /// For the shell line that runs a whole suite.
     pub fn of_line(&self, line: &str) -> Found {
-        let build = self.job.loaded.problem.setup.compile_limits;
+        let build = self.job.loaded.problem.conditions.compile_limits;
         let limits = roomy(Limits { time: self.job.limits.time + build.time / 2, ..build });
         self.run(|| Ok((self.program()?.shell_request(limits, line), Data::EMPTY)), true, limits)
     }

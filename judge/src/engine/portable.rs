@@ -32,7 +32,7 @@ pub fn digest_of_problem<'a>(engine: &Engine, problem: &'a Problem) -> Result<Di
         [&problem.checking.checker, &problem.checking.interactor].map(|it| it.as_ref().map(|it| it.protocol));
     let with_arguments = |group: &'a Group| (group, group.grader.as_ref().map(|(_, words)| words));
     let groups: Vec<_> = problem.scoring.groups.iter().map(with_arguments).collect();
-    let sandbox = (&problem.setup.sandbox.env, problem.setup.sandbox.processes);
+    let sandbox = (&problem.conditions.sandbox.env, problem.conditions.sandbox.processes);
     let suite = problem.suite.as_ref().map(|suite| (&suite.runner, &suite.files.contents));
     let of_linters: Vec<_> = problem.linter_files().map(|file| Tracked::new(file).digest()).collect::<Result<_>>()?;
     let rules = (&manifest.rules, checking, tools, suite, &problem.policy, of_linters, problem.authoring.timing);

@@ -164,8 +164,9 @@ impl Submission {
         }
         let (engine, problem, program) = (&self.engine, &self.job.loaded.manifest, self.program()?);
         // The search for memory errors runs each case again, and has no share.
-        let Problem { setup, policy, .. } = &*self.job.loaded.problem;
-        let overlap = Some(overlap).filter(|_| !setup.avoids_fast_paths && policy.penalties.memory_errors.is_none());
+        let Problem { conditions, policy, .. } = &*self.job.loaded.problem;
+        let overlap =
+            Some(overlap).filter(|_| !conditions.avoids_fast_paths && policy.penalties.memory_errors.is_none());
         let run = CaseRun { overlap, ..CaseRun::new(engine, problem, program, self.job.limits, &case.settings) };
         let is_secret = self.job.loaded.problem.cases[index].hidden && case.settings.has_command_line();
         engine.hiding_command_line(is_secret, || run.judge_for_score(case))

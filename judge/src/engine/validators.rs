@@ -45,7 +45,7 @@ impl<'a> Validators<'a> {
     /// Why `input` is not legal as `case`, if it is not. Validators often reject with an `assert`,
     /// so a crash counts as a rejection.
     pub fn objection(&self, engine: &Engine, case: &Case, input: &Data) -> Result<Option<String>> {
-        let limits = self.problem.setup.tool_limits;
+        let limits = self.problem.conditions.tool_limits;
         for (index, program) in &self.programs {
             let validator = &self.problem.authoring.validators[*index];
             let Some(of_group) = validator.group_arguments(&case.name) else { continue };

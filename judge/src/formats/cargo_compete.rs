@@ -44,8 +44,11 @@ pub fn open(file: &Path, request: OpenRequest) -> Result<Problem> {
         return Err(table.fault("type", format!("is {other}, which has no cases to judge; list it in `exclude`")));
     }
     let name = name_of(&file.with_extension(""));
-    let mut problem =
-        Problem { limits: request.settings().limits, setup: request.settings().setup(), ..Problem::imported(file) };
+    let mut problem = Problem {
+        limits: request.settings().limits,
+        conditions: request.settings().conditions(),
+        ..Problem::imported(file)
+    };
     problem.limits.time = time_limit(&mut table)?.map_or(problem.limits.time, |time| time.0);
     if table.has_table("match") && table.clone().table("match")?.has("Checker") {
         let line = table.table("match")?.table("Checker")?.required("cmd")?;

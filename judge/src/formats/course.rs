@@ -36,7 +36,7 @@ pub fn problem(folder: &Path, file: &Path, mut cases: Vec<Case>, request: OpenRe
     }
     let mut problem = Problem {
         limits: request.settings().limits,
-        setup: request.settings().setup(),
+        conditions: request.settings().conditions(),
         cases,
         warnings,
         ..Problem::imported(folder)

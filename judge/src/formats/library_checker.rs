@@ -72,7 +72,7 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     };
     let mut problem = Problem {
         limits: Limits { time: info.timelimit.0, memory: MEMORY, output: Limits::TOOL.output },
-        setup: request.settings().setup(),
+        conditions: request.settings().conditions(),
         cases: recipes.iter().map(case).collect(),
         authoring: Authoring {
             reference: Some(Source::Path(folder.join("sol/correct.cpp"))),
@@ -83,7 +83,7 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
         ..Problem::imported(folder)
     };
     problem.share_points_equally();
-    problem.setup.has_exact_time = true;
+    problem.conditions.has_exact_time = true;
     problem.running.raw = true;
     let checker = program(&info.checker, "checker.cpp");
     problem.checking.checker = Some(Checker { source: checker, language: None, protocol: Protocol::Testlib });

@@ -137,7 +137,7 @@ fn assemble(
     let mut problem = Problem {
         name: name.clone(),
         limits: settings.limits,
-        setup: settings.setup(),
+        conditions: settings.conditions(),
         building: BuildRules {
             includes: includes(settings)?,
             declared: settings.submission.clone(),

@@ -18,7 +18,7 @@ use crate::formats::kit_file::stored::{
 };
 use crate::model::{Error, Result};
 use crate::problem::{
-    Case, Checker, Include, NamedFile, Penalties, Problem, ProgramRules, Runner, Setup, Source, Suite, WantedFile,
+    Case, Checker, Conditions, Include, NamedFile, Penalties, Problem, ProgramRules, Runner, Source, Suite, WantedFile,
 };
 use crate::program::BuildSpec;
 use crate::sandbox::Data;
@@ -62,7 +62,7 @@ pub fn describe(
         hidden_cases: problem.cases.len() - public.len(),
         is_package: problem.is_imported,
         limits: loaded.limits,
-        setup: describer.setup(),
+        conditions: describer.conditions(),
         building: describer.building(&needed)?,
         running: problem.running.clone(),
         comparing: Comparing {
@@ -119,17 +119,17 @@ fn needed_by_tools(engine: &Engine, problem: &Problem) -> Result<Vec<PathBuf>> {
 }
 
 impl Describer<'_> {
-    fn setup(&mut self) -> Setup {
-        let setup = self.problem.setup.clone();
-        for path in &setup.sandbox.read {
+    fn conditions(&mut self) -> Conditions {
+        let conditions = self.problem.conditions.clone();
+        for path in &conditions.sandbox.read {
             self.bundle
                 .warnings
                 .push(format!("programs may read {}, which the kit names but does not hold", path.display()));
         }
-        if setup.sandbox.env.iter().any(|entry| entry.contains('=')) {
+        if conditions.sandbox.env.iter().any(|entry| entry.contains('=')) {
             self.bundle.warnings.push("the kit holds the values of `env` in [sandbox]".into());
         }
-        setup
+        conditions
     }
 
     fn building(&mut self, needed: &[PathBuf]) -> Result<Building> {

@@ -34,7 +34,7 @@ impl Inspection<'_> {
         let settings = serde_json::json!([
             Vec::from_iter(commands),
             Vec::from_iter(arguments),
-            kit.setup.sandbox.env,
+            kit.conditions.sandbox.env,
             kit.building.constants,
             [&kit.building.build, &kit.building.run],
         ]);

@@ -7,12 +7,12 @@ use super::authoring::{Authoring, Validator};
 use super::build_rules::{BuildRules, headers_beside};
 use super::case::{Case, ScoreFile};
 use super::case_patterns::CasePatterns;
+use super::conditions::Conditions;
 use super::conventions::Conventions;
 use super::group::{Group, Scoring};
 use super::penalties::Policy;
 use super::rubric::Linter;
 use super::run_rules::{CheckRules, RunRules};
-use super::setup::Setup;
 use super::source::Source;
 use super::suite::{Runner, Suite, SuiteMember};
 use crate::base::files;
@@ -27,8 +27,8 @@ pub struct Problem {
     pub is_imported: bool,
     pub conventions: Conventions,
     pub limits: Limits,
-    pub setup: Setup,
-    /// The table that `setup` comes to. It is filled in once, when the importer has finished.
+    pub conditions: Conditions,
+    /// The table that `conditions` comes to. It is filled in once, when the importer has finished.
     pub languages: Languages,
     pub building: BuildRules,
     pub running: RunRules,

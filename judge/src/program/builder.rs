@@ -86,7 +86,7 @@ impl Builder {
     }
 
     pub fn has_toolchain(&self, language: &Language, problem: &Problem) -> bool {
-        self.environments.of_language(language, &problem.setup, &problem.languages).is_ok()
+        self.environments.of_language(language, &problem.conditions, &problem.languages).is_ok()
     }
 
     /// Reads the program. An error is the user's to fix.
@@ -116,7 +116,7 @@ impl Builder {
         let environment = match &*code {
             Code::Sources(recipe) => self.environment_for(recipe, problem)?,
             Code::Command(command) => Arc::clone(&command.environment),
-            Code::Refused { .. } => Arc::new(self.environments.plain(&problem.setup)),
+            Code::Refused { .. } => Arc::new(self.environments.plain(&problem.conditions)),
         };
         Ok(ProgramManifest::new(code, environment))
     }
@@ -134,9 +134,9 @@ impl Builder {
 
     /// That of the language, with the tools that the problem's own commands name.
     fn environment_for(&self, recipe: &Recipe, problem: &Problem) -> Result<Arc<Environment>> {
-        let found = self.environments.of_language(&recipe.language, &problem.setup, &problem.languages);
+        let found = self.environments.of_language(&recipe.language, &problem.conditions, &problem.languages);
         let mut environment = found.map_err(|fault| fault.into_error(&recipe.language))?;
-        let finder = self.environments.finder(&problem.setup, &problem.languages);
+        let finder = self.environments.finder(&problem.conditions, &problem.languages);
         for (key, words) in [("build", &recipe.build), ("run", &recipe.run)] {
             // A relative path, like `bin/wc`, starts at the submission's folder.
             let is_tool = |first: &String| first.starts_with('/') || !first.contains('/');
@@ -212,7 +212,7 @@ impl Builder {
         match self.gather(spec).as_deref() {
             Ok(Code::Sources(recipe)) => {
                 let (problem, language) = (spec.problem, &recipe.language);
-                let fault = self.environments.of_language(language, &problem.setup, &problem.languages).err()?;
+                let fault = self.environments.of_language(language, &problem.conditions, &problem.languages).err()?;
                 Some(format!("there is no working {} toolchain ({fault})", language.name()))
             }
             Ok(_) => None,

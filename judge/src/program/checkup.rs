@@ -10,7 +10,7 @@ use super::self_test;
 use super::toolchain::Fault;
 use crate::language::Language;
 use crate::model::{Error, Result};
-use crate::problem::Setup;
+use crate::problem::Conditions;
 
 /// The state of one language's toolchain.
 pub struct Checkup {
@@ -34,10 +34,10 @@ pub enum Health {
 }
 
 /// Builds and runs the self-tests, in parallel.
-pub fn examine(builder: &Builder, setup: &Setup) -> Result<Vec<Checkup>> {
-    let languages = setup.language_table()?;
+pub fn examine(builder: &Builder, conditions: &Conditions) -> Result<Vec<Checkup>> {
+    let languages = conditions.language_table()?;
     let examine = |language: &Arc<Language>| {
-        let environment = builder.environments.of_language(language, setup, &languages);
+        let environment = builder.environments.of_language(language, conditions, &languages);
         let tried = match environment.as_ref().map(|environment| try_out(builder, language, environment)) {
             Err(fault) => Err(fault.clone()),
             // As when the sandbox cannot start the compiler at all.

@@ -76,8 +76,8 @@ pub fn resolve(words: &[String], folder: &Path, problem: &Problem, all: &Environ
     let Some((first, arguments)) = words.split_first() else {
         return Err(Error::Input("the command is empty".into()));
     };
-    let finder = all.finder(&problem.setup, &problem.languages);
-    let mut environment = all.plain(&problem.setup);
+    let finder = all.finder(&problem.conditions, &problem.languages);
+    let mut environment = all.plain(&problem.conditions);
     let mut readable = Vec::new();
     let is_local = first.contains('/')
         && !finder.may_be_shim(&name_of(first.as_ref()))

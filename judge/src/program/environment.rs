@@ -12,7 +12,7 @@ use super::toolchain::{self, Fault, ToolFinder, Toolchains};
 use crate::base::host::{self, SYSTEM_PATH};
 use crate::identity::Digest;
 use crate::language::{Language, Languages};
-use crate::problem::Setup;
+use crate::problem::Conditions;
 use crate::sandbox::{Access, DEFAULT_TASKS, Sandbox, Secrets, Tier, USER_NAME};
 
 const DEFAULT_VARIABLES: [(&str, &str); 4] = [
@@ -144,12 +144,12 @@ impl Environments {
         }
     }
 
-    pub fn finder<'a>(&'a self, setup: &Setup, languages: &'a Languages) -> ToolFinder<'a> {
-        self.toolchains.finder(languages, setup.compile_limits.time)
+    pub fn finder<'a>(&'a self, conditions: &Conditions, languages: &'a Languages) -> ToolFinder<'a> {
+        self.toolchains.finder(languages, conditions.compile_limits.time)
     }
 
     /// With no tools yet.
-    pub fn plain(&self, setup: &Setup) -> Environment {
+    pub fn plain(&self, conditions: &Conditions) -> Environment {
         let mut defaults = BTreeMap::from(DEFAULT_VARIABLES.map(|(name, value)| (name.to_owned(), value.to_owned())));
         if self.tier == Tier::Off {
             let own = host::text_variables().filter(|(name, _)| !OWN_VARIABLES.contains(name));
@@ -160,13 +160,13 @@ impl Environments {
             Some((name, value)) => Some((name.to_owned(), value.to_owned())),
             None => Some((entry.clone(), host::text_variable(entry)?.to_owned())),
         };
-        let paths = setup.sandbox.read.iter().map(|path| (TreeKind::Declared, path.clone())).collect();
+        let paths = conditions.sandbox.read.iter().map(|path| (TreeKind::Declared, path.clone())).collect();
         Environment {
             tier: self.tier,
-            max_tasks: setup.sandbox.processes.map_or(DEFAULT_TASKS, |tasks| u16::from(tasks).into()),
+            max_tasks: conditions.sandbox.processes.map_or(DEFAULT_TASKS, |tasks| u16::from(tasks).into()),
             defaults,
             tool_folders: Vec::new(),
-            overrides: setup.sandbox.env.iter().filter_map(resolve).collect(),
+            overrides: conditions.sandbox.env.iter().filter_map(resolve).collect(),
             tools: BTreeMap::new(),
             version: String::new(),
             readable: Readable { paths, libraries: BTreeSet::new(), trees: Arc::clone(&self.trees) },
@@ -177,12 +177,12 @@ impl Environments {
     pub fn of_language(
         &self,
         language: &Language,
-        setup: &Setup,
+        conditions: &Conditions,
         languages: &Languages,
     ) -> Result<Arc<Environment>, Fault> {
         let work_out = || {
-            let finder = self.finder(setup, languages);
-            let mut environment = self.plain(setup);
+            let finder = self.finder(conditions, languages);
+            let mut environment = self.plain(conditions);
             environment.add_tool_of(language.compile(), &finder)?;
             environment.add_tool_of(language.run(), &finder)?;
             environment.add_files_of(language);
@@ -194,7 +194,7 @@ impl Environments {
         };
         // The key holds all that the finder goes by, so that no problem gets what another's settings found.
         let locating: Vec<_> = languages.0.iter().map(|language| &language.row.locate).collect();
-        self.of_languages.get((language, &setup.sandbox, locating, setup.compile_limits.time), work_out)
+        self.of_languages.get((language, &conditions.sandbox, locating, conditions.compile_limits.time), work_out)
     }
 }
 

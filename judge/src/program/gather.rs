@@ -27,7 +27,8 @@ pub fn sources(path: &Path, spec: BuildSpec, secrets: &Secrets) -> Result<Code> 
 
 fn without_shared_code(path: &Path, spec: BuildSpec, secrets: &Secrets) -> Result<Code> {
     let (problem, rules) = (spec.problem, &spec.problem.building);
-    let recipe = |sources, language| Recipe::new(sources, language, problem.setup.compile_limits, Purpose::Program);
+    let recipe =
+        |sources, language| Recipe::new(sources, language, problem.conditions.compile_limits, Purpose::Program);
     let (mut sources, choice) = own_files::read(path, spec, secrets)?;
     let (is_selected, choice) = (choice.is_some(), choice.unwrap_or_default());
     if let Some(reason) = choice.refusal {

@@ -15,8 +15,8 @@ use crate::problem::{Linter, Problem};
 impl Builder {
     /// It runs among the student's files, so the teacher's own are named by their whole paths.
     pub fn linter_manifest(&self, linter: &Linter, problem: &Problem) -> Result<Arc<ProgramManifest>> {
-        let finder = self.environments.finder(&problem.setup, &problem.languages);
-        let mut environment = self.environments.plain(&problem.setup);
+        let finder = self.environments.finder(&problem.conditions, &problem.languages);
+        let mut environment = self.environments.plain(&problem.conditions);
         let (mut line, mut readable, mut starts_command) = (String::new(), Vec::new(), true);
         for (word, sign) in linter.pieces() {
             match problem.linter_file(linter, word) {

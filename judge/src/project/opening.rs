@@ -312,7 +312,7 @@ impl Project {
             return Err(Error::in_file(shown(absent), "there is no such folder; correct `libraries`"));
         }
         problem.location.address = address.to_owned();
-        problem.languages = problem.setup.language_table()?;
+        problem.languages = problem.conditions.language_table()?;
         if let Some((names, place)) = &problem.building.declared.languages {
             let ids = names.iter().map(|name| problem.languages.named(name).map(|language| language.id.clone()));
             let ids = ids.collect::<Result<_>>().map_err(|error| Error::Input(format!("{place}: {error}")))?;

@@ -133,7 +133,7 @@ impl<'a> StressHarness<'a> {
             let advice = "name one with --generator, or with `generator` in its problem.toml";
             Error::Input(format!("problem {} has no generator; {advice}", problem.name))
         })?;
-        self.engine.run_generator(generator, &[seed.to_string(), size.to_string()], problem.setup.tool_limits)
+        self.engine.run_generator(generator, &[seed.to_string(), size.to_string()], problem.conditions.tool_limits)
     }
 
     fn case_run<'t>(&'t self, program: &'t Program, limits: Limits) -> CaseRun<'t> {
@@ -179,7 +179,7 @@ impl<'a> StressHarness<'a> {
     /// A brute force is a usual reference, so it gets a tool's time rather than a submission's.
     fn answer(&self, input: &Data) -> Result<Result<Data, String>> {
         let problem = &self.loaded.problem;
-        let (limits, tool) = (self.loaded.limits, problem.setup.tool_limits);
+        let (limits, tool) = (self.loaded.limits, problem.conditions.tool_limits);
         let case_run = self.case_run(
             &self.reference,
             Limits { time: limits.time.max(tool.time), memory: limits.memory.max(tool.memory), ..limits },

@@ -12,7 +12,7 @@ use zip::write::SimpleFileOptions;
 
 use super::*;
 use crate::model::{Result, Severity};
-use crate::problem::Setup;
+use crate::problem::Conditions;
 use crate::submission::{Settings, Wanted};
 
 const MAIN: &str = "int main() {}";
@@ -38,7 +38,7 @@ fn read_zip(zip: &[u8], problems: &[&str]) -> (TempDir, Result<Class>) {
     let (download, scratch) = (&folder.path().join("download.zip"), &folder.path().join(SCRATCH));
     fs::write(download, zip).unwrap();
     fs::create_dir_all(scratch).unwrap();
-    let languages = &Setup::default().language_table().unwrap();
+    let languages = &Conditions::default().language_table().unwrap();
     let wanted = |_| {
         let mut wanted = Wanted::default();
         (wanted.known, wanted.languages) = (languages.clone(), languages.0.clone());

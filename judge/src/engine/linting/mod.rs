@@ -55,7 +55,7 @@ fn find(engine: &Engine, job: &Job, linter: &Linter, code: &Code) -> Result<Tool
             "both you and the submission have a file {name}; write ./{name} if yours is meant, or else move yours away"
         )));
     }
-    let (manifest, limits) = (engine.builder.linter_manifest(linter, problem)?, problem.setup.compile_limits);
+    let (manifest, limits) = (engine.builder.linter_manifest(linter, problem)?, problem.conditions.compile_limits);
     let files = given_files::of(code, problem);
     let store = job.store.as_ref().map(|store| (store, Digest::of(&(&manifest, &files, limits))));
     if let Some(known) = store.and_then(|(store, key)| store.findings(key)) {

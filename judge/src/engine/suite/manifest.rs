@@ -31,7 +31,7 @@ impl SuiteManifest {
     pub fn without_cases(suite: &Suite, problem: &Problem) -> Self {
         Self {
             runner: suite.runner.clone(),
-            compile_limits: problem.setup.compile_limits,
+            compile_limits: problem.conditions.compile_limits,
             has_own_build: problem.building.declared.build.is_some(),
             has_one_time_limit: false,
             cases: Vec::new(),

@@ -73,7 +73,7 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     let mut problem = course::problem(folder, &file, cases.collect::<Result<_>>()?, request)?;
 
     problem.warnings.extend(warnings);
-    problem.setup.sandbox.env.splice(..0, workflow.variables);
+    problem.conditions.sandbox.env.splice(..0, workflow.variables);
     problem.limits.time = time;
     // Its tests state no other limits, and may compile.
     if !request.project.written_keys.has("memory_limit") {

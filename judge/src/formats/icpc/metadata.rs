@@ -153,8 +153,8 @@ fn read_limits(mut table: Table, is_legacy: bool, problem: &mut Problem) -> Resu
     };
     multipliers.finish()?;
 
-    raise_limits(&mut table, "compilation", &mut problem.setup.compile_limits)?;
-    raise_limits(&mut table, "validation", &mut problem.setup.tool_limits)?;
+    raise_limits(&mut table, "compilation", &mut problem.conditions.compile_limits)?;
+    raise_limits(&mut table, "validation", &mut problem.conditions.tool_limits)?;
     let passes = table.parsed("validation_passes")?;
     problem.checking.passes = problem.checking.passes.map(|default| passes.unwrap_or(default));
     problem.building.restrictions.code_size =

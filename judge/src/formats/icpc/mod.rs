@@ -19,10 +19,10 @@ use std::path::Path;
 
 use super::request::OpenRequest;
 use crate::model::Result;
-use crate::problem::{BuildRules, DriverRule, Problem, RunRules, Setup};
+use crate::problem::{BuildRules, Conditions, DriverRule, Problem, RunRules};
 
 pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
-    let setup = Setup { has_exact_time: true, ..request.settings().setup() };
+    let conditions = Conditions { has_exact_time: true, ..request.settings().conditions() };
     let mut problem = Problem {
         running: RunRules { raw: true, time_outranks_output: true, ..RunRules::default() },
         building: BuildRules {
@@ -32,13 +32,13 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
             ignored: names::ignored_in(folder),
             ..BuildRules::default()
         },
-        setup,
+        conditions,
         ..Problem::imported(folder)
     };
     let metadata = metadata::read(&mut problem)?;
     names::refuse_loss(folder, &problem.building.ignored)?;
     problem.warnings.extend(names::warning(&problem.building.ignored));
-    let python = languages::choose_python(&mut problem.setup);
+    let python = languages::choose_python(&mut problem.conditions);
     programs::refuse_static_validator(folder)?;
     programs::add_output_validator(&mut problem, &metadata)?;
     programs::add_input_validators(&mut problem)?;

@@ -29,12 +29,12 @@ pub fn open(folder: &Path, _: OpenRequest) -> Result<Problem> {
     }
     let kit: KitFile = serde_json::from_value(value).map_err(|cause| damaged(&cause))?;
     let sensible = |limits: &Limits| limits.time.as_secs() <= 1 << 24;
-    if ![kit.limits, kit.setup.compile_limits, kit.setup.tool_limits].iter().all(sensible) {
+    if ![kit.limits, kit.conditions.compile_limits, kit.conditions.tool_limits].iter().all(sensible) {
         return Err(damaged(&"a time limit is too long"));
     }
     let mut problem = Problem {
         limits: kit.limits,
-        setup: kit.setup,
+        conditions: kit.conditions,
         building: kit.building.into_rules(folder).in_file(shown(&file))?,
         running: kit.running,
         checking: CheckRules {

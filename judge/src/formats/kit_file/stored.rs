@@ -13,8 +13,8 @@ use serde_json::Value;
 use crate::language::LanguageConfig;
 use crate::model::{ByteSize, CompareMode, CourseMode, IcpcFlags, Limits, Matching, Prompts, Protocol, Seconds};
 use crate::problem::{
-    DriverRule, ExitCode, FrameworkConfig, Penalties, Restrictions, RunRules, SandboxConfig, ScoreFile, Setup, Step,
-    SuiteMember, UnitTest, XmlRunner,
+    Conditions, DriverRule, ExitCode, FrameworkConfig, Penalties, Restrictions, RunRules, SandboxConfig, ScoreFile,
+    Step, SuiteMember, UnitTest, XmlRunner,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -25,8 +25,8 @@ pub struct KitFile {
     pub is_package: bool,
     #[serde(with = "StoredLimits")]
     pub limits: Limits,
-    #[serde(with = "StoredSetup")]
-    pub setup: Setup,
+    #[serde(rename = "setup", with = "StoredConditions")]
+    pub conditions: Conditions,
     pub building: Building,
     #[serde(with = "StoredRunRules")]
     pub running: RunRules,
@@ -161,8 +161,8 @@ struct StoredLimits {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "Setup")]
-struct StoredSetup {
+#[serde(remote = "Conditions")]
+struct StoredConditions {
     #[serde(with = "StoredLimits")]
     compile_limits: Limits,
     #[serde(with = "StoredLimits")]

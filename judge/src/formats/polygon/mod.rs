@@ -15,7 +15,7 @@ use super::polygon::xml::{Result, all, one, text_of};
 use super::request::OpenRequest;
 use crate::base::files::{self, shown};
 use crate::model::{Context, Seconds};
-use crate::problem::{DriverRule, Problem, Setup};
+use crate::problem::{Conditions, DriverRule, Problem};
 
 const MAX_NODES: u32 = 500_000;
 
@@ -24,9 +24,9 @@ pub fn open(folder: &Path, request: OpenRequest) -> crate::model::Result<Problem
     let text = files::read_text(&file)?;
     let options = ParsingOptions { nodes_limit: MAX_NODES, ..ParsingOptions::default() };
     let document = Document::parse_with_options(&text, options).in_file(shown(&file))?;
-    let setup = Setup { has_exact_time: true, ..request.settings().setup() };
+    let conditions = Conditions { has_exact_time: true, ..request.settings().conditions() };
     // Not raw: a Windows package has the same tests with CRLF.
-    let mut problem = Problem { setup, ..Problem::imported(folder) };
+    let mut problem = Problem { conditions, ..Problem::imported(folder) };
     read(document.root_element(), &mut problem, request.is_generating).in_file(shown(&file))?;
     Ok(problem)
 }

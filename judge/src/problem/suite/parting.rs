@@ -286,7 +286,7 @@ mod tests {
 
     use super::*;
     use crate::problem::case::CaseOptions;
-    use crate::problem::setup::Setup;
+    use crate::problem::conditions::Conditions;
     use crate::problem::suite::definition::UnitTest;
     use crate::problem::suite::framework::Framework;
 
@@ -308,7 +308,7 @@ mod tests {
         };
         let problem = Problem {
             cases: vec![case("test_open", false), case("test_secret", true)],
-            languages: Setup::default().language_table().unwrap(),
+            languages: Conditions::default().language_table().unwrap(),
             ..Problem::default()
         };
         let Parting { public, obstacle } =

@@ -69,7 +69,7 @@ pub fn new(
         sources.0.insert(name.clone(), list_of_python_files(&sources, &supplied, &expected));
         supplied.insert(name);
     }
-    let recipe = Recipe::new(sources, language, problem.setup.compile_limits, Purpose::Suite);
+    let recipe = Recipe::new(sources, language, problem.conditions.compile_limits, Purpose::Suite);
     Ok(Recipe { build: Some(build), run, supplied, notes, needs_program: false, ..recipe })
 }
 

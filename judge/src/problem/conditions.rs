@@ -1,4 +1,4 @@
-//! How a problem's programs are built and confined.
+//! The conditions under which a problem's programs are built and run.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU16;
@@ -10,7 +10,7 @@ use crate::language::{LanguageChanges, LanguageConfig, Languages};
 use crate::model::{Limits, Result};
 
 #[derive(Debug, Clone)]
-pub struct Setup {
+pub struct Conditions {
     pub compile_limits: Limits,
     /// For checkers, interactors, validators, generators and graders.
     pub tool_limits: Limits,
@@ -34,7 +34,7 @@ pub struct SandboxConfig {
     pub processes: Option<NonZeroU16>,
 }
 
-impl Default for Setup {
+impl Default for Conditions {
     fn default() -> Self {
         Self {
             compile_limits: Limits::COMPILE,
@@ -47,7 +47,7 @@ impl Default for Setup {
     }
 }
 
-impl Setup {
+impl Conditions {
     pub fn language_table(&self) -> Result<Languages> {
         let Self { has_exact_time, avoids_fast_paths, .. } = *self;
         Languages::new(LanguageChanges { rows: self.languages.clone(), has_exact_time, avoids_fast_paths })
