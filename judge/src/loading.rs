@@ -23,6 +23,7 @@ pub enum Readiness {
 /// Adds the problem's unit tests to its cases, unless that has been done. It is for a caller that needs their names
 /// before it knows whether to [`load`] the problem.
 pub fn list_tests(engine: &Engine, problem: &mut Problem) -> Result<()> {
+    find_dependencies(engine, problem)?;
     if needs_listing(problem) {
         engine.ready_suite(problem)?.iter().for_each(|warning| engine.emit(Event::Warning(warning)));
     }
@@ -31,6 +32,9 @@ pub fn list_tests(engine: &Engine, problem: &mut Problem) -> Result<()> {
 
 pub fn load(engine: &Engine, problem: impl Into<Arc<Problem>>, readiness: Readiness) -> Result<LoadedProblem> {
     let mut problem = problem.into();
+    if problem.setup.is_some() && problem.conditions.dependencies.is_none() {
+        find_dependencies(engine, Arc::make_mut(&mut problem))?;
+    }
     if readiness == Readiness::Judging && needs_listing(&problem) {
         list_tests(engine, Arc::make_mut(&mut problem))?;
     }
@@ -57,6 +61,13 @@ pub fn load_checked(engine: &Engine, project: &Project, mut problem: Problem) ->
 
 pub fn load_all(engine: &Engine, problems: impl IntoIterator<Item = Problem>) -> Result<Vec<LoadedProblem>> {
     problems.into_iter().map(|problem| load(engine, problem, Readiness::Judging)).collect()
+}
+
+fn find_dependencies(engine: &Engine, problem: &mut Problem) -> Result<()> {
+    if let (Some(setup), None) = (&problem.setup, &problem.conditions.dependencies) {
+        problem.conditions.dependencies = Some(engine.find_dependencies(setup, problem)?);
+    }
+    Ok(())
 }
 
 fn needs_listing(problem: &Problem) -> bool {

@@ -51,6 +51,12 @@ pub fn home_folder() -> Option<&'static Path> {
     HOST.home_folder.as_deref()
 }
 
+/// The judge's own part of the user's cache.
+pub fn cache_folder() -> Option<PathBuf> {
+    let configured = variable("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    Some(configured.or_else(|| Some(home_folder()?.join(".cache")))?.join("judge"))
+}
+
 pub fn temp_folder() -> &'static Path {
     &HOST.temp_folder
 }

@@ -27,6 +27,7 @@ mod rows;
 mod run;
 mod serve;
 mod session;
+mod setup;
 mod similarity;
 mod stress;
 mod submit;
@@ -77,6 +78,7 @@ enum Command {
     Accounts(accounts::Args),
     Backup(backup::Args),
     Kit(kit::Args),
+    Setup(setup::Args),
     Verify(verify::Args),
     Stress(stress::Args),
     Harden(harden::Args),
@@ -165,6 +167,7 @@ fn run_command(command: Command, cancel: &CancelToken) -> Result<Status> {
         Command::Review(args) => review::run(args, cancel),
         Command::Similarity(args) => similarity::run(args, cancel),
         Command::Kit(args) => kit::run(args, cancel),
+        Command::Setup(args) => setup::run(args, cancel),
         Command::Manual(args) => manual::run(args, Cli::command()),
         Command::Verify(args) => verify::run(args, cancel),
         Command::Stress(args) => stress::run(args, cancel),

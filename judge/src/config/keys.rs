@@ -10,6 +10,7 @@ use super::assignment_table::{AssignmentTable, SlipDayCount};
 use super::case_table::CaseConfig;
 use super::generate_table::GenerateConfig;
 use super::rubric_table::CriterionConfig;
+use super::setup_table::SetupConfig;
 use super::solution_table::SolutionConfig;
 use super::submission_table::SubmissionConfig;
 use super::tests_table::TestsConfig;
@@ -81,6 +82,9 @@ pub struct SharedKeys {
     /// Unit tests. Each is a case.
     #[cfg_attr(test, schemars(with = "Option<TestsConfig>"))]
     pub tests: Option<Spanned<TestsConfig>>,
+    /// The command that fetches libraries.
+    #[cfg_attr(test, schemars(with = "Option<SetupConfig>"))]
+    pub setup: Option<Spanned<SetupConfig>>,
     /// Pass inputs on byte for byte, keeping a BOM and CRLF.
     pub raw: Option<bool>,
     /// Folders of shared code, which every program can include or import.

@@ -9,13 +9,14 @@ use super::assignment_table::AssignmentTable;
 use super::case_table::CaseConfig;
 use super::generate_table::GenerateConfig;
 use super::keys::{ProblemKeys, ProjectKeys, SharedKeys};
+use super::setup_table::SetupConfig;
 use super::submission_table::SubmissionConfig;
 use super::tests_table::TestsConfig;
 use crate::language::LanguageConfig;
 use crate::problem::{GroupConfig, Penalties, SandboxConfig};
 
 /// Each place in a file with its keys. A key that several have is said to belong in the first.
-static PLACES: LazyLock<[(&str, Vec<String>); 10]> = LazyLock::new(|| {
+static PLACES: LazyLock<[(&str, Vec<String>); 11]> = LazyLock::new(|| {
     let top = [keys_of::<SharedKeys>(), keys_of::<ProjectKeys>(), keys_of::<ProblemKeys>()].concat();
     [
         ("at the top of the file, above the first [table]", top),
@@ -23,6 +24,7 @@ static PLACES: LazyLock<[(&str, Vec<String>); 10]> = LazyLock::new(|| {
         ("under [sandbox]", keys_of::<SandboxConfig>()),
         ("under [submission]", keys_of::<SubmissionConfig>()),
         ("under [tests]", keys_of::<TestsConfig>()),
+        ("under [setup]", keys_of::<SetupConfig>()),
         ("under [case.NAME]", keys_of::<CaseConfig>()),
         ("under [groups.NAME]", keys_of::<GroupConfig>()),
         ("under [[generate]]", keys_of::<GenerateConfig>()),

@@ -9,6 +9,7 @@ mod misplaced_keys;
 mod reading;
 mod rubric_table;
 mod settings;
+mod setup_table;
 mod solution_table;
 mod submission_table;
 mod tests_table;

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use super::file::ConfigFile;
 use super::keys::SharedKeys;
-use super::rubric_table;
 use super::tests_table::TestsTable;
+use super::{rubric_table, setup_table};
 use crate::language::LanguageConfig;
 use crate::model::{ByteSize, CompareMode, LateRule, Limits, Pattern, Prompts, Protocol, Result, Seconds};
-use crate::problem::{Conditions, FrameworkConfig, GroupConfig, Policy, SandboxConfig, Source, SubmissionRules};
+use crate::problem::{Conditions, FrameworkConfig, GroupConfig, Policy, SandboxConfig, Setup, Source, SubmissionRules};
 
 /// Defaults are filled in, and paths are absolute. [`SharedKeys`] says what each field means.
 #[derive(Debug, Clone, Default)]
@@ -17,6 +17,7 @@ pub struct ProblemSettings {
     pub limits: Limits,
     /// Read it with [`Self::conditions`].
     conditions: Conditions,
+    pub setup: Option<Setup>,
     pub policy: Policy,
     pub submission: SubmissionRules,
     pub include: Vec<PathBuf>,
@@ -99,7 +100,9 @@ impl ProblemSettings {
                     processes: keys.sandbox.processes.or(conditions.sandbox.processes),
                 },
                 languages: LanguageConfig::merge(keys.languages, &conditions.languages),
+                dependencies: None,
             },
+            setup: keys.setup.map(|table| setup_table::read(&table, file)).transpose()?.or(self.setup),
             policy: Policy {
                 late,
                 penalties: keys.penalties,

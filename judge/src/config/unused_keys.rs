@@ -7,7 +7,7 @@ use crate::model::Protocol;
 use crate::problem::{Problem, UnusedKey};
 
 /// The shared keys of `judge.toml` that count for a problem of any format.
-const FOR_EVERY_FORMAT: [&str; 13] = [
+const FOR_EVERY_FORMAT: [&str; 14] = [
     "checker_time_limit",
     "compile_memory_limit",
     "compile_time_limit",
@@ -20,6 +20,7 @@ const FOR_EVERY_FORMAT: [&str; 13] = [
     "libraries",
     "penalties",
     "sandbox",
+    "setup",
     "timezone",
 ];
 

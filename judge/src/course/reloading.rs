@@ -176,6 +176,7 @@ impl Reloader {
             // A zip's own folder is a temporary one.
             if problem.location.origin == Origin::Archive {
                 files.add(&project.cases_folder());
+                files.add_setup(problem);
             } else {
                 files.add_problem(problem, false);
             }

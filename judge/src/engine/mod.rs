@@ -4,6 +4,7 @@ mod case_check;
 mod case_run;
 mod common_mistakes;
 mod conversation;
+mod dependencies;
 mod dialogue;
 mod doubts;
 mod ending;

@@ -9,7 +9,7 @@ use super::manifest::{CaseManifest, ProblemManifest};
 use super::workers::Engine;
 use crate::identity::{Digest, Tracked};
 use crate::model::Result;
-use crate::problem::{Authoring, Case, Content, Group, Problem, Source};
+use crate::problem::{Authoring, Case, Content, Group, Problem, Setup, Source};
 use crate::program::{BuildSpec, Part, RULES, Role};
 
 /// Of the whole problem as it is judged and scored, without an inferred limit or the versions of tools.
@@ -33,6 +33,7 @@ pub fn digest_of_problem<'a>(engine: &Engine, problem: &'a Problem) -> Result<Di
     let with_arguments = |group: &'a Group| (group, group.grader.as_ref().map(|(_, words)| words));
     let groups: Vec<_> = problem.scoring.groups.iter().map(with_arguments).collect();
     let sandbox = (&problem.conditions.sandbox.env, problem.conditions.sandbox.processes);
+    let sandbox = (sandbox, problem.setup.iter().map(Setup::digest).collect::<Vec<_>>());
     let suite = problem.suite.as_ref().map(|suite| (&suite.runner, &suite.files.contents));
     let of_linters: Vec<_> = problem.linter_files().map(|file| Tracked::new(file).digest()).collect::<Result<_>>()?;
     let rules = (&manifest.rules, checking, tools, suite, &problem.policy, of_linters, problem.authoring.timing);

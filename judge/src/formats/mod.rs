@@ -7,6 +7,7 @@ mod course;
 pub mod discover;
 mod foreign;
 mod icpc;
+pub mod implied_setup;
 mod key_table;
 pub mod kit_file;
 mod layouts;

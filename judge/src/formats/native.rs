@@ -138,6 +138,7 @@ fn assemble(
         name: name.clone(),
         limits: settings.limits,
         conditions: settings.conditions(),
+        setup: settings.setup.clone(),
         building: BuildRules {
             includes: includes(settings)?,
             declared: settings.submission.clone(),

@@ -214,6 +214,7 @@ impl Format {
         let mut problem = (self.open)(path, request)?;
         if problem.is_imported && problem.withheld_cases.is_none() {
             problem.policy = request.settings().policy.clone();
+            problem.setup = request.settings().setup.clone().or(problem.setup);
             problem.building.libraries.extend_from_slice(&request.settings().libraries);
             problem.unused_keys = unused_keys::of_package(request.project, self.name, self.keys);
             hiding::apply(request.settings().hidden.as_deref(), path, &mut problem.cases);

@@ -13,12 +13,13 @@ use crate::bundle::{Bundle, plain_name};
 use crate::engine::{Engine, LoadedProblem};
 use crate::formats::kit_file;
 use crate::formats::kit_file::stored::{
-    Building, CaseFile, Comparing, Exit, Included, KitFile, Member, Mode, Needed, PublicCase, TestRunner, Tests, Tool,
-    ToolRules,
+    Building, CaseFile, Comparing, Exit, Included, KitFile, Member, Mode, Needed, PublicCase, StoredSetup, TestRunner,
+    Tests, Tool, ToolRules,
 };
 use crate::model::{Error, Result};
 use crate::problem::{
-    Case, Checker, Conditions, Include, NamedFile, Penalties, Problem, ProgramRules, Runner, Source, Suite, WantedFile,
+    Case, Checker, Conditions, Include, NamedFile, Penalties, Problem, ProgramRules, Runner, Setup, Source, Suite,
+    WantedFile,
 };
 use crate::program::BuildSpec;
 use crate::sandbox::Data;
@@ -63,6 +64,7 @@ pub fn describe(
         is_package: problem.is_imported,
         limits: loaded.limits,
         conditions: describer.conditions(),
+        setup: problem.setup.as_ref().map(|setup| describer.setup(setup)),
         building: describer.building(&needed)?,
         running: problem.running.clone(),
         comparing: Comparing {
@@ -130,6 +132,16 @@ impl Describer<'_> {
             self.bundle.warnings.push("the kit holds the values of `env` in [sandbox]".into());
         }
         conditions
+    }
+
+    fn setup(&mut self, Setup { command, inputs, packages, .. }: &Setup) -> StoredSetup {
+        for (name, content) in inputs {
+            self.bundle.add(format!("{}/{}", kit_file::SETUP, name.display()), Data::Bytes(content.clone()));
+        }
+        if packages.is_empty() {
+            self.bundle.warnings.push("the kit holds the command and the inputs of [setup]".into());
+        }
+        StoredSetup { command: command.clone(), inputs: inputs.keys().cloned().collect(), packages: packages.clone() }
     }
 
     fn building(&mut self, needed: &[PathBuf]) -> Result<Building> {

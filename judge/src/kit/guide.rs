@@ -39,6 +39,10 @@ pub fn section(problem: &Problem, kit: &KitFile, folder: &str, statements: &[Str
         ("Statement", Some(list(statements.iter().map(|name| format!("{folder}/{name}")).collect()))),
         ("Hand in", Some(list(wanted))),
         ("Languages", building.restrictions.languages.clone().map(list)),
+        (
+            "Libraries",
+            kit.setup.as_ref().map(|_| "if `check` asks for them, run `sh PATH/TO/KIT/check --setup`".into()),
+        ),
         ("Built with", command(&building.build)),
         ("Run with", command(&building.run)),
         ("Input file", kit.running.input_file.as_deref().map(code)),

@@ -35,6 +35,7 @@ impl Inspection<'_> {
             Vec::from_iter(commands),
             Vec::from_iter(arguments),
             kit.conditions.sandbox.env,
+            kit.setup.as_ref().map(|setup| &setup.command),
             kit.building.constants,
             [&kit.building.build, &kit.building.run],
         ]);

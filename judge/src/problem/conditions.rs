@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::setup::Dependencies;
 use crate::language::{LanguageChanges, LanguageConfig, Languages};
 use crate::model::{Limits, Result};
 
@@ -19,6 +20,8 @@ pub struct Conditions {
     pub avoids_fast_paths: bool,
     pub sandbox: SandboxConfig,
     pub languages: BTreeMap<String, LanguageConfig>,
+    /// Filled in when a problem that has a setup is loaded.
+    pub dependencies: Option<Dependencies>,
 }
 
 /// What programs may reach beyond the default.
@@ -43,6 +46,7 @@ impl Default for Conditions {
             avoids_fast_paths: false,
             sandbox: SandboxConfig::default(),
             languages: BTreeMap::new(),
+            dependencies: None,
         }
     }
 }

@@ -13,6 +13,7 @@ use super::group::{Group, Scoring};
 use super::penalties::Policy;
 use super::rubric::Linter;
 use super::run_rules::{CheckRules, RunRules};
+use super::setup::Setup;
 use super::source::Source;
 use super::suite::{Runner, Suite, SuiteMember};
 use crate::base::files;
@@ -30,6 +31,7 @@ pub struct Problem {
     pub conditions: Conditions,
     /// The table that `conditions` comes to. It is filled in once, when the importer has finished.
     pub languages: Languages,
+    pub setup: Option<Setup>,
     pub building: BuildRules,
     pub running: RunRules,
     pub checking: CheckRules,

@@ -45,8 +45,6 @@ pub struct CacheEntry {
 impl Cache {
     /// Opens the user's cache, or one in `temporary` if the user has nowhere to write.
     pub fn open(size: Option<ByteSize>, temporary: &Path) -> Self {
-        let configured = host::variable("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let base = configured.or_else(|| Some(host::home_folder()?.join(".cache")));
         let prepare = |folder: PathBuf| {
             let made = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
             match made.and_then(|()| Ok(rustix::fs::access(&folder, rustix::fs::Access::WRITE_OK)?)) {
@@ -54,7 +52,9 @@ impl Cache {
                 Err(cause) => Err(format!("cannot write to {}: {cause}", folder.display())),
             }
         };
-        let own = base.ok_or("there is no home folder".to_owned()).and_then(|base| prepare(base.join("judge/builds")));
+        let own = host::cache_folder()
+            .ok_or("there is no home folder".to_owned())
+            .and_then(|base| prepare(base.join("builds")));
         Self {
             refusal: own.as_ref().err().cloned(),
             folder: own.unwrap_or_else(|_| temporary.join("builds")),

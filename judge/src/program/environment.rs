@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
+use super::dependencies;
 use super::granted_trees::{GrantedTrees, SYSTEM_TREES, TreeKind};
 use super::memo::Memo;
 use super::toolchain::{self, Fault, ToolFinder, Toolchains};
 use crate::base::host::{self, SYSTEM_PATH};
 use crate::identity::Digest;
 use crate::language::{Language, Languages};
-use crate::problem::Conditions;
+use crate::problem::{Conditions, Dependencies};
 use crate::sandbox::{Access, DEFAULT_TASKS, Sandbox, Secrets, Tier, USER_NAME};
 
 const DEFAULT_VARIABLES: [(&str, &str); 4] = [
@@ -35,6 +36,8 @@ pub struct Environment {
     tool_folders: Vec<String>,
     /// Set by the language or the configuration.
     overrides: BTreeMap<String, String>,
+    /// The jars of the problem's dependencies, to go before those that a command gives after `-cp`.
+    class_path: String,
     /// The real program for each command that the language names.
     tools: BTreeMap<String, PathBuf>,
     /// The toolchain's own word for it, which is empty if the language has no way to ask.
@@ -62,6 +65,20 @@ impl Serialize for Readable {
 impl Environment {
     pub fn grant(&mut self, path: &Path) {
         self.readable.paths.insert((TreeKind::Declared, path.to_owned()));
+    }
+
+    fn add_dependencies(&mut self, found: &Dependencies) {
+        if let Some(folder) = &found.folder {
+            self.grant(folder);
+            self.tool_folders.extend(dependencies::tool_folders(folder));
+        }
+        self.class_path = dependencies::class_path(found);
+        for (name, value) in dependencies::variables(found) {
+            // The teacher's own search path is kept, and any other variable of theirs wins.
+            let is_list = name.ends_with("PATH");
+            let add = |own: &mut String| own.extend(is_list.then(|| format!(":{value}")));
+            self.overrides.entry(name).and_modify(add).or_insert(value);
+        }
     }
 
     /// Grants a tool with its installation, and puts it on `PATH`.
@@ -100,6 +117,11 @@ impl Environment {
             && let Some(tool) = self.tools.get(first)
         {
             *first = tool.to_string_lossy().into_owned();
+        }
+        if let Some(at) = words.iter().position(|word| word == "-cp")
+            && let Some(own) = words.get_mut(at + 1)
+        {
+            own.insert_str(0, &self.class_path);
         }
         words
     }
@@ -161,16 +183,19 @@ impl Environments {
             None => Some((entry.clone(), host::text_variable(entry)?.to_owned())),
         };
         let paths = conditions.sandbox.read.iter().map(|path| (TreeKind::Declared, path.clone())).collect();
-        Environment {
+        let mut environment = Environment {
             tier: self.tier,
             max_tasks: conditions.sandbox.processes.map_or(DEFAULT_TASKS, |tasks| u16::from(tasks).into()),
             defaults,
             tool_folders: Vec::new(),
             overrides: conditions.sandbox.env.iter().filter_map(resolve).collect(),
+            class_path: String::new(),
             tools: BTreeMap::new(),
             version: String::new(),
             readable: Readable { paths, libraries: BTreeSet::new(), trees: Arc::clone(&self.trees) },
-        }
+        };
+        conditions.dependencies.iter().for_each(|found| environment.add_dependencies(found));
+        environment
     }
 
     /// For compiling and running programs in `language`, which is one of `languages`.
@@ -194,7 +219,10 @@ impl Environments {
         };
         // The key holds all that the finder goes by, so that no problem gets what another's settings found.
         let locating: Vec<_> = languages.0.iter().map(|language| &language.row.locate).collect();
-        self.of_languages.get((language, &conditions.sandbox, locating, conditions.compile_limits.time), work_out)
+        self.of_languages.get(
+            (language, &conditions.sandbox, &conditions.dependencies, locating, conditions.compile_limits.time),
+            work_out,
+        )
     }
 }
 

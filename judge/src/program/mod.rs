@@ -6,6 +6,7 @@ mod checkup;
 mod class_archive;
 mod command;
 mod compiler;
+pub mod dependencies;
 mod environment;
 mod fork_server;
 mod gather;

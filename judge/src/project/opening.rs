@@ -11,7 +11,7 @@ use super::locating::{self, Located};
 use crate::base::files::shown;
 use crate::config::{ConfigFile, Overrides, ProjectConfig, unused_keys};
 use crate::formats::package::{self, Opener, problem_name};
-use crate::formats::{Extent, Foreign, LAYOUTS, OpenRequest, cargo_compete, library_checker, native};
+use crate::formats::{Extent, Foreign, LAYOUTS, OpenRequest, cargo_compete, implied_setup, library_checker, native};
 use crate::model::{Error, Pattern, Result};
 use crate::problem::{Problem, Runner, hiding, misnamed, problem_named_in};
 
@@ -325,6 +325,7 @@ impl Project {
             problem.warnings.push(format!("{}: memory errors are not looked for in Classroom's tests", problem.name));
         }
         expected_names::infer(&mut problem)?;
+        problem.setup = problem.setup.take().or_else(|| implied_setup::of_problem(&problem));
         let with_tables = problem.cases.iter_mut().filter(|case| !case.options.place.is_empty());
         let of_tests = problem.pending_marking.iter_mut().flat_map(|patterns| &mut patterns.test_limits);
         for own in with_tables.map(|case| Arc::make_mut(&mut case.options)).chain(of_tests.map(|(_, table)| table)) {

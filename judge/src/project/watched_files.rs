@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::base::{destination, files};
 use crate::identity::{Digest, Precision, Stamp};
 use crate::language::Languages;
-use crate::problem::{Problem, Source};
+use crate::problem::{Problem, Setup, Source};
 
 #[derive(Default)]
 pub struct WatchedFiles {
@@ -44,6 +44,7 @@ impl WatchedFiles {
         own.chain(&building.libraries)
             .chain(building.includes.iter().map(|it| &it.path))
             .for_each(|path| self.add(path));
+        self.add_setup(problem);
         problem.linter_files().for_each(|file| self.add(&file));
         for case in generation.cases.iter().filter(|_| generation.checksums.is_some()) {
             [&case.input_path, &case.answer_path].into_iter().for_each(|path| self.leave_out(path));
@@ -52,6 +53,13 @@ impl WatchedFiles {
         for source in checkers.chain(problem.authoring.reference.iter().filter(|_| judges_reference)) {
             self.add_program(source);
         }
+    }
+
+    /// `judge setup` counts as a change too.
+    pub fn add_setup(&mut self, problem: &Problem) {
+        let Some(setup) = &problem.setup else { return };
+        let mark = setup.folder().map(|folder| Setup::mark_in(&folder));
+        setup.origins.iter().chain(&mark).for_each(|path| self.add(path));
     }
 
     pub fn add_program(&mut self, source: &Source) {

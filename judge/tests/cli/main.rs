@@ -49,6 +49,7 @@ mod schemas;
 mod scoring;
 mod searching;
 mod serve;
+mod setup;
 mod sharding;
 mod similarity;
 mod starting;

@@ -63,7 +63,7 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
         Some(table) => table.files(folder)?,
         None => test_files::guess(folder, &tests, &mut warnings)?,
     };
-    let prerequisites = offline::adapt(folder, &mut tests, &mut supplied, &mut warnings)?;
+    let (prerequisites, setup) = offline::adapt(folder, &mut tests, &mut supplied, &mut warnings)?;
     // The judge's runner would drop such options.
     if !supplied.mention("addopts") {
         tests.iter_mut().for_each(test::Test::run_pytest_directly);
@@ -74,7 +74,7 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
 
     problem.warnings.extend(warnings);
     problem.conditions.sandbox.env.splice(..0, workflow.variables);
-    problem.limits.time = time;
+    (problem.limits.time, problem.setup) = (time, setup);
     // Its tests state no other limits, and may compile.
     if !request.project.written_keys.has("memory_limit") {
         problem.limits.memory = Limits::TOOL.memory;

@@ -1,18 +1,19 @@
 //! Fits tests that were written for GitHub's machines to a sandbox with no network.
 //!
-//! A command that installs packages is left out, and the packages become prerequisites. One that fetches anything
-//! else is refused.
+//! A command that installs packages is left out. Those of pip and npm imply a setup, and the system's become
+//! prerequisites. A command that fetches anything else is refused.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::shell::{self, Command};
 use super::test::Test;
 use super::test_files;
 use crate::base::files::{self, is_inside, name_of, shown};
+use crate::formats::implied_setup;
 use crate::model::text::{clipped, shell_words};
 use crate::model::{Error, Result};
-use crate::problem::{Prerequisite, SuppliedFiles};
+use crate::problem::{Prerequisite, Setup, SuppliedFiles};
 
 /// Its comment has the judge grant Python, which the stand-ins need.
 pub const PRELUDE: &str = "PATH=$PWD/.judge/bin:$PATH # python3\n";
@@ -37,6 +38,8 @@ struct Needs<'a> {
     /// The message for each probe.
     probes: BTreeMap<String, String>,
     left_out: Vec<String>,
+    /// Like `requirements.txt`, by name.
+    lists: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 pub fn adapt(
@@ -44,9 +47,9 @@ pub fn adapt(
     tests: &mut [Test],
     supplied: &mut SuppliedFiles,
     warnings: &mut Vec<String>,
-) -> Result<Vec<Prerequisite>> {
+) -> Result<(Vec<Prerequisite>, Option<Setup>)> {
     test_files::set_python_grader_arguments(tests, supplied);
-    let mut needs = Needs { folder, probes: BTreeMap::new(), left_out: Vec::new() };
+    let mut needs = Needs { folder, probes: BTreeMap::new(), left_out: Vec::new(), lists: BTreeMap::new() };
     for test in tests.iter_mut() {
         let setup = test.setup.as_deref().map(|line| needs.rewrite(line, false)).transpose();
         let both = setup.and_then(|setup| Ok((setup, needs.rewrite(&test.line, false)?)));
@@ -70,10 +73,10 @@ pub fn adapt(
     supplied.contents.extend(STAND_INS.map(|(name, code)| (format!(".judge/bin/{name}").into(), code.into())));
     if !needs.left_out.is_empty() {
         let commands = needs.left_out.iter().take(3).cloned().collect::<Vec<_>>().join(", ");
-        warnings.push(format!("there is no network, so what is installed here is used instead of running {commands}"));
+        warnings.push(format!("tests have no network, so what is installed or was fetched stands in for {commands}"));
     }
     let prerequisite = |(probe, message)| Prerequisite { probe: format!("{PRELUDE}{probe}"), message };
-    Ok(needs.probes.into_iter().map(prerequisite).collect())
+    Ok((needs.probes.into_iter().map(prerequisite).collect(), implied_setup::of_lists(folder, &needs.lists)))
 }
 
 impl Needs<'_> {
@@ -93,7 +96,7 @@ impl Needs<'_> {
             match (words[0].trim_start_matches("./"), operands().next()) {
                 ("pip" | "pip3", Some("install")) => self.python_packages(&words[1..], &quoted)?,
                 ("apt" | "apt-get", _) => operands().skip(1).for_each(|package| self.system_package(package, &quoted)),
-                ("npm", Some("install" | "ci" | "i")) => self.node_packages(operands().skip(1), &quoted),
+                ("npm", Some("install" | "ci" | "i")) => self.node_packages(operands().skip(1)),
                 ("mvn" | "mvnw" | "gradle" | "gradlew", _) if !is_offline => {
                     return Err(format!(
                         "{quoted} needs the network, which programs do not get. Run JUnit tests by a problem.toml with \
@@ -162,38 +165,31 @@ impl Needs<'_> {
                 _ => {}
             }
         }
-        for line in wanted.iter().map(|line| line.trim()).filter(|line| line.starts_with(char::is_alphabetic)) {
-            let name =
-                line.split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c)).next().unwrap_or_default();
-            match name.to_lowercase().as_str() {
-                "pip" | "setuptools" | "wheel" | "install" => {}
-                "pytest" => self.tool("pytest"),
-                _ => {
-                    let probe = format!(
-                        "python3 -c 'import importlib.metadata as m; m.version(\"{name}\")' || python3 -c 'import {name}'"
-                    );
-                    self.probes.insert(
-                        probe,
-                        format!("the Python package {name}, for {asker}: python3 -m pip install {name}"),
-                    );
-                }
-            }
+        let is_pytest = |line: &String| line.split(['=', '<', '>', '~']).next().is_some_and(|it| it.trim() == "pytest");
+        if wanted.iter().any(is_pytest) {
+            self.tool("pytest");
+        }
+        let list = self.lists.entry("requirements.txt".into()).or_default();
+        for line in wanted.iter().map(|line| line.trim()).filter(|it| it.starts_with(char::is_alphabetic)) {
+            list.extend(format!("{line}\n").bytes().filter(|_| line != "install"));
         }
         Ok(())
     }
 
-    fn node_packages<'w>(&mut self, named: impl Iterator<Item = &'w str>, asker: &str) {
-        let text = files::read_text(&self.folder.join("package.json")).unwrap_or_default();
-        let manifest: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
-        let listed = ["dependencies", "devDependencies"].iter().filter_map(|key| manifest[key].as_object());
-        let named: Vec<_> = named.map(String::from).collect();
-        for name in
-            listed.flat_map(|packages| packages.keys()).chain(&named).filter(|name| !name.starts_with("@types/"))
-        {
-            let word = shell_words(&[name]);
-            let probe = format!("command -v {word} || node -e 'require.resolve(process.argv[1])' {word}");
-            let how = "install it globally, or grant its folder and set NODE_PATH under [sandbox] in judge.toml";
-            self.probes.insert(probe, format!("the Node package {name}, for {asker}: {how}"));
+    fn node_packages<'w>(&mut self, named: impl Iterator<Item = &'w str>) {
+        for (name, text) in implied_setup::read_lists(self.folder, &["package.json", "package-lock.json"]) {
+            self.lists.entry(name).or_insert(text);
         }
+        let text = self.lists.entry("package.json".into()).or_default();
+        let mut list: serde_json::Map<_, _> = serde_json::from_slice(text).unwrap_or_default();
+        // They may need the rest of the repository.
+        list.remove("scripts");
+        if let Some(packages) = list.entry("dependencies").or_insert(serde_json::json!({})).as_object_mut() {
+            for word in named {
+                let (name, version) = word.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((word, "*"));
+                packages.insert(name.into(), version.into());
+            }
+        }
+        *text = serde_json::Value::from(list).to_string().into();
     }
 }

@@ -5,19 +5,23 @@ pub mod stored;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use self::stored::{Building, CaseFile, Included, KitFile, Needed, PublicCase, TestRunner, Tests, Tool, ToolRules};
+use self::stored::{
+    Building, CaseFile, Included, KitFile, Needed, PublicCase, StoredSetup, TestRunner, Tests, Tool, ToolRules,
+};
 use super::request::OpenRequest;
 use crate::base::files::{self, shown};
 use crate::model::{Context, Error, Limits, Result};
 use crate::problem::{
     BuildRules, Case, CaseOptions, CheckRules, Checker, Framework, Include, NamedFile, Prerequisite, Problem,
-    ProgramRules, Runner, Source, SubmissionRules, Suite, SuppliedFiles, WantedFile,
+    ProgramRules, Runner, Setup, Source, SubmissionRules, Suite, SuppliedFiles, WantedFile,
 };
 
 pub const FILE: &str = "kit.json";
 pub const FORMAT: u32 = 1;
 /// The folder of a suite's files.
 pub const TESTS: &str = "tests";
+/// The folder of a setup's inputs.
+pub const SETUP: &str = "setup";
 
 pub fn open(folder: &Path, _: OpenRequest) -> Result<Problem> {
     let file = folder.join(FILE);
@@ -36,6 +40,7 @@ pub fn open(folder: &Path, _: OpenRequest) -> Result<Problem> {
         limits: kit.limits,
         conditions: kit.conditions,
         building: kit.building.into_rules(folder).in_file(shown(&file))?,
+        setup: kit.setup.map(|setup| setup.into_setup(folder)).transpose()?,
         running: kit.running,
         checking: CheckRules {
             compare: kit.comparing.mode.map(|mode| mode.0).unwrap_or_default(),
@@ -92,6 +97,17 @@ impl Building {
             programs: self.programs.into_iter().map(of_tool).collect(),
             ..BuildRules::default()
         })
+    }
+}
+
+impl StoredSetup {
+    fn into_setup(self, folder: &Path) -> Result<Setup> {
+        let (place, mut read) = (shown(&folder.join(FILE)).display().to_string(), SuppliedFiles::default());
+        self.inputs
+            .iter()
+            .filter(|it| files::is_inside(it))
+            .try_for_each(|name| read.add(&folder.join(SETUP), name))?;
+        Ok(Setup { place, command: self.command, inputs: read.contents, origins: Vec::new(), packages: self.packages })
     }
 }
 

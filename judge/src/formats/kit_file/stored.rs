@@ -13,8 +13,8 @@ use serde_json::Value;
 use crate::language::LanguageConfig;
 use crate::model::{ByteSize, CompareMode, CourseMode, IcpcFlags, Limits, Matching, Prompts, Protocol, Seconds};
 use crate::problem::{
-    Conditions, DriverRule, ExitCode, FrameworkConfig, Penalties, Restrictions, RunRules, SandboxConfig, ScoreFile,
-    Step, SuiteMember, UnitTest, XmlRunner,
+    Conditions, Dependencies, DriverRule, ExitCode, FrameworkConfig, Package, Penalties, Restrictions, RunRules,
+    SandboxConfig, ScoreFile, Step, SuiteMember, UnitTest, XmlRunner,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub struct KitFile {
     pub limits: Limits,
     #[serde(rename = "setup", with = "StoredConditions")]
     pub conditions: Conditions,
+    #[serde(default, rename = "dependencies", skip_serializing_if = "Option::is_none")]
+    pub setup: Option<StoredSetup>,
     pub building: Building,
     #[serde(with = "StoredRunRules")]
     pub running: RunRules,
@@ -38,6 +40,14 @@ pub struct KitFile {
     pub penalties: Penalties,
     pub suite: Option<Tests>,
     pub cases: Vec<PublicCase>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredSetup {
+    pub command: String,
+    /// Below [`super::SETUP`].
+    pub inputs: Vec<PathBuf>,
+    pub packages: Vec<Package>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -173,6 +183,8 @@ struct StoredConditions {
     sandbox: SandboxConfig,
     #[serde(serialize_with = "without_unset_keys")]
     languages: BTreeMap<String, LanguageConfig>,
+    #[serde(skip)]
+    dependencies: Option<Dependencies>,
 }
 
 #[derive(Serialize, Deserialize)]

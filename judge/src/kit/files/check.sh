@@ -12,4 +12,8 @@ fi
 find "$kit/cases" -path '*/support/*' -type f ! -perm -u+x | while IFS= read -r file; do
     if head -c 4 "$file" | grep -aq -e '^#!' -e ELF; then chmod +x "$file"; fi
 done
+if [ "$1" = --setup ]; then
+    shift
+    exec "$judge" setup --config "$kit/judge.toml" "$@"
+fi
 exec "$judge" run --config "$kit/judge.toml" --kit-script "$0" "$@"

@@ -87,8 +87,8 @@ fn a_class_is_graded_by_the_teachers_copy_of_the_tests() {
 #[test]
 fn what_needs_the_network_is_named_before_anyone_is_graded() {
     for (setup, code, words) in [
-        ("pip install -q no-such-package==1.0", 3, "python3 -m pip install no-such-package"),
-        ("pip3 install -r requirements.txt", 3, "python3 -m pip install another_absent"),
+        ("pip install -q no-such-package==1.0", 2, "no-such-package. To fetch it, run `judge setup -p course`"),
+        ("pip3 install -r requirements.txt", 2, "not installed: another_absent."),
         ("sudo apt-get update && sudo apt-get install -y no-such-tool", 3, "apt install no-such-tool"),
         ("sh tests/setup.sh", 3, "apt install from-a-script"),
         ("cd . && no-such-compiler a.x", 3, "the command `no-such-compiler`"),

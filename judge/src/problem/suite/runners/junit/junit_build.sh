@@ -3,7 +3,8 @@
 # FILE.errors, for JudgeRunner to report, and costs only its own tests.
 # Arguments: the compiler, the class path, and the test files.
 compiler=$1
-libraries=$2
+# CLASSPATH has the teacher's dependencies, and then the current folder.
+libraries=${CLASSPATH%.}$2
 shift 2
 
 compile() {
