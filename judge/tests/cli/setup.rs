@@ -6,9 +6,13 @@ use std::time::Duration;
 use crate::suites::need_pytest;
 use crate::support::{Project, Run, need};
 
+fn cache(project: &Project) -> std::path::PathBuf {
+    project.temp_dir().with_file_name("cache")
+}
+
 /// With a cache of its own, in which nothing is set up yet.
 fn judge(project: &Project, arguments: &[&str]) -> Run {
-    Run::of(project.command(arguments).env("XDG_CACHE_HOME", project.path("../cache")))
+    Run::of(project.command(arguments).env("XDG_CACHE_HOME", cache(project)))
 }
 
 fn with_setup(command: &str) -> Project {
@@ -19,7 +23,7 @@ fn with_setup(command: &str) -> Project {
 }
 
 fn kept_folders(project: &Project) -> usize {
-    let entries = project.path("../cache/judge/setups").read_dir().into_iter().flatten();
+    let entries = cache(project).join("judge/setups").read_dir().into_iter().flatten();
     entries.flatten().filter(|entry| entry.path().is_dir()).count()
 }
 
@@ -53,7 +57,7 @@ fn a_student_sets_up_a_kit() {
     let project = with_setup("cp lib/* {dir}");
     judge(&project, &["setup"]).exits(0);
     judge(&project, &["kit", "--out", "kit"]).exits(0);
-    std::fs::remove_dir_all(project.path("../cache")).unwrap();
+    std::fs::remove_dir_all(cache(&project)).unwrap();
     let check = ["run", "--config", "kit/judge.toml", "a.py"];
     judge(&project, &check).is_refused(&["check --setup"]);
     judge(&project, &["setup", "--config", "kit/judge.toml"]).exits(0);
@@ -75,7 +79,7 @@ fn a_setup_that_fails_or_is_interrupted_leaves_nothing() {
     let project = with_setup("cp lib/* {dir}; kill $PPID; sleep 20");
     let mut command = project.command(&["setup"]);
     let started = std::time::Instant::now();
-    let status = command.env("XDG_CACHE_HOME", project.path("../cache")).stdout(Stdio::null()).output().unwrap().status;
+    let status = command.env("XDG_CACHE_HOME", cache(&project)).stdout(Stdio::null()).output().unwrap().status;
     assert_eq!((status.code(), kept_folders(&project)), (Some(130), 0));
     assert!(started.elapsed() < Duration::from_secs(20));
 }
