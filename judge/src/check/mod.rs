@@ -1,7 +1,7 @@
 //! Decides whether an output is right, and explains it when it is not.
 //!
 //! Comparing streams both texts, in memory that does not depend on the size of either. Only the modes of course
-//! systems hold them whole, up to a limit.
+//! systems hold them whole, up to a limit, and only `unordered` a whole line.
 
 mod comparer;
 mod contains;
@@ -23,6 +23,7 @@ mod search;
 mod tests;
 mod text;
 mod thousands;
+mod unordered;
 mod whole;
 mod window;
 

@@ -1,6 +1,6 @@
 //! What a check made of one output.
 
-use crate::model::{Credit, Difference, Doubts, FailedSearch, Failure, Verdict};
+use crate::model::{Credit, Difference, Doubts, FailedSearch, Failure, Tables, Verdict};
 
 #[derive(Debug, Clone)]
 pub struct CheckResult {
@@ -12,6 +12,7 @@ pub struct CheckResult {
     pub failure: Option<Failure>,
     pub difference: Option<Difference>,
     pub search: Option<FailedSearch>,
+    pub tables: Option<Box<Tables>>,
     /// The marks that a checker gave, if it gave any.
     pub credit: Option<Credit>,
     /// What this output alone leaves open.
@@ -27,6 +28,7 @@ impl CheckResult {
             failure: None,
             difference: None,
             search: None,
+            tables: None,
             credit: None,
             doubts: Box::default(),
         }

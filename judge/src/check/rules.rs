@@ -70,7 +70,7 @@ fn decimal(token: &[u8]) -> Option<f64> {
 impl From<CompareMode> for Rules {
     fn from(mode: CompareMode) -> Self {
         match mode {
-            CompareMode::Lines => Self { layout: Layout::Lines, ..Self::default() },
+            CompareMode::Lines | CompareMode::Unordered => Self { layout: Layout::Lines, ..Self::default() },
             // A searching mode comes here only with a blank answer.
             CompareMode::Tokens | CompareMode::Contains | CompareMode::Numbers(_) | CompareMode::Regex => {
                 Self::default()

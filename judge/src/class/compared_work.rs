@@ -9,6 +9,7 @@ use super::folder::GradingFolder;
 use super::{intake, sources};
 use crate::base::files::shown;
 use crate::language::Languages;
+use crate::language::notebook::is_notebook;
 use crate::model::text::visible;
 use crate::model::{Context, Error, Finding, Judgement, Result, Severity, Student};
 use crate::problem::Problem;
@@ -80,7 +81,9 @@ impl<'a> ComparedWork<'a> {
         files: BTreeMap<String, Vec<u8>>,
         judgement: Option<&Judgement>,
     ) {
-        let (code, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|(name, _)| self.is_code(name));
+        let has_sources = files.keys().any(|name| self.is_code(name));
+        let is_code = |name: &str| self.is_code(name) || !has_sources && is_notebook(name.as_ref());
+        let (code, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|(name, _)| is_code(name));
         if !others.is_empty() {
             let names = listed(&Vec::from_iter(others.iter().map(|(name, _)| name)));
             self.note(author, problem, &format!("{names} not compared: not source code"));
@@ -215,7 +218,7 @@ impl<'a> ComparedWork<'a> {
         let before = self.input.starter.len();
         for (name, file) in sources::files_of(path)? {
             let name = name.to_string_lossy().into_owned();
-            if self.is_code(&name) {
+            if self.is_code(&name) || is_notebook(name.as_ref()) {
                 let bytes = std::fs::read(&file).in_file(shown(&file))?;
                 self.input.starter.push((problem.into(), SourceFile::new(name, &bytes)));
             }

@@ -28,7 +28,7 @@ pub struct Options {
     #[arg(long, value_name = "SIZE")]
     output_limit: Option<ByteSize>,
 
-    /// How to compare outputs: lines, tokens, exact, float:1e-6, contains, numbers or regex
+    /// How to compare outputs: lines, tokens, exact, float:1e-6, unordered, contains, numbers or regex
     #[arg(long, value_name = "MODE")]
     compare: Option<CompareMode>,
 

@@ -9,6 +9,7 @@ use toml::Spanned;
 use super::file::ConfigFile;
 use super::values::{Alternatives, Text, Words, WrittenExitCode};
 use crate::base::files::{is_inside, shown};
+use crate::language::scripted::DATABASE_FILE;
 use crate::model::{ByteSize, CompareMode, Prompts, Result, Seconds};
 use crate::problem::{CaseOptions, NamedFile};
 
@@ -29,6 +30,9 @@ pub struct CaseConfig {
     /// Files and folders that are copied into the working folder under their own names.
     #[cfg_attr(test, schemars(with = "Vec<String>"))]
     files: Vec<Spanned<PathBuf>>,
+    /// For SQL: this case's own database, instead of the problem's.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    database: Option<Spanned<PathBuf>>,
     /// The right output, instead of an answer file. A list gives alternatives, and `false` leaves it unchecked.
     output: Option<Alternatives>,
     /// The right standard error. It is unchecked if this is absent.
@@ -70,7 +74,7 @@ pub fn options_of(name: &str, table: Spanned<CaseConfig>, file: &ConfigFile) -> 
     let (place, written) = (file.place_of(&table), table.into_inner());
     Ok(CaseOptions {
         place,
-        files: given_files(&written.files, file)?,
+        files: [given_files(&written.files, file)?, database(written.database.as_ref(), file)?].concat(),
         expected_files: expected_files(&written.expect_files, file)?,
         arguments: written.args.unwrap_or_default().0,
         command: written.command,
@@ -106,6 +110,14 @@ fn given_files(written: &[Spanned<PathBuf>], file: &ConfigFile) -> Result<Vec<Na
         return Err(file.error_at(entry, format!("{}: {fault}", shown(&path).display())));
     }
     Ok(given)
+}
+
+fn database(written: Option<&Spanned<PathBuf>>, file: &ConfigFile) -> Result<Vec<NamedFile>> {
+    let Some(entry) = written else { return Ok(Vec::new()) };
+    match anchored(entry.get_ref(), file) {
+        path if path.is_file() => Ok(vec![NamedFile { name: DATABASE_FILE.into(), path }]),
+        path => Err(file.error_at(entry, format!("there is no file {}; correct `database`", shown(&path).display()))),
+    }
 }
 
 /// A file that is not there yet is no error here: `judge verify --update-answers` writes it.

@@ -110,6 +110,8 @@ pub struct SharedKeys {
     pub input_file: Option<String>,
     /// The file that a submission writes instead of standard output.
     pub output_file: Option<String>,
+    /// For SQL: an SQLite file, or a script that makes the database. Each case gets a fresh copy.
+    pub database: Option<PathBuf>,
     /// Files and folders that are built with every submission, and lie in its working folder.
     pub include: Option<Vec<PathBuf>>,
     /// What each case that matches a pattern is worth.

@@ -6,7 +6,8 @@ use super::manifest::CaseSettings;
 use crate::base::regex;
 use crate::check::CheckResult;
 use crate::language::Language;
-use crate::model::{ByteSize, Failure, Limits, Seconds, Verdict};
+use crate::language::scripted::{DATABASE_FAILED, SQL};
+use crate::model::{ByteSize, Failure, Limits, Seconds, Verdict, text};
 use crate::problem::ExitCode;
 use crate::sandbox::{Ending, Exceeded, Outcome};
 
@@ -54,6 +55,10 @@ pub fn failure(
         (Some(Exceeded::Wall), _) => {
             let wall = Seconds(outcome.wall);
             (Verdict::TimeLimit, format!("still running after {wall}, most of it spent waiting; the limit is {time}"))
+        }
+        (None, Ending::Exited(DATABASE_FAILED)) if language.is_some_and(|it| it.is_scripted(SQL)) => {
+            let cause = text::clipped(outcome.stderr.tail.trim(), text::LINE_WIDTH);
+            (Verdict::JudgeError, format!("the case's `database` cannot be loaded: {cause}"))
         }
         (None, Ending::Exited(code)) if let Some(crash) = crash_behind(code, outcome, language, case) => {
             if !ran_out_of_memory {

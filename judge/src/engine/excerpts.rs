@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::Read;
 
 use super::{dialogue, exception};
-use crate::check::{self, CheckResult};
-use crate::model::{CaseResult, Detail, text};
+use crate::check::{self, CheckResult, Comparer};
+use crate::model::{CaseResult, CompareMode, Detail, text};
 use crate::problem::Case;
 use crate::program::Program;
 use crate::sandbox::{Data, Outcome};
@@ -35,10 +35,11 @@ impl Excerpts<'_> {
         if checked.verdict.is_failure() {
             detail.input = whole_or_start(input);
             (detail.difference, detail.search) = (checked.difference.clone(), checked.search.clone());
+            detail.tables.clone_from(&checked.tables);
             if let Some(reads) = outcome.reads.as_ref().filter(|reads| !reads.lines.is_empty() || reads.end.is_some()) {
                 detail.dialogue = dialogue::of(input, &outcome.stdout, reads).unwrap_or_default();
             }
-            if detail.difference.is_none() && detail.search.is_none() {
+            if detail.difference.is_none() && detail.search.is_none() && detail.tables.is_none() {
                 detail.expected = answer.filter(|_| !checked.is_rejection()).map(whole_or_start).unwrap_or_default();
                 detail.output = match self.is_step {
                     _ if !detail.dialogue.is_empty() => String::new(),
@@ -49,6 +50,19 @@ impl Excerpts<'_> {
             detail.transcript = self.transcript.to_owned();
         }
         (detail != Detail::default()).then_some(detail)
+    }
+}
+
+/// For a query whose rows were compared in order. Two tables say more than the first difference.
+pub fn show_as_rows(result: &mut CaseResult, output: &Data, answer: &Data, comparer: Comparer) {
+    let Some(detail) = result.detail.as_mut().filter(|detail| detail.difference.is_some()) else { return };
+    let is_by_lines = comparer.mode == CompareMode::Lines;
+    match (Comparer { mode: CompareMode::Unordered, ..comparer }).compare(output, answer) {
+        Ok(CheckResult { tables: tables @ Some(_), .. }) if is_by_lines => {
+            (detail.difference, detail.tables) = (None, tables);
+        }
+        Ok(_) if is_by_lines => result.advice = "The rows are right, but their order is not. Check ORDER BY.".into(),
+        _ => {}
     }
 }
 

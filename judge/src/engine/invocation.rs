@@ -9,6 +9,7 @@ use super::workers::{Engine, place};
 use crate::base::files::{name_of, shown};
 use crate::check;
 use crate::identity::Tracked;
+use crate::language::scripted::DATABASE_FILE;
 use crate::model::{Context, Limits, Result, text};
 use crate::problem::{Include, NamedFile};
 use crate::program::Program;
@@ -25,7 +26,8 @@ impl<'a> Invocation<'a> {
     /// As the student would type it. Empty if the case is standard input and output alone.
     pub fn command_line(self) -> String {
         let CaseSettings { command, arguments, files, expected_files, stderr, exit_code, .. } = self.case;
-        let is_plain = arguments.is_empty() && files.is_empty() && expected_files.is_empty() && stderr.is_empty();
+        let has_files = files.iter().any(|file| file.name != *DATABASE_FILE);
+        let is_plain = arguments.is_empty() && !has_files && expected_files.is_empty() && stderr.is_empty();
         match command {
             Some(line) => text::clipped(line.trim().as_bytes(), 1000),
             None if is_plain && exit_code.is_none() && !self.program.has_declared_run() => String::new(),

@@ -45,8 +45,8 @@ impl Arrangement<'_> {
 
     fn expected_names(&self, job: &Job) -> Result<ExpectedNames> {
         let (mut names, reference) = (ExpectedNames::default(), job.manifest_of(Part::Suite, self.engine)?);
-        let is_source = |name| job.loaded.problem.languages.is_source(name);
-        for (name, text, _) in reference.code.files().filter(|(name, _, is_own)| *is_own && is_source(name)) {
+        let is_source = |name, text| job.loaded.problem.languages.is_built_source(name, text);
+        for (name, text, _) in reference.code.files().filter(|(name, text, is_own)| *is_own && is_source(name, text)) {
             names.add(name, text);
         }
         Ok(names)

@@ -4,6 +4,7 @@ pub mod cargo_compete;
 mod case_tables;
 mod classroom;
 mod course;
+mod databases;
 pub mod discover;
 mod foreign;
 mod icpc;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::request::OpenRequest;
-use super::{case_tables, discover};
+use super::{case_tables, databases, discover};
 use crate::base::files::{self, shown};
 use crate::config::{ConfigFile, GenerateTable, ProblemConfig, ProblemSettings, unused_keys};
 use crate::language::Language;
@@ -23,6 +23,9 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     let supplied: Vec<_> =
         suite.iter().flat_map(|suite| suite.files.contents.keys()).map(|name| folder.join(name)).collect();
     let mut found = case_tables::cases_in(cases_folder, &config.case_tables, &supplied)?;
+    if settings.database.is_some() {
+        databases::add_lone_answers(&mut found, cases_folder);
+    }
     let name = request.nested_name.map_or_else(|| files::name_of(folder), String::from);
     let is_excluded = |case: &str| {
         config.exclude.iter().any(|pattern| pattern.matches(case)) || is_excluded_by(request, folder, case)
@@ -178,6 +181,7 @@ fn assemble(
         ..Problem::native(folder)
     };
     problem.location.links = links;
+    databases::apply(&mut problem, settings.database.as_deref(), blamed)?;
     case_tables::check(&problem.cases, &problem.checking)?;
     problem.share_points_equally();
     Ok(problem)

@@ -31,7 +31,7 @@ impl Grammar {
             "go" => Self::Go,
             "java" => Self::Java,
             "js" | "mjs" | "cjs" => Self::JavaScript,
-            "py" | "py2" | "py3" => Self::Python,
+            "py" | "py2" | "py3" | "ipynb" => Self::Python,
             "rs" => Self::Rust,
             _ if files::is_header(name) => Self::Cpp,
             _ => return None,

@@ -1,7 +1,9 @@
 //! The table of languages, and what each one knows about its own sources.
 
 pub mod grammar;
+pub mod notebook;
 mod row;
+pub mod scripted;
 mod table;
 
 pub use row::LanguageConfig;

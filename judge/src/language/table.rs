@@ -6,7 +6,9 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Serialize;
 
+use super::notebook;
 use super::row::LanguageConfig;
+use super::scripted::{self, Script};
 use crate::base::regex;
 use crate::model::{ByteSize, Error, Limits, Result};
 
@@ -19,6 +21,8 @@ pub struct Language {
     pub row: LanguageConfig,
     /// The user gave it its extensions, so it wins a file that a built-in row could take too.
     is_preferred: bool,
+    /// The judge's own script that runs it, if it is one of the [`scripted`] languages.
+    pub script: Option<Script>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -35,9 +39,21 @@ pub struct LanguageChanges {
 
 impl Languages {
     pub fn new(changes: LanguageChanges) -> Result<Self> {
-        let rows = LanguageConfig::merge(changes.rows.clone(), &BUILT_IN).into_iter();
+        // Whoever has written a whole row for a scripted language's files means that row alone.
+        let is_replaced = |id: &str| {
+            let file = Path::new("a").with_extension(Language::built_in(id).extensions().concat());
+            let takes = |own: &LanguageConfig| Language { row: own.clone(), ..Language::unknown() }.takes(&file);
+            scripted::script_of(id).is_some() && changes.rows.values().any(|own| own.run.is_some() && takes(own))
+        };
+        let mut built_in = BUILT_IN.clone();
+        built_in.retain(|id, _| !is_replaced(id));
+        let rows = LanguageConfig::merge(changes.rows.clone(), &built_in).into_iter();
         let is_preferred = |id: &str| changes.rows.get(id).is_some_and(|own| own.extensions.is_some());
-        let mut all: Vec<_> = rows.map(|(id, row)| Language { is_preferred: is_preferred(&id), id, row }).collect();
+        let language = |(id, row): (String, _)| {
+            let script = scripted::script_of(&id).filter(|_| built_in.contains_key(&id));
+            Language { is_preferred: is_preferred(&id), script, id, row }
+        };
+        let mut all: Vec<_> = rows.map(language).collect();
         all.iter().filter(|language| changes.rows.contains_key(&language.id)).try_for_each(Language::check)?;
         for language in &mut all {
             let own = changes.rows.get(&language.id);
@@ -75,21 +91,33 @@ impl Languages {
         self.0.iter().map(|language| language.id.as_str()).collect::<Vec<_>>().join(", ")
     }
 
-    /// The language that most of these files, each with its content, are written in.
+    /// The language that most of these files, each with its content, are written in. A scripted one comes last.
     pub fn guess(&self, files: &[(&Path, &[u8])]) -> Option<&Arc<Language>> {
         let fit = |language: &Language| {
             let own: Vec<_> = files.iter().filter(|(name, _)| language.takes(name)).collect();
             let exact = own.iter().filter(|(name, _)| language.takes_exactly(name)).count();
             let condition = if own.is_empty() { None } else { language.row.only_if.as_deref().and_then(regex) };
             let is_met = condition.as_ref().is_none_or(|regex| own.iter().any(|(_, text)| regex.is_match(text)));
-            (is_met && !own.is_empty()).then_some((own.len(), exact, condition.is_some(), language.is_preferred))
+            let rank = (language.script.is_none(), own.len(), exact, condition.is_some(), language.is_preferred);
+            (is_met && !own.is_empty()).then_some(rank)
         };
         let fits = self.0.iter().filter_map(|language| Some((fit(language)?, language)));
         fits.max_by_key(|(fit, _)| *fit).map(|(_, language)| language)
     }
 
+    /// Whether it is code wherever it lies, which a scripted language's file is not.
     pub fn is_source(&self, path: &Path) -> bool {
+        self.0.iter().any(|language| language.script.is_none() && language.takes(path))
+    }
+
+    /// Whether it can be a program by itself.
+    pub fn may_be_source(&self, path: &Path) -> bool {
         self.0.iter().any(|language| language.takes(path))
+    }
+
+    /// For a file of a build, where a notebook that is code has become a listing.
+    pub fn is_built_source(&self, path: &Path, text: &[u8]) -> bool {
+        self.is_source(path) || notebook::is_listing(path, text)
     }
 }
 
@@ -100,7 +128,7 @@ fn tools_of(row: &LanguageConfig) -> [Option<&String>; 2] {
 impl Language {
     /// A row as the judge comes with it, whatever the user has changed.
     pub fn built_in(id: &str) -> Self {
-        Self { id: id.into(), row: BUILT_IN.get(id).cloned().unwrap_or_default(), is_preferred: false }
+        Self { id: id.into(), row: BUILT_IN.get(id).cloned().unwrap_or_default(), is_preferred: false, script: None }
     }
 
     /// For a folder that brings its own `build` and `run` scripts, as ICPC packages allow.
@@ -111,13 +139,13 @@ impl Language {
             run: Some(vec!["{dir}/run".into()]),
             ..LanguageConfig::default()
         };
-        Self { id: "scripts".into(), row, is_preferred: false }
+        Self { id: "scripts".into(), row, is_preferred: false, script: None }
     }
 
     /// For a submission in no known language, whose problem says how to run it.
     pub fn unknown() -> Self {
         let row = LanguageConfig { name: Some(String::new()), ..LanguageConfig::default() };
-        Self { id: "an unknown language".into(), row, is_preferred: false }
+        Self { id: "an unknown language".into(), row, is_preferred: false, script: None }
     }
 
     /// Whether running it starts the very file that was built, and no interpreter.
@@ -199,6 +227,11 @@ impl Language {
 
     pub fn takes_exactly(&self, path: &Path) -> bool {
         path.extension().is_some_and(|extension| self.extensions().iter().any(|own| extension == *own))
+    }
+
+    /// Whether it is the scripted language with this id.
+    pub fn is_scripted(&self, id: &str) -> bool {
+        self.script.is_some() && self.id == id
     }
 
     /// Whether it takes any sources of C or C++.

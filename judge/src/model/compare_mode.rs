@@ -24,6 +24,8 @@ pub enum CompareMode {
     Regex,
     /// The way of a course system whose tests were imported.
     Course(CourseMode),
+    /// Lines in any order, each as often as in the answer.
+    Unordered,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -115,6 +117,7 @@ impl FromStr for CompareMode {
         match lower.split_once(':').map_or((lower.as_str(), None), |(mode, number)| (mode, Some(number))) {
             ("lines", None) => Ok(Self::Lines),
             ("tokens", None) => Ok(Self::Tokens),
+            ("unordered", None) => Ok(Self::Unordered),
             ("exact", None) => Ok(Self::Exact),
             ("contains", None) => Ok(Self::Contains),
             ("regex", None) => Ok(Self::Regex),
@@ -123,7 +126,8 @@ impl FromStr for CompareMode {
             ("numbers", number) => number.map(|number| tolerance("numbers", number)).transpose().map(Self::Numbers),
             _ => Err(Self::advice_on_stock_checker(text).unwrap_or_else(|| {
                 format!(
-                    "`{text}` is not a compare mode; use lines, tokens, exact, float:1e-6, contains, numbers or regex"
+                    "`{text}` is not a compare mode; use lines, tokens, exact, float:1e-6, unordered, contains, \
+                     numbers or regex"
                 )
             })),
         }
@@ -143,6 +147,7 @@ impl fmt::Display for CompareMode {
         match self {
             Self::Lines => f.write_str("lines"),
             Self::Tokens => f.write_str("tokens"),
+            Self::Unordered => f.write_str("unordered"),
             Self::Exact => f.write_str("exact"),
             Self::Float(tolerance) => write!(f, "float:{tolerance:e}"),
             Self::Contains => f.write_str("contains"),

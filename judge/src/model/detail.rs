@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
+use super::text::counted;
 
 /// Bounded excerpts, with control characters and invalid bytes already spelled out.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +18,9 @@ pub struct Detail {
     pub input: String,
     #[serde(skip_serializing_if = "is_default")]
     pub difference: Option<Difference>,
+    /// The answer and the output, where their lines are rows that may be missing or extra.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tables: Option<Box<Tables>>,
     /// What a searching compare mode did not find.
     #[serde(skip_serializing_if = "is_default")]
     pub search: Option<FailedSearch>,
@@ -99,4 +103,53 @@ pub enum Side {
     Both,
     Expected,
     Actual,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Tables {
+    pub expected: Table,
+    pub actual: Table,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Table {
+    /// The first few, and then some that are unmatched.
+    pub rows: Vec<Row>,
+    /// How many it has in all.
+    pub count: u64,
+    /// How many of those were found to be unmatched. A very long table may have more.
+    pub unmatched: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Row {
+    /// From 1.
+    pub line: u64,
+    pub text: String,
+    /// The other table lacks it, or has it less often.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_unmatched: bool,
+}
+
+impl Table {
+    /// `None` stands for rows that are left out.
+    pub(crate) fn rows_and_gaps(&self) -> Vec<Option<&Row>> {
+        let (mut all, mut last) = (Vec::new(), 0_u64);
+        for row in &self.rows {
+            all.extend((row.line.saturating_sub(last) > 1).then_some(None));
+            all.push(Some(row));
+            last = row.line;
+        }
+        all.extend((self.count > last).then_some(None));
+        all
+    }
+
+    /// Like `3 rows, 1 missing`, where `mark` is the last word.
+    pub(crate) fn summary(&self, mark: &str) -> String {
+        let rows = counted(self.count as usize, "row");
+        if self.unmatched == 0 { rows } else { format!("{rows}, {} {mark}", self.unmatched) }
+    }
 }

@@ -37,7 +37,7 @@ pub use comparison::{Change, ChangeKind, Comparison, Snapshot};
 pub use counterexample::{Counterexample, Shrinking};
 pub use credit::Credit;
 pub use defaults::is_default;
-pub use detail::{Backslashes, Detail, DialogueLine, DiffLine, Difference, FailedSearch, Side};
+pub use detail::{Backslashes, Detail, DialogueLine, DiffLine, Difference, FailedSearch, Row, Side, Table, Tables};
 pub use doubt::{AnswerCounts, Doubts};
 pub use error::{Context, Error, Result};
 pub use failure::Failure;

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::syntax::{self, Import, Names, Scope, Use, parts};
 use crate::base::files::name_of;
 use crate::language::grammar::Grammar;
+use crate::language::notebook::{is_listing, is_notebook};
 use crate::model::{Error, Result};
 use crate::problem::{Problem, SuppliedFiles};
 use crate::program::Code;
@@ -30,7 +31,8 @@ impl Program {
         let has_cpp = code.files().any(|(name, ..)| grammar_of(name, false) == Some(Grammar::Cpp));
         let (mut files, mut supplied) = (Vec::new(), Vec::new());
         for (name, text, is_own) in code.files().filter(|(.., is_own)| *is_own || !problem.runs_programs()) {
-            let Some(grammar) = grammar_of(name, has_cpp).filter(|_| !name.starts_with(".judge")) else { continue };
+            let is_code = !name.starts_with(".judge") && (!is_notebook(name) || is_listing(name, text));
+            let Some(grammar) = grammar_of(name, has_cpp).filter(|_| is_code) else { continue };
             let too_slow = || Error::Judge(format!("{} takes too long to search for forbidden names", name.display()));
             let names = syntax::names_in(text, grammar).ok_or_else(too_slow)?;
             let file = File { name: name.to_string_lossy().into_owned(), grammar, names };

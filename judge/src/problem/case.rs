@@ -1,12 +1,13 @@
 //! One test case.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::suite::SuiteMember;
+use crate::language::scripted::DATABASE_FILE;
 use crate::model::{ByteSize, CompareMode, Prompts, Seconds};
 
 #[derive(Debug, Clone, Default)]
@@ -125,6 +126,13 @@ pub enum ScoreFile {
     Forbidden,
     /// The case scores nothing either way.
     Ignored,
+}
+
+impl CaseOptions {
+    /// It is one of `files`.
+    pub fn database(&self) -> Option<&Path> {
+        self.files.iter().find(|file| file.name == *DATABASE_FILE).map(|file| file.path.as_path())
+    }
 }
 
 impl Case {

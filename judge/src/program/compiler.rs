@@ -11,6 +11,7 @@ use super::manifest::{ProgramManifest, Purpose, Recipe};
 use super::placeholders::Placeholders;
 use super::reusable::Reusable;
 use super::runnable::{Built, Program};
+use super::sources::Sources;
 use super::{go_module, retry};
 use crate::base::host::is_executable;
 use crate::model::{Context, Error, Result, text};
@@ -158,6 +159,8 @@ impl Compilation<'_> {
         self.recipe.shared.files.write_to(&products).cannot(self.writing())?;
         self.recipe.resources.write_to(&products).cannot(self.writing())?;
         self.recipe.sources.write_to(&products).cannot(self.writing())?;
+        let script = self.recipe.language.script.map(|script| (script.path.into(), script.text.into()));
+        Sources(script.into_iter().collect()).write_to(&products).cannot(self.writing())?;
         let go_note = go_module::fit(&products, &self.environment().version).cannot(self.writing())?;
         let mut output: Vec<String> = note.into_iter().chain(go_note).collect();
         if !argv.is_empty() {

@@ -114,6 +114,12 @@ fn language_of(path: &Path, sources: &Sources, entry: Option<&Path>, spec: Build
     if let Some(entry) = entry {
         files.retain(|(name, _)| name.extension() == entry.extension());
     }
+    // A declared command runs something else than the schema or the notebook that lies there.
+    if spec.role != Role::Tool && (rules.declared.run.is_some() || rules.declared.build.is_some()) {
+        let ids = rules.restrictions.languages.as_deref().unwrap_or_default();
+        let is_declared = |name: &Path| languages.0.iter().any(|it| ids.contains(&it.id) && it.takes(name));
+        files.retain(|(name, _)| languages.is_source(name) || is_declared(name));
+    }
     // Several languages share an extension, and the problem may have declared one that is never guessed.
     let declared = || {
         let ids = rules.restrictions.languages.as_ref().filter(|_| rules.declared.is_declared())?;

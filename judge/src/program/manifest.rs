@@ -13,7 +13,7 @@ use super::shared_code::{self, SharedCode};
 use super::sources::Sources;
 use crate::base::files;
 use crate::identity::{Digest, Tracked};
-use crate::language::Language;
+use crate::language::{Language, notebook};
 use crate::model::{Limits, SourceLine, SourceText, text};
 use crate::problem::{Problem, Source};
 
@@ -54,7 +54,10 @@ impl Code {
     pub fn line(&self, file: &str, line: usize) -> SourceLine {
         let found = self.text_of(file).zip(line.checked_sub(1)).and_then(|(text, index)| text.lines().nth(index));
         let shown = |bytes: &[u8]| text::clipped(bytes, text::LINE_WIDTH);
-        SourceLine { file: shown(file.as_bytes()), line, text: shown(found.unwrap_or_default().trim()) }
+        let listing = self.text_of(file).filter(|text| notebook::is_listing(file.as_ref(), text));
+        let cell = listing.and_then(|text| notebook::cell_at(text, line)).map(|cell| format!("    # in {cell}"));
+        let text = shown(found.unwrap_or_default().trim()) + &cell.unwrap_or_default();
+        SourceLine { file: shown(file.as_bytes()), line, text }
     }
 
     /// The line of the submission's own file that a tool calls `path`: by a longer path, or by its name alone.
@@ -74,8 +77,8 @@ impl Code {
 
     /// Its own sources, as many as are worth showing or as a marker may read. Those in `first` come first.
     pub fn own_sources(&self, problem: &Problem, first: impl Fn(&str) -> bool) -> Vec<SourceText> {
-        let is_code = |name: &Path| problem.languages.is_source(name) || files::is_header(name);
-        let mut own: Vec<_> = self.files().filter(|(name, _, is_own)| *is_own && is_code(name)).collect();
+        let is_code = |name, text| self.is_source(name, text, problem) || files::is_header(name);
+        let mut own: Vec<_> = self.files().filter(|(name, text, is_own)| *is_own && is_code(name, text)).collect();
         own.sort_by_key(|(name, ..)| !first(&name.to_string_lossy()));
         let mut room: usize = if problem.policy.rubric.0.is_empty() { 64 << 10 } else { 1 << 20 };
         own.retain(|(_, text, _)| room.checked_sub(text.len() + 64).map(|left| room = left).is_some());
@@ -84,6 +87,11 @@ impl Code {
             text: text::visible_lines(code),
         };
         own.into_iter().map(shown).collect()
+    }
+
+    /// Whether one of its files is code, and not data.
+    pub fn is_source(&self, name: &Path, text: &[u8], problem: &Problem) -> bool {
+        problem.languages.is_built_source(name, text) || self.recipe().is_some_and(|it| it.language.takes(name))
     }
 
     fn text_of(&self, file: &str) -> Option<&[u8]> {

@@ -17,6 +17,7 @@ mod launcher;
 mod linter;
 mod manifest;
 mod memo;
+mod notebooks;
 mod own_files;
 mod placeholders;
 mod precompiled;

@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer};
 use crate::base::files::{self, shown};
 use crate::base::regex;
 use crate::identity::Digest;
-use crate::language::Language;
+use crate::language::{Language, notebook, scripted};
 use crate::model::{ByteSize, Context, Error, Result};
 use crate::submission::kinds::is_makefile;
 
@@ -111,6 +111,10 @@ impl Sources {
                 }
                 self.0.insert(wanted, content);
             }
+        }
+        if language.is_scripted(scripted::NOTEBOOK) {
+            let notebooks = self.0.iter_mut().filter(|(name, _)| notebook::is_notebook(name));
+            notebooks.for_each(|(name, content)| notebook::make_listing(name, content));
         }
     }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::base::files;
+use crate::language::notebook;
 use crate::model::Result;
 use crate::problem::{Problem, Source, SuppliedFiles, WantedFile};
 
@@ -29,9 +30,11 @@ pub fn infer(problem: &mut Problem) -> Result<()> {
         lone => names.extend(lone.map(|path| files::name_of(path))),
     }
     let commands = problem.shell_lines().collect::<Vec<_>>().join("\n");
+    let all = names.clone();
     let is_expected = |name: &Path| {
         let stem = name.file_stem().unwrap_or_default().to_string_lossy();
-        (problem.languages.is_source(name) || files::is_header(name))
+        let is_module = notebook::is_notebook(name) && !all.iter().any(|other| name.with_extension("py") == **other);
+        (problem.languages.is_source(name) || files::is_header(name) || is_module)
             && !suite.files.contents.keys().any(|supplied| supplied.file_name() == name.file_name())
             && (suite.files.mention(&stem) || SuppliedFiles::has_word(commands.as_bytes(), &stem))
     };

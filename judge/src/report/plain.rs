@@ -6,8 +6,8 @@ use super::holds;
 use super::standings::lack_of_score;
 use crate::model::text::{counted, shell_words, visible, visible_lines, whole_or_head};
 use crate::model::{
-    Backslashes, CaseResult, Counterexample, Detail, DialogueLine, Difference, Finding, Judgement, Results, Side,
-    Student, Verdict,
+    Backslashes, CaseResult, Counterexample, Detail, DialogueLine, Difference, Finding, Judgement, Results, Row, Side,
+    Student, Table, Verdict,
 };
 
 /// Like `66.67`. Rounding never turns one failure among very many cases into full marks.
@@ -84,6 +84,8 @@ pub fn excerpts(detail: &Detail) -> Vec<(&'static str, String)> {
     });
     let rows = rows.chain(detail.difference.as_ref().and_then(backslash_note).map(|note| format!("  {note}")));
     let [wanted, searched] = search_excerpts(detail);
+    let rows_of = |table: Option<&Table>, sign| table.map(|it| table_lines(it, sign, |row| row).join("\n"));
+    let tables = detail.tables.as_deref();
     let all = [
         ("where", visible_lines(&detail.trace)),
         ("input", whole_or_head(detail.input.as_bytes())),
@@ -92,6 +94,8 @@ pub fn excerpts(detail: &Detail) -> Vec<(&'static str, String)> {
             detail.dialogue.iter().map(|line| dialogue_line(line, |typed| typed)).collect::<Vec<_>>().join("\n"),
         ),
         (DIFFERENCE, rows.collect::<Vec<_>>().join("\n")),
+        ("expected rows (- missing)", rows_of(tables.map(|both| &both.expected), '-').unwrap_or_default()),
+        ("rows got (+ extra)", rows_of(tables.map(|both| &both.actual), '+').unwrap_or_default()),
         wanted,
         searched,
         ("expected output", visible_lines(&detail.expected)),
@@ -100,6 +104,16 @@ pub fn excerpts(detail: &Detail) -> Vec<(&'static str, String)> {
         ("standard error", visible_lines(&detail.stderr)),
     ];
     all.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+}
+
+/// An unmatched row gets `sign`, and is passed through `mark`.
+pub fn table_lines(table: &Table, sign: char, mark: impl Fn(String) -> String) -> Vec<String> {
+    let line = |row: Option<&Row>| match row {
+        Some(row) if row.is_unmatched => mark(format!("{sign} {}", visible(&row.text))),
+        Some(row) => format!("  {}", visible(&row.text)),
+        None => "  …".into(),
+    };
+    table.rows_and_gaps().into_iter().map(line).collect()
 }
 
 /// What a reader must know of the backslashes in a diff, if anything.

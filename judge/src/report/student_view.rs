@@ -237,6 +237,7 @@ fn detail(full: &Detail) -> Detail {
         trace: full.trace.clone(),
         input: full.input.clone(),
         difference: full.difference.clone(),
+        tables: full.tables.clone(),
         search: full.search.clone(),
         dialogue: full.dialogue.clone(),
         expected: full.expected.clone(),

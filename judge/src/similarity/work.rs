@@ -5,6 +5,7 @@ use std::io::Read;
 use bstr::ByteSlice;
 
 use crate::base::files;
+use crate::language::notebook;
 use crate::model::{ByteSize, Failure, Finding, Judgement, Verdict};
 
 /// Larger files are generated or are data.
@@ -58,6 +59,9 @@ pub struct SourceFile {
 
 impl SourceFile {
     pub fn new(name: String, bytes: &[u8]) -> Self {
+        let mut listing = notebook::is_notebook(name.as_ref()).then(|| bytes.to_vec());
+        listing.iter_mut().for_each(|content| notebook::make_listing(name.as_ref(), content));
+        let bytes = listing.as_deref().unwrap_or(bytes);
         let mut text = Vec::with_capacity(bytes.len().min(MAX_FILE.0 as usize));
         // Reading from memory cannot fail, and what cannot be decoded is replaced.
         _ = files::decoded(bytes).take(MAX_FILE.0 + 1).read_to_end(&mut text);

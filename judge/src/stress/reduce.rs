@@ -132,6 +132,9 @@ impl Reducer<'_> {
 
 /// As much of its output as the failing run's result holds.
 fn printed(detail: &Detail) -> String {
+    if let Some(tables) = &detail.tables {
+        return tables.actual.rows.iter().map(|row| row.text.as_str()).collect::<Vec<_>>().join("\n");
+    }
     let rows = detail.difference.iter().flat_map(|difference| &difference.diff);
     let lines: Vec<_> = rows.filter(|row| !matches!(row.side, Side::Expected)).map(|row| row.text.as_str()).collect();
     [&detail.transcript[..], &detail.output, &lines.join("\n")].concat()

@@ -65,7 +65,12 @@ impl<'f> Finder<'_, 'f> {
 
         absent.retain(|name| !asked.included.iter().any(|included| included == name));
         if asked.has_suite && !built.is_empty() {
-            for name in absent {
+            // Tests import a module from either.
+            let has_other_form = |name: &str| {
+                matches!(split(name), (stem, "py" | "ipynb")
+                    if ["py", "ipynb"].iter().any(|end| built.contains_key(&format!("{stem}.{end}"))))
+            };
+            for name in absent.into_iter().filter(|name| !has_other_form(name)) {
                 self.log.add(
                     Severity::Warning,
                     self.settings.problems[self.problem],
@@ -121,7 +126,10 @@ impl<'f> Finder<'_, 'f> {
         };
         let mut candidates: Vec<_> = self.files.iter().copied().filter(|file| fits(file)).collect();
         if likeness == Likeness::OnlyOfItsKind {
-            let is_code = settings.languages_of(self.problem).is_source(wanted.as_ref()) || is_header(wanted.as_ref());
+            let (languages, declared) = (settings.languages_of(self.problem), &settings.graded[self.problem].declared);
+            let is_code = languages.is_source(wanted.as_ref())
+                || is_header(wanted.as_ref())
+                || languages.may_be_source(wanted.as_ref()) && declared.names().all(has_its_extension);
             let is_a_draft = |file: &Item| is_named_like_a_draft(&file.path, settings.problems);
             if !taken.is_empty() || candidates.iter().any(|file| !is_a_draft(file)) {
                 candidates.retain(|file| !is_a_draft(file));

@@ -133,10 +133,11 @@ impl<'a> Selector<'a, '_> {
         let source_file = |(arrives_as, file): (&String, &&Item)| {
             let Content::Bytes(bytes) = &file.content else { return None };
             let named = settings.problem_named_in(arrives_as).filter(|&named| named == problem);
-            Some(
-                SourceFile::new(arrives_as.clone(), bytes.clone(), settings.languages_of(problem))
-                    .for_problem(named, Some(problem)),
-            )
+            let languages = settings.languages_of(problem);
+            let is_read = || self.upload.code.iter().any(|code| code.path == file.path);
+            let is_scripted = languages.may_be_source(file.path.as_ref()) && !languages.is_source(file.path.as_ref());
+            let new = if is_scripted && is_read() { SourceFile::of_any_language } else { SourceFile::new };
+            Some(new(arrives_as.clone(), bytes.clone(), languages).for_problem(named, Some(problem)))
         };
         let code: Vec<_> = plan.built.iter().filter_map(source_file).collect();
         // Among files with declared names, the teacher's choice says which file has a name, and not where to start.
@@ -146,7 +147,9 @@ impl<'a> Selector<'a, '_> {
         let start = start.and_then(|(name, _)| choice::starting_at(name, &code, wanted, settings));
         let Some(chosen) = start.or_else(|| choice::choose(&code, problem, wanted, settings)) else {
             // It may have had another extension when it was handed in, and so not have been read.
-            plan.entry = plan.built.keys().find(|name| wanted.accepts(name)).cloned();
+            let accepted = || plan.built.keys().filter(|name| wanted.accepts(name));
+            let source = accepted().find(|name| wanted.known.is_source(name.as_ref()));
+            plan.entry = source.or_else(|| accepted().find(|name| wanted.may_start_at_scripted(name))).cloned();
             return plan;
         };
         let start = chosen.start;

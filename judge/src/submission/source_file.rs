@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::kinds::{is_among, stem_of};
-use crate::language::{Language, Languages};
+use crate::language::{Language, Languages, notebook};
 
 fn pattern(text: &str) -> Regex {
     RegexBuilder::new(text).unicode(false).build().expect("the pattern is a constant")
@@ -55,10 +55,19 @@ struct Scan {
 }
 
 impl SourceFile {
-    /// It is for no problem yet.
+    /// It is for no problem yet. A scripted language's file is taken for data.
     pub fn new(path: String, bytes: Rc<[u8]>, languages: &Languages) -> Self {
+        Self::among(path, bytes, languages, false)
+    }
+
+    /// The same, for a file that is a source even if its language is scripted.
+    pub fn of_any_language(path: String, bytes: Rc<[u8]>, languages: &Languages) -> Self {
+        Self::among(path, bytes, languages, true)
+    }
+
+    fn among(path: String, bytes: Rc<[u8]>, languages: &Languages, takes_scripted: bool) -> Self {
         let first = |takes: fn(&Language, &std::path::Path) -> bool| {
-            languages.0.iter().find(|language| takes(language, path.as_ref()))
+            languages.0.iter().find(|it| (takes_scripted || it.script.is_none()) && takes(it, path.as_ref()))
         };
         let language = first(Language::takes_exactly).or_else(|| first(Language::takes));
         let build = match language {
@@ -99,7 +108,9 @@ impl SourceFile {
 
     fn scan(&self) -> &Scan {
         self.scan.get_or_init(|| {
-            let text = encoding_rs::UTF_8.decode(&self.bytes).0;
+            let mut listing = notebook::is_notebook(self.path.as_ref()).then(|| self.bytes.to_vec());
+            listing.iter_mut().for_each(|content| notebook::make_listing(self.path.as_ref(), content));
+            let text = encoding_rs::UTF_8.decode(listing.as_deref().unwrap_or(&self.bytes)).0;
             let code = match self.build {
                 BuildStyle::Imports => text.as_bytes().into(),
                 _ => COMMENT.replace_all(text.as_bytes(), b"$1 "),

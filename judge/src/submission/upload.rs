@@ -57,6 +57,7 @@ impl Upload {
     pub fn read(items: Vec<Item>, settings: &Settings) -> Result<Self, String> {
         let mut upload = Self::default();
         upload.add(items, 0, settings)?;
+        upload.add_scripted_sources(settings)?;
         let may_be_missed = |path: &&String| {
             let is_code = settings.kind_of(path) == Kind::Source;
             upload.code.iter().any(|source| legacy_names::may_be_missed_by(path, is_code, source))
@@ -137,6 +138,40 @@ impl Upload {
         if !item.path.is_empty() && !matches!(item.content, Content::Unread(_)) {
             self.files.push(item);
         }
+        Ok(())
+    }
+
+    /// Takes queries and notebooks for sources, where they cannot be just the companions of another program.
+    fn add_scripted_sources(&mut self, settings: &Settings) -> Result<(), String> {
+        let (only, mut added) = ((settings.graded.len() == 1).then_some(0), Vec::new());
+        let scripted = |item: &&mut Item| {
+            let languages = settings.languages_at(&item.path);
+            languages.may_be_source(item.path.as_ref()) && !languages.is_source(item.path.as_ref())
+        };
+        for item in self.files.iter_mut().filter(scripted) {
+            let named = settings.problem_named_in(&item.path);
+            let wanted = named.or(only).and_then(|problem| settings.graded.get(problem));
+            let is_rival = |other: &SourceFile| {
+                let is_elsewhere = named.zip(other.problem).is_some_and(|(own, its)| own != its);
+                other.is_source() && !is_elsewhere && wanted.is_none_or(|it| it.prefers(&other.path, &item.path))
+            };
+            if wanted.is_some_and(|it| !it.may_start_at_scripted(&item.path)) || self.code.iter().any(is_rival) {
+                continue;
+            }
+            let bytes = Rc::<[u8]>::from(item.read().map_err(|cause| format!("{}: {cause}", item.path))?);
+            if matches!(item.content, Content::File(_)) {
+                self.bytes += bytes.len() as u64;
+            }
+            if self.bytes > MAX_BYTES.0 {
+                return Err(format!("with {} it has more than {MAX_BYTES}; clear the notebooks' outputs", item.path));
+            }
+            item.content = Content::Bytes(Rc::clone(&bytes));
+            let file = SourceFile::of_any_language(item.path.clone(), bytes, settings.languages_at(&item.path));
+            added.push(file.for_problem(named, only));
+        }
+        let paths: BTreeSet<_> = added.iter().map(|file| &file.path).collect();
+        self.others.retain(|other| !paths.contains(&other.path));
+        self.code.append(&mut added);
         Ok(())
     }
 

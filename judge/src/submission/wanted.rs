@@ -8,7 +8,7 @@ use super::source_file::{BuildStyle, SourceFile};
 use crate::base::files::{self, shown};
 use crate::language::{Language, Languages};
 use crate::model::{Context, Result};
-use crate::problem::{DriverRule, Problem, SubmissionRules};
+use crate::problem::{DriverRule, Problem, Source, SubmissionRules};
 
 #[derive(Default)]
 pub struct Wanted {
@@ -25,6 +25,8 @@ pub struct Wanted {
     pub has_only_suite: bool,
     /// Those of the included files that start the program, and call the submission.
     drivers: Vec<SourceFile>,
+    /// The languages of the problem's own right solutions that are single files.
+    solved_in: Vec<Arc<Language>>,
 }
 
 impl Wanted {
@@ -39,6 +41,9 @@ impl Wanted {
         let mut wanted =
             Self { declared: rules.declared.clone(), known: problem.languages.clone(), languages, ..Self::default() };
         (wanted.has_suite, wanted.has_only_suite) = (problem.suite.is_some(), !problem.runs_programs());
+        let accepted = problem.authoring.solutions.iter().filter(|it| it.is_accepted()).map(|it| it.path.clone());
+        let own = accepted.chain(problem.authoring.reference.iter().flat_map(Source::paths));
+        wanted.solved_in = own.filter_map(|path| problem.languages.guess(&[(&path, b"")]).cloned()).collect();
         for include in &rules.includes {
             if !include.path.is_dir() {
                 wanted.include(files::name_of(&include.path), &include.path, problem)?;
@@ -72,6 +77,17 @@ impl Wanted {
 
     pub fn accepts(&self, path: &str) -> bool {
         self.languages.iter().any(|language| language.takes(path.as_ref()))
+    }
+
+    /// Whether a query or a notebook can be the program. A declared command runs something else.
+    pub fn may_start_at_scripted(&self, path: &str) -> bool {
+        let is_asked_for = self.declared.languages.is_some() && self.accepts(path);
+        is_asked_for || self.accepts(path) && self.declared.build.is_none() && self.declared.run.is_none()
+    }
+
+    /// Whether the source at `path` makes a mere companion of the query or the notebook at `scripted`.
+    pub fn prefers(&self, path: &str, scripted: &str) -> bool {
+        self.accepts(path) && !self.solved_in.iter().any(|language| language.takes(scripted.as_ref()))
     }
 
     pub fn declares(&self, name: &str) -> bool {

@@ -16,6 +16,7 @@ use super::workers::Engine;
 use super::{common_mistakes, doubts, ending, exception, expectations};
 use crate::check::CheckResult;
 use crate::identity::Tracked;
+use crate::language::scripted::SQL;
 use crate::model::{CaseResult, Context, Limits, Result, Verdict, millis};
 use crate::problem::ExitCode;
 use crate::program::Program;
@@ -269,6 +270,9 @@ impl<'a> CaseRun<'a> {
             format!("{}\n{advice}", exception.map(|name| format!("The program stops with {name}")).unwrap_or_default())
                 .trim()
                 .into();
+        if let Some(answer) = answer.filter(|_| program.language().is_some_and(|it| it.is_scripted(SQL))) {
+            excerpts::show_as_rows(result, &outcome.stdout, answer, self.case.comparer);
+        }
     }
 
     fn failure_in(&self, outcome: &Outcome) -> Option<CheckResult> {

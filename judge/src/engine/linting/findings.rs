@@ -35,7 +35,7 @@ pub fn own(all: Vec<ToolFinding>, code: &Code) -> Result<ToolFindings, String> {
         return Err(UNREADABLE.into());
     }
     let in_own_file = |found: ToolFinding| {
-        let file = code.own_line(&found.file, 0)?.file;
+        let file = code.own_line(&found.file.replace(".ipynb.py", ".ipynb"), 0)?.file;
         Some(ToolFinding { file, line: found.line.max(1), message: clipped(found.message.as_bytes(), MAX_MESSAGE) })
     };
     let (bare, mut own): (Vec<_>, Vec<_>) =

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{files, regex};
 use crate::language::grammar::{self, Grammar};
+use crate::language::notebook;
 use crate::problem::Problem;
 use crate::program::Code;
 
@@ -17,13 +18,21 @@ const DIRECTIVES: &str = concat!(
 pub type GivenFiles = BTreeMap<PathBuf, Vec<u8>>;
 
 pub fn of(code: &Code, problem: &Problem) -> GivenFiles {
-    let is_code = |name: &Path| problem.languages.is_source(name) || files::is_header(name);
-    let is_the_program = code.files().filter(|(name, _, is_own)| *is_own && is_code(name)).all(|it| is_settings(it.0));
-    let sources = code.files().filter(|(name, ..)| is_code(name) && (is_the_program || !is_settings(name)));
+    let all = || code.files().filter(|(name, text, _)| code.is_source(name, text, problem) || files::is_header(name));
+    let is_the_program = all().filter(|(.., is_own)| *is_own).all(|it| is_settings(it.0));
+    let sources = all().filter(|(name, ..)| is_the_program || !is_settings(name));
     // The files that come with a suite may hold hidden tests, which a finding could quote.
     let given = sources.filter(|(.., is_own)| *is_own || problem.runs_programs());
     // Some tools pass over a file that is not UTF-8.
-    given.map(|(name, text, _)| (name.into(), without_directives(name, &String::from_utf8_lossy(text)))).collect()
+    given.map(|(name, text, _)| as_python(name, without_directives(name, &String::from_utf8_lossy(text)))).collect()
+}
+
+/// Under a notebook's name, a tool would expect JSON. Its listing gets `.py` added, and loses its magics.
+fn as_python(name: &Path, text: Vec<u8>) -> (PathBuf, Vec<u8>) {
+    match regex(r"(?m)^([ \t]*)(?:%%?|!)[A-Za-z].*").filter(|_| notebook::is_notebook(name)) {
+        Some(magic) => (name.with_added_extension("py"), magic.replace_all(&text, b"$1# magic").into_owned()),
+        None => (name.into(), text),
+    }
 }
 
 /// The settings of JavaScript's tools are programs, like `eslint.config.js`.

@@ -226,6 +226,7 @@ enum StoredCompareMode {
     Numbers(Option<f64>),
     Regex,
     Course(#[serde(with = "StoredCourseMode")] CourseMode),
+    Unordered,
 }
 
 #[derive(Serialize, Deserialize)]

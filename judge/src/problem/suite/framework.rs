@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::base::inherit;
+use crate::language::scripted::NOTEBOOK_SCRIPT;
 
 static BUILT_IN: LazyLock<BTreeMap<String, Framework>> =
     LazyLock::new(|| toml::from_str(include_str!("frameworks.toml")).expect("the table is a constant"));
@@ -94,7 +95,12 @@ impl Framework {
     /// The judge's own files that its commands need, by their paths in the build.
     pub fn runner_files(&self) -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
         let own = RUNNER_FILES.iter().filter(|(id, ..)| *id == self.id);
-        own.map(|(_, name, text)| (format!(".judge/{name}").into(), text.as_bytes().to_vec()))
+        let script = self.runs_notebooks().then(|| (NOTEBOOK_SCRIPT.path.into(), NOTEBOOK_SCRIPT.text.into()));
+        own.map(|(_, name, text)| (format!(".judge/{name}").into(), text.as_bytes().to_vec())).chain(script)
+    }
+
+    pub fn runs_notebooks(&self) -> bool {
+        ["pytest", "nbgrader"].contains(&self.id.as_str())
     }
 
     pub fn ignores(&self, name: &str) -> bool {

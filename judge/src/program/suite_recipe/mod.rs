@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use super::java::move_to_packages;
 use super::manifest::{Purpose, Recipe};
+use super::notebooks;
 use super::sources::Sources;
 use super::spec::{Part, Role};
-use crate::language::Language;
+use crate::language::{Language, notebook};
 use crate::model::Result;
 use crate::problem::{ExpectedNames, Framework, Problem, Runner, Suite};
 
@@ -34,6 +35,9 @@ pub fn new(
         let hidden: Vec<_> =
             suite.public.hidden_files.iter().filter_map(|name| suite.files.contents.get(name)).collect();
         included.0.retain(|_, text| !hidden.contains(&&*text));
+    }
+    if suite.runner.framework().is_some_and(Framework::runs_notebooks) {
+        notebooks::list_for_tests(&mut own, suite, problem);
     }
     let expected = expected_names(&own, suite, problem, role);
     let mut notes = Vec::new();
@@ -97,7 +101,7 @@ fn expected_names(own: &Sources, suite: &Suite, problem: &Problem, role: Role) -
     } else {
         own.0
             .iter()
-            .filter(|(name, _)| problem.languages.is_source(name))
+            .filter(|(name, text)| problem.languages.is_built_source(name, text))
             .for_each(|(name, text)| names.add(name, text));
     }
     names
@@ -105,7 +109,8 @@ fn expected_names(own: &Sources, suite: &Suite, problem: &Problem, role: Role) -
 
 /// What `judge_files.py` reads.
 fn list_of_python_files(sources: &Sources, supplied: &BTreeSet<PathBuf>, expected: &ExpectedNames) -> Vec<u8> {
-    let python = sources.0.keys().filter(|name| name.extension().is_some_and(|end| end == "py"));
+    let is_python = |name: &Path| name.extension().is_some_and(|end| end == "py");
+    let python = sources.0.keys().filter(|name| is_python(name) || notebook::is_listing(name, &sources.0[*name]));
     let (supplied, own): (Vec<_>, Vec<_>) =
         python.filter_map(|name| name.to_str()).partition(|name| supplied.contains(Path::new(name)));
     let ExpectedNames { modules, definitions } = expected;

@@ -3,6 +3,7 @@
 use askama::Template;
 
 use super::diff::Diff;
+use super::tables::BothTables;
 use super::wording;
 use crate::model::text::{visible, visible_lines, whole_or_head};
 use crate::model::{CaseResult, Detail};
@@ -32,6 +33,10 @@ pub fn is_withheld(case: &CaseResult) -> bool {
 impl FailedCase<'_> {
     fn input(&self, detail: &Detail) -> String {
         if self.has_room_for_input { visible_lines(&detail.input) } else { whole_or_head(detail.input.as_bytes()) }
+    }
+
+    fn tables(&self) -> Option<BothTables<'_>> {
+        self.case.detail.as_ref()?.tables.as_deref().map(BothTables)
     }
 
     fn diff(&self) -> Option<Diff> {

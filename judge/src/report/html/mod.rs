@@ -28,6 +28,7 @@ mod similarity;
 mod source;
 mod spread;
 mod status;
+mod tables;
 mod verification;
 pub mod wording;
 

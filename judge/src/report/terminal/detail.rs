@@ -4,7 +4,7 @@ use super::Verbosity;
 use super::style::{BOLD, DIM, GREEN, RED, label, paint};
 use super::text::TerminalText;
 use crate::model::text::{visible, whole_or_head, with_final_spaces_dotted};
-use crate::model::{CaseResult, Difference, Judgement, Side, Verdict};
+use crate::model::{CaseResult, Difference, Judgement, Side, Tables, Verdict};
 use crate::report::plain::{self, rerun_command};
 
 /// How many failures are explained without `-v`, besides the one that decided the verdict.
@@ -50,6 +50,9 @@ fn write_case(out: &mut TerminalText, case: &CaseResult, rerun: &[String]) {
         if let Some(difference) = &detail.difference {
             write_difference(out, difference);
         }
+        if let Some(tables) = &detail.tables {
+            write_tables(out, tables);
+        }
         out.excerpt("expected output", &detail.expected);
         out.excerpt("output", &detail.output);
         out.excerpt("transcript  (< read, > written)", &detail.transcript);
@@ -61,6 +64,17 @@ fn write_case(out: &mut TerminalText, case: &CaseResult, rerun: &[String]) {
         out.indented(format!("{} {}", paint(BOLD, "rerun:"), visible(command)));
     }
     out.gap();
+}
+
+fn write_tables(out: &mut TerminalText, Tables { expected, actual }: &Tables) {
+    for (heading, table, sign, mark, style) in
+        [("expected", expected, '-', "missing (-)", GREEN), ("got", actual, '+', "extra (+)", RED)]
+    {
+        out.indented(format!("{}  {}", paint(BOLD, heading), table.summary(mark)));
+        for line in plain::table_lines(table, sign, |row| paint(style, row)) {
+            out.indented(format!("{} {line}", paint(DIM, "│")));
+        }
+    }
 }
 
 fn write_difference(out: &mut TerminalText, difference: &Difference) {

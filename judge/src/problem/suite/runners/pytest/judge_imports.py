@@ -20,7 +20,7 @@ PREFIX = "own_"
 
 def module_name(file: str) -> str:
     folder, name = os.path.split(file)
-    return os.path.basename(folder) if name == "__init__.py" else name[: -len(".py")]
+    return os.path.basename(folder) if name == "__init__.py" else os.path.splitext(name)[0]
 
 
 class LibraryFinder:
@@ -39,6 +39,9 @@ def is_library(name: str) -> bool:
 
 def separate_modules(loaded_at_start: frozenset[str]) -> None:
     """Must be called before the working folder is put on the search path."""
+    notebooks = [file for file in OWN if not file.endswith(".py")]
+    if notebooks:
+        importlib.import_module("judge_notebook").allow_imports(notebooks)
     names = {module_name(file) for file in OWN} - {module_name(file) for file in SUPPLIED}
     # No file can stand in for what Python itself starts with.
     clashes = {name for name in names - loaded_at_start - set(sys.builtin_module_names) if is_library(name)}
