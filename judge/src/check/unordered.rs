@@ -42,7 +42,8 @@ fn differing(output: &dyn Text, answer: &dyn Text, ignore_case: bool) -> io::Res
     let [output, answer] = [output, &answer].map(|text| Lines { text, ignore_case });
     let (got, expected) = (output.summary()?, answer.summary()?);
     // Blank lines at the end count only as far as the other text has them elsewhere.
-    let blanks = |own: &Summary, other: &Summary| own.inner_blanks.saturating_sub(other.inner_blanks + other.end_blanks);
+    let blanks =
+        |own: &Summary, other: &Summary| own.inner_blanks.saturating_sub(other.inner_blanks + other.end_blanks);
     let (extra_blanks, missing_blanks) = (blanks(&got, &expected), blanks(&expected, &got));
     if got.sums == expected.sums && extra_blanks + missing_blanks == 0 {
         return Ok(None);

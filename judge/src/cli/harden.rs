@@ -6,12 +6,14 @@ use super::options::Options;
 use super::outputs::Outputs;
 use super::session::Session;
 use super::{Status, console};
+use crate::base::files::shown;
 use crate::class::intake::{self, Class, ReadOptions, Work};
-use crate::engine::Job;
+use crate::engine::{Engine, Job, LoadedProblem};
+use crate::harden::wrong_solutions::{self, WrongSolution};
 use crate::harden::{self, Plan};
 use crate::loading;
-use crate::model::text::counted;
-use crate::model::{ByteSize, Command, Context, Result, Results, Seconds};
+use crate::model::text::{counted, visible};
+use crate::model::{ByteSize, Command, Context, Mutation, Result, Results, Seconds};
 use crate::problem::{Problem, Source};
 use crate::project::Project;
 use crate::report::plain;
@@ -62,7 +64,8 @@ pub struct Args {
 
 pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let project = args.options.project()?;
-    let problems = project.open(&args.problems)?;
+    let (of_tests, problems): (Vec<_>, Vec<_>) =
+        project.open(&args.problems)?.into_iter().partition(|problem| problem.tested_solutions().is_some());
     problems.iter().try_for_each(|problem| problem.require_answers(|_| true))?;
     let folders = problems.iter().map(|problem| args.write.then(|| harden::folder_for_cases(problem)).transpose());
     let folders = folders.collect::<Result<Vec<_>>>()?;
@@ -77,7 +80,7 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let session = Session::start(
         &args.options,
         &project,
-        &problems,
+        &[&problems[..], &of_tests].concat(),
         args.outputs.files().chain(args.against.as_deref()).chain([scratch.path()]),
         args.outputs.quiet,
         cancel,
@@ -89,6 +92,9 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let loaded_problems = loading::load_all(engine, problems)?;
     let plan =
         Plan { seed: args.seed, duration: args.duration.0, bytes: args.size.0 as usize, inputs: args.runs as usize };
+    for loaded in loading::load_all(engine, of_tests)? {
+        add_wrong_solutions(engine, &loaded, plan, args.write)?;
+    }
     let (mut hardenings, mut findings) = (Vec::new(), Vec::new());
     for (index, (loaded, folder)) in loaded_problems.iter().zip(&folders).enumerate() {
         let members = class.iter().flat_map(|class| &class.members);
@@ -113,6 +119,20 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
         findings.extend(found);
     }
     delivery.deliver(Results { hardenings, findings, ..session.results(Command::Harden, Vec::new()) })
+}
+
+/// For a problem that grades students' tests.
+fn add_wrong_solutions(engine: &Engine, loaded: &LoadedProblem, plan: Plan, writes: bool) -> Result<()> {
+    let found = wrong_solutions::find(engine, loaded, plan)?;
+    if writes {
+        wrong_solutions::write(loaded, &found)?;
+    }
+    let verb = if writes { "wrote" } else { "--write would add" };
+    let mut text = format!("{}: {verb} {}\n", visible(loaded.name()), counted(found.len(), "wrong solution"));
+    for WrongSolution { path, mutation: Mutation { line, before, new, after, .. }, .. } in found {
+        text += &format!("  {}:{line}: {before}{new}{after}\n", visible(shown(&path).display().to_string()));
+    }
+    console::print(&text)
 }
 
 fn read_class(

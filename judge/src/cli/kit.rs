@@ -68,7 +68,8 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let extras =
         Extras { shared: &args.share, has_judge: args.with_judge || args.workflow, has_workflow: args.workflow };
     let mut bundle = kit::bundle(engine, &loaded_problems, &others, extras)?;
-    for loaded in loaded_problems.iter().filter(|it| it.problem.suite.is_some() && Job::of_reference(it).is_ok()) {
+    let has_tests = |it: &&LoadedProblem| it.problem.suite.is_some() && it.problem.tested_solutions().is_none();
+    for loaded in loaded_problems.iter().filter(has_tests).filter(|it| Job::of_reference(it).is_ok()) {
         let warning = try_out(engine, &project, &bundle, loaded)?;
         bundle.warnings.extend(warning);
     }

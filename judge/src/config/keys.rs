@@ -12,6 +12,7 @@ use super::generate_table::GenerateConfig;
 use super::rubric_table::CriterionConfig;
 use super::setup_table::SetupConfig;
 use super::solution_table::SolutionConfig;
+use super::student_tests_table::StudentTestsConfig;
 use super::submission_table::SubmissionConfig;
 use super::tests_table::TestsConfig;
 use crate::language::LanguageConfig;
@@ -85,6 +86,9 @@ pub struct SharedKeys {
     /// The command that fetches libraries.
     #[cfg_attr(test, schemars(with = "Option<SetupConfig>"))]
     pub setup: Option<Spanned<SetupConfig>>,
+    /// Students hand in tests, which are graded by the wrong solutions that they catch.
+    #[cfg_attr(test, schemars(with = "Option<StudentTestsConfig>"))]
+    pub student_tests: Option<Spanned<StudentTestsConfig>>,
     /// Pass inputs on byte for byte, keeping a BOM and CRLF.
     pub raw: Option<bool>,
     /// Folders of shared code, which every program can include or import.

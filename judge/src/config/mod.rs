@@ -11,6 +11,7 @@ mod rubric_table;
 mod settings;
 mod setup_table;
 mod solution_table;
+mod student_tests_table;
 mod submission_table;
 mod tests_table;
 pub mod unused_keys;
@@ -25,5 +26,6 @@ pub use keys::{ProblemKeys, ProjectKeys, SharedKeys};
 pub use reading::check_keys;
 pub use reading::{ProblemConfig, ProjectConfig};
 pub use settings::{Overrides, ProblemSettings};
+pub use student_tests_table::StudentTestsTable;
 #[cfg(test)]
 pub use values::{Alternatives, Text, Words, WrittenExitCode};

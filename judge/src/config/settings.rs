@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::file::ConfigFile;
 use super::keys::SharedKeys;
+use super::student_tests_table::StudentTestsTable;
 use super::tests_table::TestsTable;
 use super::{rubric_table, setup_table};
 use crate::language::LanguageConfig;
@@ -34,6 +35,7 @@ pub struct ProblemSettings {
     pub protocol: Option<Protocol>,
     pub passes: Option<u32>,
     pub tests: Option<TestsTable>,
+    pub student_tests: Option<StudentTestsTable>,
     pub frameworks: BTreeMap<String, FrameworkConfig>,
     pub hidden: Option<Vec<Pattern>>,
     pub points: BTreeMap<String, f64>,
@@ -83,6 +85,7 @@ impl ProblemSettings {
             grace_seconds: keys.penalties.late_grace.map_or(0, |grace| grace.0.as_secs()),
             most: keys.penalties.late_max,
         };
+        let student_tests = keys.student_tests.map(|table| StudentTestsTable::new(table, file, &frameworks));
         let mut submission = keys.submission.rules(file)?;
         submission.inherit(&self.submission);
         Ok(Self {
@@ -125,6 +128,7 @@ impl ProblemSettings {
             protocol: keys.protocol.or(self.protocol),
             passes: keys.passes.or(self.passes),
             tests: keys.tests.map(|own| TestsTable::new(own, file, self.tests.as_ref())).or(self.tests),
+            student_tests: student_tests.transpose()?.or(self.student_tests),
             frameworks,
             hidden: match (keys.hidden, self.hidden) {
                 (Some(own), Some(inherited)) if !own.is_empty() => Some([own, inherited].concat()),

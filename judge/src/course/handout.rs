@@ -105,7 +105,8 @@ impl Handout {
                 self.warnings.push(format!("students do not get starter/{name}, since it {reason}"));
                 continue;
             }
-            let is_query = extension_of(&name) == "sql" && problem.cases.iter().any(|it| it.options.database().is_some());
+            let is_query =
+                extension_of(&name) == "sql" && problem.cases.iter().any(|it| it.options.database().is_some());
             let is_code = problem.languages.is_source(path) || files::is_header(path) || is_query;
             if is_code && path.metadata().is_ok_and(|it| it.len() <= MAX_STARTER_TEXT_BYTES) {
                 self.starter_sources.insert(name.clone(), files::read_text(path)?);

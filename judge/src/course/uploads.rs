@@ -54,7 +54,8 @@ impl Files {
     /// `others` are the assignment's problems, whose files a zip may hold too.
     pub(super) fn select(&self, problem: &Problem, others: &[String]) -> Result<Selected> {
         // One source is meant for this problem, whatever it is called.
-        let is_one_source = self.0.len() == 1 && self.0.keys().all(|name| problem.languages.may_be_source(name.as_ref()));
+        let is_one_source =
+            self.0.len() == 1 && self.0.keys().all(|name| problem.languages.may_be_source(name.as_ref()));
         let others = others.iter().filter(|other| **other != problem.name && !is_one_source);
         let names: Vec<_> = [&problem.name].into_iter().chain(others).map(String::as_str).collect();
         let settings = Settings {

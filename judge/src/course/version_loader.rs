@@ -107,7 +107,8 @@ impl Loader<'_> {
     fn languages_for(&self, problem: &Problem) -> Result<Vec<Arc<Language>>> {
         let (accepted, mut extensions) = (&problem.building.restrictions.languages, HashSet::new());
         let is_offered = |it: &Language| {
-            accepted.as_ref().map_or(it.script.is_none(), |ids| ids.contains(&it.id)) && self.engine.builder.has_toolchain(it, problem)
+            accepted.as_ref().map_or(it.script.is_none(), |ids| ids.contains(&it.id))
+                && self.engine.builder.has_toolchain(it, problem)
         };
         let offered = self.engine.map(&problem.languages.0, |it| Ok(is_offered(it).then(|| Arc::clone(it))))?;
         let mut offered: Vec<_> = offered.into_iter().flatten().collect();

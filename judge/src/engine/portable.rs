@@ -34,7 +34,7 @@ pub fn digest_of_problem<'a>(engine: &Engine, problem: &'a Problem) -> Result<Di
     let groups: Vec<_> = problem.scoring.groups.iter().map(with_arguments).collect();
     let sandbox = (&problem.conditions.sandbox.env, problem.conditions.sandbox.processes);
     let sandbox = (sandbox, problem.setup.iter().map(Setup::digest).collect::<Vec<_>>());
-    let suite = problem.suite.as_ref().map(|suite| (&suite.runner, &suite.files.contents));
+    let suite = problem.suite.as_ref().map(|suite| (&suite.runner, &suite.files.contents, &suite.tested_solutions));
     let of_linters: Vec<_> = problem.linter_files().map(|file| Tracked::new(file).digest()).collect::<Result<_>>()?;
     let rules = (&manifest.rules, checking, tools, suite, &problem.policy, of_linters, problem.authoring.timing);
     Ok(Digest::of(&(&problem.name, problem.limits, rules, sandbox, cases, checksums, groups, makers(engine, problem)?)))

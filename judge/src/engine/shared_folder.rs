@@ -22,7 +22,9 @@ impl SharedFolder {
     /// Has `request` start in a copy of the folder.
     pub fn lend(&self, request: &mut Request) {
         if let Some(current) = &self.current {
-            request.files = vec![(PathBuf::new(), Data::file(current.path().join(CONTENTS)))];
+            // The program's own folder comes first. What follows it is this run's alone.
+            let own = request.files.len().min(1);
+            request.files.splice(..own, [(PathBuf::new(), Data::file(current.path().join(CONTENTS)))]);
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::job::Job;
 use super::job_build::build;
 use super::store::JudgedCase;
+use super::student_tests::StudentTests;
 use super::suite::{self, SuiteRun, tampering};
 use super::workers::Engine;
 use crate::model::{CaseResult, Result, Verdict};
@@ -30,6 +31,9 @@ pub fn judge(engine: &Engine, job: &Job, part: Part, program: &Program) -> Resul
         return Ok(HashMap::new());
     };
     let is_wanted = |index: usize| job.wants(index) && part_of(problem, index) == part;
+    if let Some(tests) = StudentTests::of(engine, job, &program.manifest.code) {
+        return tests.judge(is_wanted);
+    }
     let mut results = suite::judge(run, is_wanted)?;
     results.retain(|index, _| is_wanted(*index));
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::job::Job;
 use super::loaded_problem::LoadedProblem;
 use super::manifest::ProblemManifest;
+use super::student_tests;
 use super::suite::{self, Listing, SuiteManifest, SuiteRun};
 use super::suite_arrangement::Arrangement;
 use super::workers::Engine;
@@ -26,7 +27,13 @@ impl Engine {
         let Some(suite) = &problem.suite else { return Ok(Vec::new()) };
         self.require_prerequisites(suite, problem)?;
         let (mut warnings, mut failing, mut limits) = (Vec::new(), BTreeSet::new(), listing_limits(problem));
-        if problem.pending_marking.is_some() {
+        if suite.tested_solutions.is_some() {
+            let loaded = LoadedProblem::new(self, problem.clone().into())?;
+            student_tests::require_loadable(self, &loaded, limits)
+                .map_err(|it| self.blame_framework(it, suite, problem))?;
+            problem.suite.iter_mut().for_each(|suite| suite.is_ready = true);
+            return Ok(warnings);
+        } else if problem.pending_marking.is_some() {
             let listing = self.list_tests(suite, problem)?;
             failing.extend(listing.failed.iter().map(|(name, _)| name.clone()));
             warnings = Self::add_listed(listing, problem)?;
@@ -83,7 +90,7 @@ impl Engine {
         if lacking.is_empty() {
             return Ok(());
         }
-        Err(Error::Judge(format!(
+        Err(Error::Input(format!(
             "{}: nobody was graded, because the tests need what is not here:{lacking}",
             suite.place
         )))
@@ -139,13 +146,20 @@ impl Engine {
             )),
             Err(error) => error,
         };
-        if let Runner::Framework(framework) = &suite.runner
-            && let Err(cause) = self.try_framework(framework, problem)?
-        {
-            let (name, remedy) = (framework.name(), framework.remedy());
-            return Err(Error::Judge(format!("{name} does not work here; {remedy}\n{}", cause.trim())));
+        Err(self.blame_framework(error, suite, problem))
+    }
+
+    /// `error`, unless its cause is that the framework does not work.
+    fn blame_framework(&self, error: Error, suite: &Suite, problem: &Problem) -> Error {
+        let Runner::Framework(framework) = &suite.runner else { return error };
+        match self.try_framework(framework, problem) {
+            Ok(Ok(())) => error,
+            Ok(Err(cause)) => {
+                let (name, remedy) = (framework.name(), framework.remedy());
+                Error::Input(format!("{name} does not work here; {remedy}\n{}", cause.trim()))
+            }
+            Err(other) => other,
         }
-        Err(error)
     }
 
     fn run_for_list(

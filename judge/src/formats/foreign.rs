@@ -48,7 +48,7 @@ const UOJ_KEYS: &str =
     r"(?m)^\s*(n_(ex_)?tests|n_subtasks|use_builtin_\w+|(in|out)put_(pre|suf)|(time|memory)_limit)[ \t]+\w";
 
 #[rustfmt::skip]
-static FORMATS: [Format; 18] = [
+static FORMATS: &[Format] = &[
     format("a Hydro export", &["problem.yaml"], Extent::Folder, is_hydro_export),
     format("Luogu's configuration", CONFIG, Extent::Folder, |file| holds(file, LUOGU_KEYS)),
     format("Hydro's configuration", CONFIG, Extent::Folder, is_hydro_config),
@@ -62,7 +62,6 @@ static FORMATS: [Format; 18] = [
     format("UOJ's configuration", &["problem.conf"], Extent::Folder, |file| holds(file, UOJ_KEYS)),
     format("a LemonLime contest", &["*.cdf"], Extent::Folder, is_lemon_contest),
     format("SYZOJ's configuration", &["data.yml"], Extent::Folder, |file| has_key(file, "subtasks|specialJudge", "")),
-    format("an OSTEP test", &["*.run"], Extent::Folder, is_ostep_test),
     format("a Gradescope autograder", &["run_autograder"], Extent::Tests, |file| !holds(file, r"\bjudge\b")),
     format("check50's checks", &["__init__.py"], Extent::Tests, |file| holds(file, r"@check50\.check")),
     format("an nbgrader notebook", &["*.ipynb"], Extent::Tests, |file| holds(file, r#""nbgrader"\s*:"#)),
@@ -158,10 +157,4 @@ fn is_older_cms_data(input: &Path) -> bool {
 fn is_lemon_contest(file: &Path) -> bool {
     holds(file, r#""(contestTitle|contestants|testCases)"\s*:"#)
         || ["data", "source"].iter().all(|name| file.with_file_name(name).is_dir())
-}
-
-fn is_ostep_test(file: &Path) -> bool {
-    let has = |ending: &str| file.with_extension(ending).is_file();
-    file.file_stem().is_some_and(|stem| stem.as_encoded_bytes().iter().all(u8::is_ascii_digit))
-        && (has("rc") || has("out") && (has("err") || has("desc") || !has("in") || holds(file, r"(^|[\s;|&])\./\w")))
 }

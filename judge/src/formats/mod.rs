@@ -14,9 +14,11 @@ pub mod kit_file;
 mod layouts;
 pub mod library_checker;
 pub mod native;
+mod ostep;
 pub mod package;
 mod polygon;
 mod request;
+mod student_tests;
 mod vpl;
 
 pub use foreign::{Extent, Foreign};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::request::OpenRequest;
-use super::{case_tables, databases, discover};
+use super::{case_tables, databases, discover, student_tests};
 use crate::base::files::{self, shown};
 use crate::config::{ConfigFile, GenerateTable, ProblemConfig, ProblemSettings, unused_keys};
 use crate::language::Language;
@@ -60,7 +60,10 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
         return Ok(problem);
     }
     problem.missing_cases = problem.authoring.generation.missing(&problem.name);
-    if problem.suite.is_some() {
+    if let Some(table) = &settings.student_tests {
+        student_tests::apply(table, &mut problem)?;
+        apply_patterns(&mut problem, &patterns)?;
+    } else if problem.suite.is_some() {
         // Not every command lists the tests.
         hiding::apply(patterns.hidden.as_deref(), folder, &mut problem.cases);
         problem.pending_marking = Some(patterns);

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::foreign::{Extent, Foreign};
 use super::request::OpenRequest;
-use super::{cargo_compete, classroom, icpc, kit_file, library_checker, native, polygon, vpl};
+use super::{cargo_compete, classroom, icpc, kit_file, library_checker, native, ostep, polygon, vpl};
 use crate::base::archive;
 use crate::base::files::{self, name_of, shown};
 use crate::config::unused_keys;
@@ -41,7 +41,7 @@ const ICPC: Format =
     Format { name: "an ICPC package", files: &["problem.yaml", "domjudge-problem.ini"], open: icpc::open, keys: &[] };
 
 /// The first that fits a folder is used.
-static FORMATS: [Format; 7] = [
+static FORMATS: &[Format] = &[
     Format { name: "a native problem", files: &["problem.toml"], open: native::open, keys: &[] },
     Format { name: "a kit", files: &[kit_file::FILE], open: kit_file::open, keys: &[] },
     Format { name: "a Polygon package", files: &["problem.xml"], open: polygon::open, keys: &[] },
@@ -57,6 +57,12 @@ static FORMATS: [Format; 7] = [
         files: &[vpl::FILE],
         open: vpl::open,
         keys: &["hidden", "include", "memory_limit", "submission"],
+    },
+    Format {
+        name: "an OSTEP project",
+        files: &ostep::FILES,
+        open: ostep::open,
+        keys: &["hidden", "include", "memory_limit", "output_limit", "submission", "time_limit"],
     },
     Format {
         name: "a Library Checker problem",
@@ -191,6 +197,8 @@ pub fn problem_name(path: &Path) -> String {
 fn describes(folder: &Path, file: &str) -> bool {
     if classroom::FILES.contains(&file) {
         classroom::holds_tests(&folder.join(file))
+    } else if ostep::FILES.contains(&file) {
+        ostep::holds_tests(&folder.join(file).with_file_name(""))
     } else if file == library_checker::FILE {
         library_checker::is_problem(folder)
     } else {

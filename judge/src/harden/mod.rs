@@ -8,6 +8,7 @@ mod packing;
 mod pool;
 mod steps;
 mod survivors;
+pub mod wrong_solutions;
 
 pub use budget::Plan;
 pub use new_cases::folder_for_cases;

@@ -19,7 +19,7 @@ use crate::formats::kit_file::stored::{
 use crate::model::{Error, Result};
 use crate::problem::{
     Case, Checker, Conditions, Include, NamedFile, Penalties, Problem, ProgramRules, Runner, Setup, Source, Suite,
-    WantedFile,
+    UnitTest, WantedFile,
 };
 use crate::program::BuildSpec;
 use crate::sandbox::Data;
@@ -41,11 +41,16 @@ pub fn describe(
     let (problem, checking) = (&loaded.problem, &loaded.problem.checking);
     let tests = problem.suite.as_ref().map(|suite| test_files::choose(problem, suite, private, &mut bundle.warnings));
     let is_lost = |case: &Case| tests.as_ref().is_some_and(|tests| tests.lost.contains(case.name.as_str()));
-    let public: Vec<_> = problem.cases.iter().filter(|case| !case.hidden && !is_lost(case)).collect();
+    let on_own_code = Case::of_test("on your own code".into(), PathBuf::new(), UnitTest::default());
+    let public: Vec<_> = match problem.tested_solutions() {
+        Some(_) => vec![&on_own_code],
+        None => problem.cases.iter().filter(|case| !case.hidden && !is_lost(case)).collect(),
+    };
+    let hidden_cases = problem.cases.len() - if problem.tested_solutions().is_some() { 0 } else { public.len() };
     if public.is_empty() {
         let advice = "put a case in sample/, or public tests in a file of their own";
         return Err(Error::Input(format!("{} has no case that can go into a kit; {advice}", problem.name)));
-    } else if public.len() == problem.cases.len() {
+    } else if hidden_cases == 0 {
         bundle
             .warnings
             .push("no case is hidden, so the kit has them all; hide some in secret/, or with `hidden`".into());
@@ -60,7 +65,7 @@ pub fn describe(
     let Penalties { memory_errors, using, .. } = problem.policy.penalties.clone();
     Ok(KitFile {
         format: kit_file::FORMAT,
-        hidden_cases: problem.cases.len() - public.len(),
+        hidden_cases,
         is_package: problem.is_imported,
         limits: loaded.limits,
         conditions: describer.conditions(),
@@ -176,8 +181,9 @@ impl Describer<'_> {
         let as_written = |file: &WantedFile| {
             if matches!(file, WantedFile::Everything) { "**" } else { file.as_written() }.to_owned()
         };
+        let own_code = self.problem.tested_solutions().map(|_| WantedFile::Everything);
         Ok(Building {
-            files: rules.declared.files.as_ref().map(|all| all.iter().map(as_written).collect()),
+            files: rules.declared.files.as_ref().map(|all| all.iter().chain(&own_code).map(as_written).collect()),
             declares_languages: rules.declared.languages.is_some(),
             build: rules.declared.build.clone(),
             run: rules.declared.run.clone(),
@@ -220,6 +226,9 @@ impl Describer<'_> {
             self.bundle.add(format!("{}/{}", kit_file::TESTS, name.display()), content);
         }
         let runner = match suite.runner.clone() {
+            Runner::Framework(framework) if suite.tested_solutions.is_some() => {
+                TestRunner::OfStudent(framework.id, framework.settings)
+            }
             Runner::Framework(framework) => TestRunner::Framework(framework.id, framework.settings),
             Runner::Xml(runner) => TestRunner::Xml(runner),
             Runner::Steps(framework) => TestRunner::Steps(framework.id, framework.settings),

@@ -38,7 +38,8 @@ impl PrivateFiles {
 
             let accepted = authoring.solutions.iter().filter(|it| it.is_accepted()).map(|it| it.path.clone());
             let accepted = accepted.chain(authoring.reference.iter().flat_map(Source::paths));
-            let texts = accepted.filter(|it| problem.languages.may_be_source(it)).filter_map(|it| std::fs::read(it).ok());
+            let texts =
+                accepted.filter(|it| problem.languages.may_be_source(it)).filter_map(|it| std::fs::read(it).ok());
             private.solutions.extend(texts.filter(|text| !text.trim_ascii().is_empty()));
 
             let hidden = problem.cases.iter().filter(|case| case.hidden).flat_map(|case| {

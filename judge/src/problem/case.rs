@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::suite::SuiteMember;
+use super::suite::{SuiteMember, UnitTest};
 use crate::language::scripted::DATABASE_FILE;
 use crate::model::{ByteSize, CompareMode, Prompts, Seconds};
 
@@ -136,6 +136,17 @@ impl CaseOptions {
 }
 
 impl Case {
+    /// `file` is what defines it.
+    pub fn of_test(name: String, file: PathBuf, test: UnitTest) -> Self {
+        let options = CaseOptions {
+            input: Some(String::new()),
+            outputs: Some(Vec::new()),
+            member: Some(SuiteMember::Test(test)),
+            ..CaseOptions::default()
+        };
+        Self { name, input: file, options: Arc::new(options), ..Self::default() }
+    }
+
     pub fn is_in_suite(&self) -> bool {
         self.options.member.is_some()
     }

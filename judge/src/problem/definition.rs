@@ -15,7 +15,7 @@ use super::rubric::Linter;
 use super::run_rules::{CheckRules, RunRules};
 use super::setup::Setup;
 use super::source::Source;
-use super::suite::{Runner, Suite, SuiteMember};
+use super::suite::{Runner, Suite, SuiteMember, TestedSolutions};
 use crate::base::files;
 use crate::language::Languages;
 use crate::model::{Error, Limits, Objective, Prompts, Result};
@@ -178,6 +178,16 @@ impl Problem {
     /// Whether submissions are run as programs, and not only by a suite.
     pub fn runs_programs(&self) -> bool {
         self.suite.is_none() || self.cases.iter().any(|case| !case.is_in_suite())
+    }
+
+    /// The suite, unless it starts the submission as a program.
+    pub fn suite_laid_over(&self) -> Option<&Suite> {
+        self.suite.as_ref().filter(|suite| !suite.runner.runs_program())
+    }
+
+    /// Present if it grades students' tests.
+    pub fn tested_solutions(&self) -> Option<&TestedSolutions> {
+        self.suite.as_ref()?.tested_solutions.as_deref()
     }
 
     /// Every shell line that a case or the suite may run.

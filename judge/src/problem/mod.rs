@@ -55,5 +55,5 @@ pub use source_text::SourceText;
 pub use submission_rules::{SubmissionRules, WantedFile};
 pub use suite::{
     ExpectedNames, Framework, FrameworkConfig, Parting, Prerequisite, Runner, Step, Suite, SuiteMember, SuppliedFiles,
-    TestId, UnitTest, XmlRunner, altered,
+    TestId, TestedSolution, TestedSolutions, UnitTest, XmlRunner, altered,
 };

@@ -21,7 +21,7 @@ use crate::base::host;
 use crate::identity::Digest;
 use crate::language::Language;
 use crate::model::{ByteSize, Context, Error, Limits, Result, text};
-use crate::problem::{Problem, Source, Suite};
+use crate::problem::{Problem, Source, Suite, TestedSolution};
 use crate::sandbox::{CancelToken, Sandbox, Secrets, Tier};
 
 /// A handle. Its clones share what has been learnt of the toolchains, which is forgotten with the last of them.
@@ -109,6 +109,17 @@ impl Builder {
             }
             Source::Path(path) => gather::sources(path, spec, &self.environments.trees.secrets)?,
         }))
+    }
+
+    /// One of the teacher's solutions, with a student's tests in `suite`.
+    pub fn gather_tested(
+        &self,
+        solution: &TestedSolution,
+        suite: &Suite,
+        problem: &Problem,
+        part: Part,
+    ) -> Result<Arc<Code>> {
+        gather::tested(solution, suite, problem, part).map(Arc::new)
     }
 
     /// Adds what this machine gives the code. It fails if the toolchain is missing.

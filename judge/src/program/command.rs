@@ -126,7 +126,9 @@ pub fn resolve(words: &[String], folder: &Path, problem: &Problem, all: &Environ
     let others = named.filter(|path| path.is_file() && !is_per_process(path) && !readable.contains(path));
     let files = readable.iter().cloned().chain(others).map(Tracked::new).collect();
     let tool = argv.first().map(|first| name_of(first.as_ref())).unwrap_or_default();
-    let runs = |language: &&Arc<Language>| language.script.is_none() && language.run().first().is_some_and(|first| tool.starts_with(first));
+    let runs = |language: &&Arc<Language>| {
+        language.script.is_none() && language.run().first().is_some_and(|first| tool.starts_with(first))
+    };
     let interpreter_of = problem.languages.0.iter().find(runs).cloned();
     Ok(CommandLine { words: words.to_vec(), interpreter_of, files, argv, readable, environment: Arc::new(environment) })
 }

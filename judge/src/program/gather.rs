@@ -12,7 +12,7 @@ use super::{own_files, shared_code, suite_recipe};
 use crate::base::files::{self, shown};
 use crate::language::Language;
 use crate::model::{ByteSize, Error, Result};
-use crate::problem::{BuildRules, DriverRule, Include};
+use crate::problem::{BuildRules, DriverRule, Include, Problem, Suite, TestedSolution};
 use crate::sandbox::Secrets;
 
 const PYTHON_MAIN: &str = "__main__.py";
@@ -34,7 +34,16 @@ fn without_shared_code(path: &Path, spec: BuildSpec, secrets: &Secrets) -> Resul
     if let Some(reason) = choice.refusal {
         return Ok(Code::Refused { language: String::new(), reason: with_accepted_languages(reason, spec) });
     }
-    if let Some(suite) = problem.suite.as_ref().filter(|_| spec.part != Part::Program) {
+    if let Some(suite) = problem.suite_laid_over().filter(|_| spec.part != Part::Program) {
+        // A student's tests are built later, with each solution.
+        if suite.tested_solutions.is_some() {
+            let language = suite.runner.framework().and_then(|framework| framework.language.as_deref());
+            sources.decode();
+            let tests = recipe(sources, Arc::clone(problem.languages.named(language.unwrap_or_default())?));
+            let (build, run) = (Some(Vec::new()), Some(vec!["true".into()]));
+            let unbuilt = Recipe { build, run, needs_program: false, notes: choice.notes, ..tests };
+            return Ok(Code::Sources(Box::new(unbuilt)));
+        }
         let included = read_all(Include::paths_for(&rules.includes, None), rules)?;
         let mut recipe = suite_recipe::new(sources, included, suite, problem, spec.part, spec.role)?;
         recipe.notes.splice(..0, choice.notes);
@@ -83,6 +92,13 @@ fn without_shared_code(path: &Path, spec: BuildSpec, secrets: &Secrets) -> Resul
     recipe.has_spare_sources = is_selected && recipe.build.is_none() && !recipe.language.starts_from_file();
     let is_one_file = path.is_file() || (is_selected && recipe.sources.0.len() == 1);
     add_includes(&mut recipe, is_one_file, rules)?;
+    Ok(Code::Sources(Box::new(recipe)))
+}
+
+/// One of the teacher's solutions, with the tests of `suite`.
+pub fn tested(solution: &TestedSolution, suite: &Suite, problem: &Problem, part: Part) -> Result<Code> {
+    let included = read_all(Include::paths_for(&problem.building.includes, None), &problem.building)?;
+    let recipe = suite_recipe::new(Sources(solution.files.clone()), included, suite, problem, part, Role::Solution)?;
     Ok(Code::Sources(Box::new(recipe)))
 }
 

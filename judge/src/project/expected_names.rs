@@ -9,7 +9,7 @@ use crate::problem::{Problem, Source, SuppliedFiles, WantedFile};
 
 /// They are those sources of the reference solution, or else of the stubs, that the tests mention. Whatever else is handed in comes too.
 pub fn infer(problem: &mut Problem) -> Result<()> {
-    let Some(suite) = problem.suite.as_ref().filter(|_| problem.building.declared.files.is_none()) else {
+    let Some(suite) = problem.suite_laid_over().filter(|_| problem.building.declared.files.is_none()) else {
         return Ok(());
     };
     let accepted = problem.authoring.solutions.iter().find(|solution| solution.is_accepted());

@@ -94,7 +94,8 @@ impl WatchedFiles {
             for path in inner.flatten().map(walkdir::DirEntry::into_path).chain([top.clone()]) {
                 // Vim and JetBrains' editors make these while they save.
                 let is_passing = path.ends_with("4913") || files::name_of(&path).contains("___jb_");
-                let counts = (is_whole && !is_passing) || self.languages.may_be_source(&path) || files::is_header(&path);
+                let counts =
+                    (is_whole && !is_passing) || self.languages.may_be_source(&path) || files::is_header(&path);
                 if path.is_dir() {
                     snapshot.folders.insert(path);
                 } else if counts

@@ -24,6 +24,10 @@ pub enum Template {
     Functions,
     /// A C project that is built by the student's Makefile
     Makefile,
+    /// A C program, with numbered shell lines as in OSTEP's projects
+    Ostep,
+    /// Tests that students write, graded by the bugs that they catch
+    StudentTests,
     /// A Python class, with unit tests in pytest
     Pytest,
     /// A Java class, with unit tests in JUnit
@@ -111,6 +115,31 @@ impl Template {
                 "submissions/sample-right/main.c",
                 "submissions/sample-wrong/Makefile",
                 "submissions/sample-wrong/lines.c",
+            ],
+            Self::Ostep => files!["ostep":
+                "judge.toml",
+                "cases/wcat/solutions/accepted/wcat.c",
+                "cases/wcat/tests/1.err",
+                "cases/wcat/tests/1.in",
+                "cases/wcat/tests/1.out",
+                "cases/wcat/tests/1.rc",
+                "cases/wcat/tests/1.run",
+                "cases/wcat/tests/2.err",
+                "cases/wcat/tests/2.out",
+                "cases/wcat/tests/2.rc",
+                "cases/wcat/tests/2.run",
+                "submissions/sample-right/wcat.c",
+                "submissions/sample-wrong/wcat.c",
+            ],
+            Self::StudentTests => files!["student-tests":
+                "judge.toml",
+                "cases/stack/problem.toml",
+                "cases/stack/solutions/accepted/stack.py",
+                "cases/stack/solutions/wrong_answer/pop_keeps_the_item.py",
+                "cases/stack/solutions/wrong_answer/pops_the_oldest.py",
+                "cases/stack/test_stack.py",
+                "submissions/sample-right/test_stack.py",
+                "submissions/sample-wrong/test_stack.py",
             ],
             Self::Pytest => files!["pytest":
                 "judge.toml",

@@ -40,7 +40,8 @@ impl Wanted {
         };
         let mut wanted =
             Self { declared: rules.declared.clone(), known: problem.languages.clone(), languages, ..Self::default() };
-        (wanted.has_suite, wanted.has_only_suite) = (problem.suite.is_some(), !problem.runs_programs());
+        wanted.has_suite = problem.suite_laid_over().is_some();
+        wanted.has_only_suite = wanted.has_suite && !problem.runs_programs();
         let accepted = problem.authoring.solutions.iter().filter(|it| it.is_accepted()).map(|it| it.path.clone());
         let own = accepted.chain(problem.authoring.reference.iter().flat_map(Source::paths));
         wanted.solved_in = own.filter_map(|path| problem.languages.guess(&[(&path, b"")]).cloned()).collect();

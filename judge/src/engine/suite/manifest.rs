@@ -16,7 +16,7 @@ pub struct SuiteManifest {
     pub has_one_time_limit: bool,
     /// All of them, since they share a process or a folder. Each has its index among the problem's cases.
     pub cases: Vec<(usize, CaseManifest)>,
-    /// Of which tests run apart, and which are altered.
+    /// Of which tests run apart, which are altered, and the solutions on which students' tests run.
     arrangement: Digest,
     digest: OnceLock<Digest>,
 }
@@ -35,9 +35,13 @@ impl SuiteManifest {
             has_own_build: problem.building.declared.build.is_some(),
             has_one_time_limit: false,
             cases: Vec::new(),
-            arrangement: Digest::of(&(&suite.public, &suite.altered)),
+            arrangement: Digest::of(&(&suite.public, &suite.altered, &suite.tested_solutions)),
             digest: OnceLock::new(),
         }
+    }
+
+    pub fn for_student_tests(suite: &Suite, problem: &Problem) -> Self {
+        Self { has_one_time_limit: true, ..Self::without_cases(suite, problem) }
     }
 
     pub fn digest(&self) -> Digest {

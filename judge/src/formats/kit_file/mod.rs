@@ -125,8 +125,11 @@ impl Tests {
     fn into_suite(self, folder: &Path) -> Result<Suite> {
         let named =
             |id: String, settings| Framework::named(&id, &[(id.clone(), settings)].into()).map_err(Error::Input);
+        let tested_solutions = matches!(self.runner, TestRunner::OfStudent(..)).then(Arc::default);
         let runner = match self.runner {
-            TestRunner::Framework(id, settings) => Runner::Framework(named(id, settings)?),
+            TestRunner::Framework(id, settings) | TestRunner::OfStudent(id, settings) => {
+                Runner::Framework(named(id, settings)?)
+            }
             TestRunner::Xml(runner) => Runner::Xml(runner),
             TestRunner::Steps(id, settings) => Runner::Steps(named(id, settings)?),
         };
@@ -135,7 +138,7 @@ impl Tests {
         let place = shown(&folder.join(FILE)).display().to_string();
         let prerequisite = |Needed { probe, message }| Prerequisite { probe, message };
         let prerequisites = self.prerequisites.into_iter().map(prerequisite).collect();
-        Ok(Suite { prerequisites, ..Suite::new(place, runner, supplied) })
+        Ok(Suite { prerequisites, tested_solutions, ..Suite::new(place, runner, supplied) })
     }
 }
 

@@ -103,6 +103,8 @@ pub struct Tests {
 pub enum TestRunner {
     Framework(String, #[serde(serialize_with = "without_unset_keys")] FrameworkConfig),
     Xml(#[serde(with = "StoredXmlRunner")] XmlRunner),
+    /// It runs the student's own tests, on their own code.
+    OfStudent(String, #[serde(serialize_with = "without_unset_keys")] FrameworkConfig),
     Steps(String, #[serde(serialize_with = "without_unset_keys")] FrameworkConfig),
 }
 

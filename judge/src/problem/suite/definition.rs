@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::expected::ExpectedNames;
 use super::framework::Framework;
 use super::supplied_files::SuppliedFiles;
+use super::tested_solutions::TestedSolutions;
 
 #[derive(Debug, Clone)]
 pub struct Suite {
@@ -19,6 +20,8 @@ pub struct Suite {
     pub prerequisites: Vec<Prerequisite>,
     /// A folder of the teacher's unsolved code. With no reference solution, the tests are listed by a run on it.
     pub stubs: Option<PathBuf>,
+    /// Present if students hand in the tests, and these are what is tested.
+    pub tested_solutions: Option<Arc<TestedSolutions>>,
     /// The tests are listed, and the next three fields are filled in.
     pub is_ready: bool,
     pub expected: ExpectedNames,
@@ -118,6 +121,7 @@ impl Suite {
             files: Arc::new(files),
             prerequisites: Vec::new(),
             stubs: None,
+            tested_solutions: None,
             is_ready: false,
             expected: ExpectedNames::default(),
             public: PublicTests::default(),
@@ -140,10 +144,16 @@ impl Runner {
         }
     }
 
+    /// Whether its steps start the submission as a program, which is then built by its language, with nothing laid over it.
+    pub fn runs_program(&self) -> bool {
+        matches!(self, Self::Steps(framework) if framework.language.is_none())
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Framework(framework) => framework.name(),
             Self::Xml(runner) => &runner.name,
+            Self::Steps(framework) if self.runs_program() => framework.name(),
             Self::Steps(_) => "Classroom",
         }
     }

@@ -88,6 +88,12 @@ impl Framework {
         }
     }
 
+    /// For steps that start the submission's own program, and call for no framework.
+    pub fn for_programs(name: &str) -> Self {
+        let settings = FrameworkConfig { name: Some(name.into()), ..FrameworkConfig::default() };
+        Self { id: name.to_lowercase(), settings, ..Self::default() }
+    }
+
     pub fn name(&self) -> &str {
         self.settings.name.as_deref().unwrap_or(&self.id)
     }

@@ -7,6 +7,7 @@ mod expected;
 mod framework;
 mod parting;
 mod supplied_files;
+mod tested_solutions;
 
 pub use altering::altered;
 pub use definition::{Prerequisite, Runner, Step, Suite, SuiteMember, TestId, UnitTest, XmlRunner};
@@ -14,3 +15,4 @@ pub use expected::ExpectedNames;
 pub use framework::{Framework, FrameworkConfig};
 pub use parting::Parting;
 pub use supplied_files::SuppliedFiles;
+pub use tested_solutions::{TestedSolution, TestedSolutions};

@@ -86,20 +86,20 @@ fn a_class_is_graded_by_the_teachers_copy_of_the_tests() {
 
 #[test]
 fn what_needs_the_network_is_named_before_anyone_is_graded() {
-    for (setup, code, words) in [
-        ("pip install -q no-such-package==1.0", 2, "no-such-package. To fetch it, run `judge setup -p course`"),
-        ("pip3 install -r requirements.txt", 2, "not installed: another_absent."),
-        ("sudo apt-get update && sudo apt-get install -y no-such-tool", 3, "apt install no-such-tool"),
-        ("sh tests/setup.sh", 3, "apt install from-a-script"),
-        ("cd . && no-such-compiler a.x", 3, "the command `no-such-compiler`"),
-        ("mvn test", 2, "framework = \"junit\""),
-        ("true; wget example.invalid/t.py", 2, "needs the network"),
+    for (setup, words) in [
+        ("pip install -q no-such-package==1.0", "no-such-package. To fetch it, run `judge setup -p course`"),
+        ("pip3 install -r requirements.txt", "not installed: another_absent."),
+        ("sudo apt-get update && sudo apt-get install -y no-such-tool", "apt install no-such-tool"),
+        ("sh tests/setup.sh", "apt install from-a-script"),
+        ("cd . && no-such-compiler a.x", "the command `no-such-compiler`"),
+        ("mvn test", "framework = \"junit\""),
+        ("true; wget example.invalid/t.py", "needs the network"),
     ] {
         let project = with_tests(json!([{ "name": "t", "setup": setup, "run": "echo 'wget; mvn' # curl" }]));
         project.write("course/requirements.txt", "# tools\r\nanother_absent>=2\r\n");
         project.write("course/tests/setup.sh", "apt install from-a-script\n").write("class/s1/a.py", "");
         let run = project.judge(&["grade", "class", "-p", "course"]);
-        assert!(run.exits(code).stderr.contains(words), "{run}");
+        assert!(run.exits(2).stderr.contains(words), "{run}");
         assert!(!project.path("graded/grades.csv").exists());
     }
 }

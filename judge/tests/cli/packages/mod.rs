@@ -7,6 +7,7 @@ mod feedback;
 mod icpc;
 mod labels;
 mod names;
+mod ostep;
 mod other_systems;
 mod polygon;
 mod restrictions;

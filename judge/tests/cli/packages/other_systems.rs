@@ -8,7 +8,7 @@ type Files = &'static [(&'static str, &'static str)];
 
 const CASE: Files = &[("1.in", "7"), ("1.out", "7")];
 const FPS: &str = "<?xml version=\"1.0\"?>\n<fps version=\"1.2\"><item/></fps>";
-const SYSTEMS: [(&str, Files); 16] = [
+const SYSTEMS: &[(&str, Files)] = &[
     ("Hydro", &[("problem.yaml", "title: Sum\ntag: []"), ("testdata/2.in", ""), ("testdata/2.out", "")]),
     ("Hydro", &[("config.yaml", "time: 1000ms")]),
     ("Hydro", &[("testdata/config.yaml", "{type: default}"), ("additional_file/a.png", "")]),
@@ -22,7 +22,6 @@ const SYSTEMS: [(&str, Files); 16] = [
     ("UOJ", &[("problem.conf", "n_tests 1\nuse_builtin_checker ncmp")]),
     ("Luogu", &[("config.yml", "1.in:\n  score: 100")]),
     ("LemonLime", &[("Final.CDF", r#"{"contestTitle": "Final", "tasks": []}"#)]),
-    ("OSTEP", &[("tests/7.run", "./wcat"), ("tests/7.rc", "0"), ("tests/7.out", "")]),
     ("Gradescope", &[("run_autograder", "python3 run_tests.py")]),
     ("testlib", &[("checker.cpp", "#include \"testlib.h\"")]),
 ];
@@ -35,7 +34,7 @@ fn lay_out(project: &Project, folder: &str, files: Files) {
 
 #[test]
 fn each_system_is_refused_by_name_wherever_it_lies() {
-    for (system, files) in SYSTEMS {
+    for &(system, files) in SYSTEMS {
         let project = Project::new();
         lay_out(&project, "outer/inner/sum", files);
         let mut zip = zip::ZipWriter::new(std::fs::File::create(project.path("sum.zip")).unwrap());

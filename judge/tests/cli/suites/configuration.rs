@@ -3,6 +3,24 @@ use super::pytest::{ADD, HALF, TESTS, calc};
 use crate::support::{Project, saved_variants};
 
 #[test]
+fn stubs_that_fail_or_exit_give_the_list_of_tests() {
+    if !need_pytest() {
+        return;
+    }
+    let project = Project::new();
+    project.problem("[tests]\nframework = 'pytest'\nfiles = ['test_calc.py']");
+    project
+        .write("cases/demo/test_calc.py", "from calc import f\ndef test_a(): assert f(1)\ndef test_b(): assert f(0)");
+    project.write("mine.py", "def f(x): return x").judge(&["run", "mine.py"]).is_refused(&["starter/", "calc"]);
+    for stub in ["calc.py", "starter/calc.py"] {
+        project.write(format!("cases/demo/{stub}"), "import os\ndef f(x): os._exit(0)");
+        let run = project.judge_with_report("run", &["mine.py"]);
+        assert_eq!(super::standings(&run), ["mine.py 50 AC WA"], "{run}");
+        project.write("cases/demo/calc.py", "(");
+    }
+}
+
+#[test]
 fn a_faulty_table_names_its_line_and_the_fix() {
     for (table, words) in [
         ("files = ['t.py']", "needs `framework`"),
@@ -57,14 +75,14 @@ fn limits_that_would_part_a_test_from_one_that_it_needs_are_refused() {
 }
 
 #[test]
-fn a_framework_that_does_not_work_is_the_machines_fault() {
+fn a_framework_that_does_not_work_is_named_with_its_remedy() {
     if !need_pytest() {
         return;
     }
     let project = calc("", TESTS);
     project.write("judge.toml", "[sandbox]\nenv = ['PYTEST_PLUGINS=not_installed']");
     let run = project.run(&[]);
-    assert!(run.exits(3).stderr.contains("apt install python3-pytest"), "{run}");
+    assert!(run.exits(2).stderr.contains("apt install python3-pytest"), "{run}");
     project.judge(&["doctor"]).prints("Test frameworks").prints("apt install python3-pytest");
 }
 

@@ -5,6 +5,7 @@ mod habits;
 mod hidden;
 mod junit;
 mod pytest;
+mod student_tests;
 mod tampering;
 mod xml;
 
