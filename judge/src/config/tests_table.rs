@@ -15,10 +15,7 @@ use crate::model::{Error, Pattern, Result};
 use crate::problem::{Framework, FrameworkConfig, Runner, Suite, SuppliedFiles, XmlRunner};
 
 /// Libraries that give a test its points or hide it, each with how its use is seen.
-const FOREIGN_MARKS: [(&str, &str); 2] = [
-    ("gradescope-utils", r"(?m)^\s*(from|import)\s+gradescope_utils\b"),
-    ("Gradescope's JUnit library", r"(?m)^\s*(@\w+(\(.*\))?\s+)*@GradedTest\b"),
-];
+const FOREIGN_MARKS: [(&str, &str); 1] = [("Gradescope's JUnit library", r"(?m)^\s*(@\w+(\(.*\))?\s+)*@GradedTest\b")];
 
 /// Unit tests. Each is a case.
 #[derive(Debug, Clone, Default, Deserialize)]

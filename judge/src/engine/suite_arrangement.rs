@@ -34,7 +34,7 @@ impl Arrangement<'_> {
         let Some(suite) = &problem.suite else { return Ok(warning) };
         if matches!(suite.runner, Runner::Framework(_)) {
             self.require_independent_limits(problem, suite)?;
-        } else {
+        } else if !matches!(suite.runner, Runner::Autograder) {
             let files = altered(&suite.files, |name| problem.languages.is_source(name));
             change(problem, |suite| suite.altered.files = files);
             let cases = self.with_reference(problem, |job| self.tests_that_alteration_fails(job))?;

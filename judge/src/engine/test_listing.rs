@@ -100,21 +100,22 @@ impl Engine {
         let loaded = LoadedProblem::new(self, problem.clone().into())?;
         let reference = Job::of_reference(&loaded);
         let is_solved = reference.is_ok();
-        let job = reference.or_else(|absent| Job::of_stubs(&loaded).ok_or(absent))?;
+        let job = reference.ok().or_else(|| Job::of_stubs(&loaded));
         let (manifest, limits) = (SuiteManifest::without_cases(suite, problem), listing_limits(problem));
-        let program = job.manifest_of(Part::Suite, self)?;
+        let program = match job.as_ref().map(|job| job.manifest_of(Part::Suite, self)).transpose()? {
+            // A folder with no stubs lacks the files that a student must hand in.
+            Some(program) if is_solved || !matches!(*program.code, Code::Refused { .. }) => program,
+            _ => self.builder.manifest_alone(suite, problem)?,
+        };
         let key = Digest::of(&("tests", is_solved, &program, manifest.digest()));
         if let Some(known) = self.builder.cache().recall(key).and_then(|note| serde_json::from_str(&note).ok()) {
             return Ok(known);
         }
-        let built = match *program.code {
-            // A folder with no stubs lacks the files that a student must hand in.
-            Code::Refused { .. } if !is_solved => self.builder.build_alone(suite, problem)?,
-            _ => self.builder.build(&program)?,
-        };
+        let built = self.builder.build(&program)?;
         let checked = |listing: Listing| match listing.unfinished {
             Some(cause) if is_solved || listing.may_lack_tests => Err(cause),
             _ if is_solved => Ok(listing),
+            _ if let Some(cause) = listing.needs_solution => Err(cause),
             _ => Ok(Listing { failed: Vec::new(), ..listing }),
         };
         let listed = self.run_for_list(built, &manifest, &loaded.manifest, limits).map(|it| it.and_then(checked));
@@ -141,7 +142,7 @@ impl Engine {
                 "{}: the tests cannot be listed, since they do not run to their end with the reference solution {}; \
                  correct the one or the other\n{}",
                 suite.place,
-                job.source,
+                job.map(|job| job.source.to_string()).unwrap_or_default(),
                 cause.trim()
             )),
             Err(error) => error,

@@ -62,8 +62,6 @@ static FORMATS: &[Format] = &[
     format("UOJ's configuration", &["problem.conf"], Extent::Folder, |file| holds(file, UOJ_KEYS)),
     format("a LemonLime contest", &["*.cdf"], Extent::Folder, is_lemon_contest),
     format("SYZOJ's configuration", &["data.yml"], Extent::Folder, |file| has_key(file, "subtasks|specialJudge", "")),
-    format("a Gradescope autograder", &["run_autograder"], Extent::Tests, |file| !holds(file, r"\bjudge\b")),
-    format("check50's checks", &["__init__.py"], Extent::Tests, |file| holds(file, r"@check50\.check")),
     format("an nbgrader notebook", &["*.ipynb"], Extent::Tests, |file| holds(file, r#""nbgrader"\s*:"#)),
     format("a Maven or Gradle project with tests", &["pom.xml", "build.gradle", "build.gradle.kts"], Extent::Tests,
         |file| file.with_file_name("src").join("test/java").is_dir()),

@@ -2,11 +2,13 @@
 
 pub mod cargo_compete;
 mod case_tables;
+mod check50;
 mod classroom;
 mod course;
 mod databases;
 pub mod discover;
 mod foreign;
+mod gradescope;
 mod icpc;
 pub mod implied_setup;
 mod key_table;
@@ -19,6 +21,7 @@ pub mod package;
 mod polygon;
 mod request;
 mod student_tests;
+mod test_code;
 mod vpl;
 
 pub use foreign::{Extent, Foreign};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::request::OpenRequest;
-use super::{case_tables, databases, discover, student_tests};
+use super::{case_tables, check50, databases, discover, student_tests};
 use crate::base::files::{self, shown};
 use crate::config::{ConfigFile, GenerateTable, ProblemConfig, ProblemSettings, unused_keys};
 use crate::language::Language;
@@ -50,6 +50,7 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
         test_limits: if suite.is_some() { case_tables::take_limits_of_tests(&mut found.cases) } else { Vec::new() },
     };
     let mut problem = Problem { suite, ..assemble(name, folder, &config, found, blamed)? };
+    check50::complete(&mut problem, |key| config.written_keys.has(key) || request.project.written_keys.has(key))?;
     problem.warnings.splice(..0, config.warnings.iter().cloned());
     unused_keys::note(&mut problem, &config, request.project, &blamed.to_string_lossy());
     problem.location.cases = Some(cases_folder.to_owned());

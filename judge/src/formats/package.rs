@@ -8,7 +8,9 @@ use parking_lot::Mutex;
 
 use super::foreign::{Extent, Foreign};
 use super::request::OpenRequest;
-use super::{cargo_compete, classroom, icpc, kit_file, library_checker, native, ostep, polygon, vpl};
+use super::{
+    cargo_compete, check50, classroom, gradescope, icpc, kit_file, library_checker, native, ostep, polygon, vpl,
+};
 use crate::base::archive;
 use crate::base::files::{self, name_of, shown};
 use crate::config::unused_keys;
@@ -70,6 +72,14 @@ static FORMATS: &[Format] = &[
         open: library_checker::open,
         keys: &[],
     },
+];
+
+const KEYS_OF_TEST_CODE: &[&str] = &["memory_limit", "output_limit", "points", "reference", "submission", "time_limit"];
+
+/// Tests that are code. They count only where nothing else describes a folder, since `[tests]` may name such files.
+static TEST_CODE: [Format; 2] = [
+    Format { name: "an autograder", files: &[gradescope::FILE], open: gradescope::open, keys: KEYS_OF_TEST_CODE },
+    Format { name: "check50's checks", files: &check50::FILES, open: check50::open, keys: KEYS_OF_TEST_CODE },
 ];
 
 /// It is a file, and marks no folder.
@@ -199,6 +209,10 @@ fn describes(folder: &Path, file: &str) -> bool {
         classroom::holds_tests(&folder.join(file))
     } else if ostep::FILES.contains(&file) {
         ostep::holds_tests(&folder.join(file).with_file_name(""))
+    } else if check50::FILES.contains(&file) {
+        check50::holds_checks(&folder.join(file))
+    } else if file == gradescope::FILE {
+        gradescope::is_autograder(&folder.join(file))
     } else if file == library_checker::FILE {
         library_checker::is_problem(folder)
     } else {
@@ -208,7 +222,7 @@ fn describes(folder: &Path, file: &str) -> bool {
 
 fn format_of(folder: &Path) -> Option<&'static Format> {
     let has = |name: &str| folder.join(name).exists();
-    let by_file = FORMATS.iter().find(|format| format.file_in(folder).is_some());
+    let by_file = FORMATS.iter().chain(&TEST_CODE).find(|format| format.file_in(folder).is_some());
     by_file.or_else(|| (has("data/secret") && has("submissions")).then_some(&ICPC))
 }
 
@@ -284,7 +298,9 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
     let mut of_tests = None;
     for _ in 0..=MAX_WRAPPERS {
         misnamed::refuse(&inner, "problem.toml")?;
-        if let Some(format) = format_of(&inner) {
+        let has_own_tests = request.settings().tests.as_ref().is_some_and(|table| table.is_complete());
+        let is_replaced = |format: &Format| has_own_tests && TEST_CODE.iter().any(|code| code.name == format.name);
+        if let Some(format) = format_of(&inner).filter(|format| !is_replaced(format)) {
             let unread = unread_descriptions(&inner)?;
             let mut problem = format.import(&inner, request)?;
             if let Some(file) = inner_settings(&problem) {

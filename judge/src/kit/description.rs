@@ -231,6 +231,7 @@ impl Describer<'_> {
             }
             Runner::Framework(framework) => TestRunner::Framework(framework.id, framework.settings),
             Runner::Xml(runner) => TestRunner::Xml(runner),
+            Runner::Autograder => TestRunner::Autograder,
             Runner::Steps(framework) => TestRunner::Steps(framework.id, framework.settings),
         };
         // Their words may come from hidden tests.

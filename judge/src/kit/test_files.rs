@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::private_files::PrivateFiles;
 use crate::model::is_in_secret_folder;
 use crate::model::text::counted;
-use crate::problem::{Parting, Problem, Suite};
+use crate::problem::{Parting, Problem, Suite, origin_of};
 
 pub struct PublicTests<'a> {
     pub files: BTreeSet<&'a Path>,
@@ -28,7 +28,7 @@ pub fn choose<'a>(
         let is_allowed = |name: &&Path| {
             !is_private(name, &contents[*name])
                 && !is_in_secret_folder(&name.to_string_lossy())
-                && !private.is_private_in(folder, &folder.join(name))
+                && origin_of(name, folder).is_none_or(|path| !private.is_private_in(folder, &path))
         };
         return PublicTests { files: all.filter(is_allowed).collect(), lost: BTreeSet::new() };
     }

@@ -151,6 +151,14 @@ impl Case {
         self.options.member.is_some()
     }
 
+    /// The points that a unit test's own code gives it.
+    pub fn own_points(&self) -> Option<f64> {
+        match &self.options.member {
+            Some(SuiteMember::Test(test)) => test.marks.points,
+            _ => None,
+        }
+    }
+
     /// Whether its output is compared with an answer file, which may be missing.
     pub fn needs_answer_file(&self) -> bool {
         self.options.outputs.is_none()

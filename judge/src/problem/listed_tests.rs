@@ -10,7 +10,7 @@ use super::apply_patterns::apply_patterns;
 use super::case::{Case, CaseOptions};
 use super::definition::Problem;
 use super::suite::{SuiteMember, UnitTest};
-use crate::model::{Error, Pattern, Result};
+use crate::model::{Error, Pattern, Result, Visibility};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ListedTest {
@@ -26,7 +26,15 @@ impl Problem {
         self.skipped_hidden_tests = skipped;
         let mut uses: HashMap<_, _> = self.cases.iter().map(|case| (case.name.clone(), 1)).collect();
         let first = self.cases.len();
+        let visibilities = || tests.iter().filter_map(|listed| listed.test.marks.visibility);
+        // Hidden results are shown no sooner than the tests say, unless the teacher has chosen.
+        let strictest = [Visibility::Hidden, Visibility::AfterPublished, Visibility::AfterDueDate]
+            .into_iter()
+            .find(|wanted| visibilities().any(|own| own == *wanted));
+        let shows_all = patterns.hidden.as_ref().is_some_and(Vec::is_empty);
+        self.policy.hidden_visibility = self.policy.hidden_visibility.or(strictest.filter(|_| !shows_all));
         for ListedTest { name, test } in tests {
+            let hidden = !shows_all && test.marks.visibility.is_some_and(|own| own != Visibility::Visible);
             let count = *uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
             let input = self.location.folder.join(self.source_of(&test.file));
             let options = CaseOptions {
@@ -36,7 +44,7 @@ impl Problem {
                 ..CaseOptions::default()
             };
             let name = if count == 1 { name } else { format!("{name} ({count})") };
-            self.cases.push(Case { name, input, options: Arc::new(options), ..Case::default() });
+            self.cases.push(Case { name, input, hidden, options: Arc::new(options), ..Case::default() });
         }
 
         // The longer pattern is the more particular one, so it is applied last.

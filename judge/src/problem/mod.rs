@@ -53,6 +53,7 @@ pub use solution::{ANY_FAILURE, Requirement, Scope, Solution, labelled_solutions
 pub use source::Source;
 pub use source_text::SourceText;
 pub use submission_rules::{SubmissionRules, WantedFile};
+pub use suite::{AUTOGRADER_SOURCE, CHECKS, TestMarks, origin_of};
 pub use suite::{
     ExpectedNames, Framework, FrameworkConfig, Parting, Prerequisite, Runner, Step, Suite, SuiteMember, SuppliedFiles,
     TestId, TestedSolution, TestedSolutions, UnitTest, XmlRunner, altered,

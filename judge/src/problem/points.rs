@@ -8,21 +8,23 @@ use super::group::{Aggregate, Group};
 use super::group_config::{GroupConfig, GroupScoring};
 use crate::model::Pattern;
 
-/// Cases that get points from neither table are judged, but worth nothing.
+/// The tables override a test's own points. Cases that get points from none of these are judged, but worth nothing.
 pub fn apply(
     problem: &mut Problem,
     points: &BTreeMap<String, f64>,
     groups: &BTreeMap<String, GroupConfig>,
 ) -> Result<(), String> {
     problem.share_points_equally();
-    let mut all_points = points.values().chain(groups.values().filter_map(|group| group.points.as_ref())).peekable();
+    let own: Vec<_> = problem.cases.iter().filter_map(Case::own_points).collect();
+    let of_groups = groups.values().filter_map(|group| group.points.as_ref());
+    let mut all_points = points.values().chain(of_groups).chain(&own).peekable();
     if all_points.peek().is_some() {
-        problem.cases.iter_mut().for_each(|case| case.points = 0.0);
+        problem.cases.iter_mut().for_each(|case| case.points = case.own_points().unwrap_or_default());
     }
     if let Some(wrong) = all_points.find(|points| !(0.0..=1e9).contains(*points)) {
         return Err(format!("points must be between 0 and 1e9, not {wrong}"));
     }
-    problem.scoring.is_scored = !(points.is_empty() && groups.is_empty());
+    problem.scoring.is_scored = !(points.is_empty() && groups.is_empty() && own.is_empty());
 
     // The longer pattern is the more particular one, so it is applied last.
     let mut by_length: Vec<_> = points.iter().collect();
@@ -31,6 +33,10 @@ pub fn apply(
         for index in matching(problem, &[pattern.parse()?], "[points]")? {
             problem.cases[index].points = points;
         }
+    }
+    // A test may give extra credit, which must not raise the maximum.
+    if !own.is_empty() && groups.is_empty() {
+        problem.scoring.groups[0].max_score = Some(problem.cases.iter().map(|case| case.points).sum());
     }
     for (name, config) in groups {
         add_group(problem, name, config)?;

@@ -235,9 +235,13 @@ impl Builder {
 
     /// Builds a suite with no submission under it.
     pub fn build_alone(&self, suite: &Suite, problem: &Problem) -> Result<Built> {
+        self.build(&self.manifest_alone(suite, problem)?)
+    }
+
+    pub fn manifest_alone(&self, suite: &Suite, problem: &Problem) -> Result<Arc<ProgramManifest>> {
         let recipe =
             suite_recipe::new(Sources::default(), Sources::default(), suite, problem, Part::Suite, Role::Tool)?;
-        self.build(&self.manifest(Arc::new(Code::Sources(Box::new(recipe))), problem)?)
+        self.manifest(Arc::new(Code::Sources(Box::new(recipe))), problem)
     }
 
     /// Builds one of the judge's own programs.

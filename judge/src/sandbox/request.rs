@@ -84,6 +84,10 @@ pub struct Request {
     pub keeps_stderr: bool,
     /// Of the scratch folders, only the temporary one may be written to.
     pub is_folder_read_only: bool,
+    /// An absolute path at which the working folder is seen too. Only the namespaces tier can do that.
+    pub folder_alias: Option<PathBuf>,
+    /// The program may ask for pseudo-terminals, as `supervisor::terminal_server` describes.
+    pub gets_terminals: bool,
     /// If set, the program may be forked from an interpreter that has already started.
     pub fork_server: Option<ForkServer>,
     /// A tracer gives it a private `/tmp` where the tier cannot, and sees how large its shared mappings are.
@@ -164,6 +168,8 @@ impl Request {
             merges_stderr: false,
             keeps_stderr: false,
             is_folder_read_only: false,
+            folder_alias: None,
+            gets_terminals: false,
             fork_server: None,
             is_traced: false,
         }
@@ -173,6 +179,7 @@ impl Request {
     pub(super) fn server_key(&self) -> Option<ServerKey> {
         let command = &self.fork_server.as_ref()?.command;
         let is_plain = self.name.is_none() && self.stages.is_none() && self.typing != Some(Typing::OnTerminal);
+        let is_plain = is_plain && self.folder_alias.is_none() && !self.gets_terminals;
         (is_plain && self.argv.starts_with(command)).then(|| ServerKey {
             command: command.clone(),
             env: self.env.clone(),

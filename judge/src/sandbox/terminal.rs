@@ -16,12 +16,18 @@ const QUOTE_KEY: u8 = 0x16;
 /// before Linux 5.18, a piece that exactly fills the reader's buffer is followed by a false end of input.
 pub const LONGEST_PIECE: u64 = 2003;
 
-/// Returns the judge's end, then the program's.
-pub fn open() -> io::Result<[OwnedFd; 2]> {
+/// A terminal with the usual settings: its controlling end, then the program's.
+pub fn open_ordinary() -> io::Result<[OwnedFd; 2]> {
     let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
     let ours = pty::openpt(flags)?;
     pty::unlockpt(&ours)?;
     let theirs = pty::ioctl_tiocgptpeer(&ours, flags)?;
+    Ok([ours, theirs])
+}
+
+/// Returns the judge's end, then the program's.
+pub fn open() -> io::Result<[OwnedFd; 2]> {
+    let [ours, theirs] = open_ordinary()?;
     let mut settings = termios::tcgetattr(&theirs)?;
     (settings.input_modes, settings.output_modes) = (InputModes::empty(), OutputModes::empty());
     settings.local_modes = LocalModes::ICANON | LocalModes::IEXTEN;

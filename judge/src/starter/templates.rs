@@ -32,6 +32,10 @@ pub enum Template {
     Pytest,
     /// A Java class, with unit tests in JUnit
     Junit,
+    /// A Gradescope autograder on gradescope-utils, as it is
+    Gradescope,
+    /// A Python program, with checks for check50
+    Check50,
 }
 
 impl Template {
@@ -150,6 +154,25 @@ impl Template {
                 "submissions/sample-right/stack.py",
                 "submissions/sample-wrong/stack.py",
             ],
+            Self::Gradescope => files!["gradescope":
+                "judge.toml",
+                "cases/stack/requirements.txt",
+                "cases/stack/run_autograder",
+                "cases/stack/run_tests.py",
+                "cases/stack/solutions/accepted/stack.py",
+                "cases/stack/tests/test_large.py",
+                "cases/stack/tests/test_stack.py",
+                "submissions/sample-right/stack.py",
+                "submissions/sample-wrong/stack.py",
+            ],
+            Self::Check50 => files!["check50":
+                "judge.toml",
+                "cases/square/.cs50.yml",
+                "cases/square/__init__.py",
+                "cases/square/solutions/accepted/square.py",
+                "submissions/sample-right/square.py",
+                "submissions/sample-wrong/square.py",
+            ],
             Self::Junit => files!["junit":
                 "judge.toml",
                 "cases/stack/SecretTest.java",
@@ -172,6 +195,8 @@ impl Template {
         match self {
             Self::Makefile => "GCC and make",
             Self::Pytest => "Python 3 and pytest",
+            Self::Gradescope => "Python 3, pytest and gradescope-utils",
+            Self::Check50 => "Python 3 and check50",
             Self::Junit => "Java and JUnit 5",
             _ => "Python 3",
         }

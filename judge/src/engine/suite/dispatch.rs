@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::command::CommandRun;
 use super::framework::FrameworkRun;
 use super::run::{Listing, SuiteRun};
-use super::{steps, tampering};
+use super::{autograder, graded, steps, tampering};
 use crate::engine::store::JudgedCase;
 use crate::model::{CaseResult, Limits, Result, Verdict, millis};
 use crate::problem::{Runner, SuiteMember, UnitTest};
@@ -21,17 +21,23 @@ pub fn judge(run: SuiteRun, is_wanted: impl Fn(usize) -> bool) -> Result<HashMap
         .unzip();
     let results = match &run.suite.runner {
         Runner::Steps(_) => return steps::judge(run, is_wanted),
+        Runner::Autograder => {
+            let tests: Vec<_> = tests.iter().map(|(test, _)| *test).collect();
+            return Ok(indexes.into_iter().zip(autograder::judge(run, &tests)?).collect());
+        }
         Runner::Xml(runner) => CommandRun { run, runner }.judge(&tests)?,
         Runner::Framework(_) => in_framework(run, &tests)?,
     };
-    Ok(indexes.into_iter().zip(results.into_iter().map(JudgedCase::from)).collect())
+    let judged = results.into_iter().zip(&tests).map(|(result, (test, _))| graded::with_credit(result, test.marks));
+    Ok(indexes.into_iter().zip(judged).collect())
 }
 
 /// The tests that a run under `run.limits` finds, or why it finds none.
 pub fn list(run: SuiteRun) -> Result<Result<Listing, String>> {
     match &run.suite.runner {
         Runner::Xml(runner) => CommandRun { run, runner }.list(run.limits),
-        _ => FrameworkRun { run, limits: run.limits, start: &|limits| run.program.request(limits) }.list(),
+        Runner::Autograder => autograder::list(run),
+        _ => FrameworkRun { run, limits: run.limits, start: &|limits| run.runner_request(limits) }.list(),
     }
 }
 
@@ -47,7 +53,7 @@ pub fn why_unloadable(run: SuiteRun, with_tests: &str) -> Result<Option<String>>
         let lines: Vec<_> = printed.lines().skip_while(|line| !is_own_error(line)).collect();
         return Ok((!lines.is_empty()).then(|| lines.join("\n")));
     }
-    let framework = FrameworkRun { run, limits: run.limits, start: &|limits| run.program.request(limits) };
+    let framework = FrameworkRun { run, limits: run.limits, start: &|limits| run.runner_request(limits) };
     let failure = framework.loading_failure(&framework.explore()?).filter(|it| it.verdict == Verdict::CompileError);
     Ok(failure.and_then(|failure| failure.detail).map(|detail| detail.stderr))
 }
@@ -59,7 +65,7 @@ fn in_framework(run: SuiteRun, tests: &[(&UnitTest, Limits)]) -> Result<Vec<Case
         if !results.contains_key(&test.test_id()) {
             let alike: Vec<_> =
                 tests.iter().filter(|(_, own)| *own == limits).map(|(test, _)| test.test_id()).collect();
-            let start = &|limits| run.program.request(limits);
+            let start = &|limits| run.runner_request(limits);
             let judged = FrameworkRun { run, limits, start }.judge(&alike, None)?;
             results.extend(judged.results);
             signs.extend(judged.signs);

@@ -12,7 +12,7 @@ use std::io::{self, BufRead, BufReader};
 
 use serde::Deserialize;
 
-use crate::problem::TestId;
+use crate::problem::{TestId, TestMarks};
 use crate::sandbox::Data;
 
 pub struct Key(String);
@@ -42,6 +42,18 @@ pub struct Event {
     pub is_skipped_by_teacher: bool,
     /// Of a sign of tampering.
     pub is_certain: bool,
+    /// Of a test that is found. This and the rest come from frameworks that grade by themselves.
+    pub marks: TestMarks,
+    /// The points that the test has given, whether or not it passed.
+    pub score: Option<f64>,
+    /// The steps that the test took.
+    pub log: String,
+    /// The teacher's words to a student who fails in this way.
+    pub advice: String,
+    /// It was not run, because a test that it depends on did not pass.
+    pub is_blocked: bool,
+    /// Neither an earlier test nor a busy machine can have caused the result, so the test is not run again.
+    pub is_final: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::events::{Event, Key, Kind, Status, numbered};
 use super::run::{Listing, MAX_TESTS, SuiteRun, exited_early, failed, last_words, missing};
-use super::{stream_conflicts, tampering, test_result};
+use super::{graded, stream_conflicts, tampering, test_result};
 use crate::engine::manifest::CaseSettings;
 use crate::model::{CaseResult, Context, Error, Limits, Result, Verdict, text};
 use crate::problem::{Runner, SuiteMember, TestId, UnitTest};
@@ -95,11 +95,13 @@ impl FrameworkRun<'_> {
         let finished = attempt.events.iter().filter(|event| event.event == Kind::Finished);
         let finished: HashMap<_, _> = finished.map(|event| (event.test(), event)).collect();
         let signs: Vec<_> = attempt.signs().collect();
+        let marks = graded::marks_in(&attempt.events);
         for (test, name) in attempt.tests() {
             let event = finished.get(&test);
             let result = event.map_or_else(missing, |event| self.result_of(event));
             let usual_signs = tampering::signs_of(&signs, &test).map(|(name, _)| name.to_owned()).collect();
-            let test = UnitTest { file: test.file, id: test.id, usual_signs };
+            let marks = marks.get(&test).copied().unwrap_or_default();
+            let test = UnitTest { file: test.file, id: test.id, usual_signs, marks };
             listing.add(test, name, &result, event.is_some_and(|event| event.status == Status::Skipped));
         }
         let skipped_sets = attempt.events.iter().filter(|event| event.event == Kind::GroupFinished);
@@ -163,7 +165,7 @@ impl FrameworkRun<'_> {
                         Verdict::Accepted => true,
                         _ => !needs_own_process || first.as_ref() == Some(&test),
                     };
-                    if is_final || is_retry {
+                    if is_final || is_retry || event.is_final {
                         results.entry(test).or_insert(result);
                     } else if first.as_ref() == Some(&test) && plan[0] == &test {
                         return Results::new();
@@ -204,7 +206,7 @@ impl FrameworkRun<'_> {
         if event.is_skipped_by_teacher && matches!(self.run.suite.runner, Runner::Steps(_)) {
             return failed(Verdict::Accepted, "");
         }
-        test_result::of_test(self.run, event, self.limits)
+        graded::completed(test_result::of_test(self.run, event, self.limits), event)
     }
 
     fn ended(&self, attempt: &Attempt) -> CaseResult {

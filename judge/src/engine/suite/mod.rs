@@ -1,10 +1,12 @@
 //! Judges a submission by a suite of tests. One run gives the results of many cases.
 
+mod autograder;
 mod command;
 mod compile_errors;
 mod dispatch;
 mod events;
 mod framework;
+mod graded;
 mod junit_xml;
 mod manifest;
 mod run;

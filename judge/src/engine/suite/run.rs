@@ -13,7 +13,7 @@ use crate::model::{CaseResult, Detail, Failure, Limits, Result, Verdict, millis,
 use crate::problem::{ListedTest, UnitTest};
 use crate::program::Program;
 use crate::program::retry::rule_out_machine;
-use crate::sandbox::Outcome;
+use crate::sandbox::{Outcome, Request};
 
 pub const EXCERPT_LINES: usize = 10;
 /// Far more than a course has.
@@ -42,13 +42,16 @@ pub struct Listing {
     pub unfinished: Option<String>,
     /// It ended early, and its runner names a test only as that starts.
     pub may_lack_tests: bool,
+    /// Why the list can be trusted only if it comes from a solution.
+    pub needs_solution: Option<String>,
 }
 
 impl Listing {
     /// `name` is the test's own, without its file's.
     pub fn add(&mut self, test: UnitTest, name: &str, result: &CaseResult, is_skipped: bool) {
         let stem = Path::new(&test.file).file_stem().unwrap_or_default().to_string_lossy();
-        let name = text::clipped(if stem.is_empty() { name.into() } else { format!("{stem}/{name}") }.as_bytes(), 300);
+        let is_bare = stem.is_empty() || stem == "__init__";
+        let name = text::clipped(if is_bare { name.into() } else { format!("{stem}/{name}") }.as_bytes(), 300);
         if is_skipped {
             return self.skipped.push(name);
         }
@@ -60,6 +63,12 @@ impl Listing {
 }
 
 impl SuiteRun<'_> {
+    /// The request that starts a framework's runner.
+    pub(super) fn runner_request(&self, limits: Limits) -> Request {
+        let gets_terminals = self.suite.runner.framework().is_some_and(|framework| framework.needs_terminals);
+        Request { gets_terminals, ..self.program.request(limits) }
+    }
+
     /// Does `work`, which makes one run, until nothing from outside has disturbed it.
     pub(super) fn guarded<T>(
         &self,

@@ -27,6 +27,7 @@ pub fn mark(result: &mut CaseResult, signs: &[Event], test: &TestId, usual: &[St
         let evidence = text::clipped(sign.message.as_bytes(), 200);
         if name == ABOUT_ONE_TEST {
             (result.verdict, result.message, result.failure) = (Verdict::WrongAnswer, evidence.clone(), None);
+            result.score = 0.0;
         }
         if result.tampering.as_ref().is_none_or(|known| sign.is_certain && !known.is_certain) {
             result.tampering = Some(Tampering { is_certain: sign.is_certain, evidence }.into());

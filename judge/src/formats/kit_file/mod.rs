@@ -56,10 +56,11 @@ pub fn open(folder: &Path, _: OpenRequest) -> Result<Problem> {
         ..if kit.is_package { Problem::imported(folder) } else { Problem::native(folder) }
     };
     problem.policy.penalties = kit.penalties;
-    // A checker may give points, which mean something only beside the case's own.
+    // A checker or a test may give points, which mean something only beside the case's own.
     let own_points: Vec<_> = problem.cases.iter().map(|case| case.points).collect();
     problem.share_points_equally();
-    if kit.is_package && (problem.checking.checker.is_some() || problem.checking.interactor.is_some()) {
+    let has_program = problem.checking.checker.is_some() || problem.checking.interactor.is_some();
+    if (kit.is_package && has_program) || problem.cases.iter().any(|case| case.own_points().is_some()) {
         problem.cases.iter_mut().zip(own_points).for_each(|(case, points)| case.points = points);
         problem.scoring.is_scored = true;
     }
@@ -131,6 +132,7 @@ impl Tests {
                 Runner::Framework(named(id, settings)?)
             }
             TestRunner::Xml(runner) => Runner::Xml(runner),
+            TestRunner::Autograder => Runner::Autograder,
             TestRunner::Steps(id, settings) => Runner::Steps(named(id, settings)?),
         };
         let mut supplied = SuppliedFiles::default();

@@ -11,10 +11,12 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::language::LanguageConfig;
-use crate::model::{ByteSize, CompareMode, CourseMode, IcpcFlags, Limits, Matching, Prompts, Protocol, Seconds};
+use crate::model::{
+    ByteSize, CompareMode, CourseMode, IcpcFlags, Limits, Matching, Prompts, Protocol, Seconds, Visibility,
+};
 use crate::problem::{
     Conditions, Dependencies, DriverRule, ExitCode, FrameworkConfig, Package, Penalties, Restrictions, RunRules,
-    SandboxConfig, ScoreFile, Step, SuiteMember, UnitTest, XmlRunner,
+    SandboxConfig, ScoreFile, Step, SuiteMember, TestMarks, UnitTest, XmlRunner,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -106,6 +108,7 @@ pub enum TestRunner {
     /// It runs the student's own tests, on their own code.
     OfStudent(String, #[serde(serialize_with = "without_unset_keys")] FrameworkConfig),
     Steps(String, #[serde(serialize_with = "without_unset_keys")] FrameworkConfig),
+    Autograder,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -314,6 +317,15 @@ struct StoredUnitTest {
     id: String,
     #[serde(default)]
     usual_signs: Vec<String>,
+    #[serde(default, with = "StoredTestMarks")]
+    marks: TestMarks,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "TestMarks")]
+struct StoredTestMarks {
+    points: Option<f64>,
+    visibility: Option<Visibility>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! A problem's suite of tests, whatever format it was written in.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,12 @@ use super::expected::ExpectedNames;
 use super::framework::Framework;
 use super::supplied_files::SuppliedFiles;
 use super::tested_solutions::TestedSolutions;
+use crate::model::Visibility;
+
+/// The folder of an autograder's files among a suite's. There they replace none of the student's.
+pub const AUTOGRADER_SOURCE: &str = ".source";
+/// The same for check50's files.
+pub const CHECKS: &str = ".checks";
 
 #[derive(Debug, Clone)]
 pub struct Suite {
@@ -55,6 +61,8 @@ pub enum Runner {
     Xml(XmlRunner),
     /// Each case is a shell line. They run in order, in one folder. Some may call for the framework, which is pytest.
     Steps(Framework),
+    /// Gradescope's `run_autograder`, whose `results.json` gives every test its score.
+    Autograder,
 }
 
 /// A shell line that runs tests and writes JUnit XML.
@@ -91,6 +99,15 @@ pub struct UnitTest {
     pub id: String,
     /// The signs of tampering that the reference solution shows too.
     pub usual_signs: Vec<String>,
+    pub marks: TestMarks,
+}
+
+/// What a test's own code says of it, as Gradescope's decorators do.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TestMarks {
+    pub points: Option<f64>,
+    pub visibility: Option<Visibility>,
 }
 
 /// How a runner knows a test.
@@ -130,6 +147,12 @@ impl Suite {
     }
 }
 
+/// Where a suite's file lies in its problem's `folder`. One that an importer has made lies nowhere.
+pub fn origin_of(name: &Path, folder: &Path) -> Option<PathBuf> {
+    let inner = [AUTOGRADER_SOURCE, CHECKS].iter().find_map(|top| name.strip_prefix(top).ok());
+    Some(folder.join(inner.unwrap_or(name))).filter(|path| path.exists())
+}
+
 impl UnitTest {
     pub fn test_id(&self) -> TestId {
         TestId { file: self.file.clone(), id: self.id.clone() }
@@ -140,7 +163,7 @@ impl Runner {
     pub fn framework(&self) -> Option<&Framework> {
         match self {
             Self::Framework(framework) | Self::Steps(framework) => Some(framework),
-            Self::Xml(_) => None,
+            Self::Xml(_) | Self::Autograder => None,
         }
     }
 
@@ -155,6 +178,7 @@ impl Runner {
             Self::Xml(runner) => &runner.name,
             Self::Steps(framework) if self.runs_program() => framework.name(),
             Self::Steps(_) => "Classroom",
+            Self::Autograder => "run_autograder",
         }
     }
 }

@@ -20,10 +20,11 @@ macro_rules! runner_files {
 
 /// By the id of their framework.
 const RUNNER_FILES: &[(&str, &str, &str)] = runner_files! {
+    "check50": ["check50_runner.py", "judge_terminals.py"],
     "junit": ["Fields.java", "JudgeRunner.java", "Tampering.java", "junit_build.sh"],
     "pytest": [
         "judge_comparisons.py", "judge_failures.py", "judge_files.py", "judge_imports.py", "judge_must_fail.py",
-        "judge_streams.py", "judge_tampering.py", "pytest_runner.py"
+        "judge_gradescope.py", "judge_stand_in.py", "judge_streams.py", "judge_tampering.py", "pytest_runner.py"
     ]
 };
 
@@ -57,6 +58,8 @@ pub struct Framework {
     pub companions: Vec<String>,
     /// The names of a student's files and folders that could steer the framework. One may start with `*`.
     ignored: Vec<String>,
+    /// Its runner talks to programs through pseudo-terminals.
+    pub needs_terminals: bool,
     /// The name and the text of a file with one test, which passes.
     pub self_test: Option<(String, String)>,
 }
@@ -100,7 +103,7 @@ impl Framework {
 
     /// The judge's own files that its commands need, by their paths in the build.
     pub fn runner_files(&self) -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
-        let own = RUNNER_FILES.iter().filter(|(id, ..)| *id == self.id);
+        let own = RUNNER_FILES.iter().filter(|(id, ..)| *id == self.id || (*id == "pytest" && self.id == "gradescope"));
         let script = self.runs_notebooks().then(|| (NOTEBOOK_SCRIPT.path.into(), NOTEBOOK_SCRIPT.text.into()));
         own.map(|(_, name, text)| (format!(".judge/{name}").into(), text.as_bytes().to_vec())).chain(script)
     }

@@ -10,6 +10,7 @@ mod supplied_files;
 mod tested_solutions;
 
 pub use altering::altered;
+pub use definition::{AUTOGRADER_SOURCE, CHECKS, TestMarks, origin_of};
 pub use definition::{Prerequisite, Runner, Step, Suite, SuiteMember, TestId, UnitTest, XmlRunner};
 pub use expected::ExpectedNames;
 pub use framework::{Framework, FrameworkConfig};

@@ -49,6 +49,12 @@ impl Problem {
 impl Parting {
     /// `is_private` names further files that public tests must do without.
     pub fn of(problem: &Problem, suite: &Suite, is_private: &dyn Fn(&Path, &[u8]) -> bool) -> Self {
+        if matches!(suite.runner, Runner::Autograder) {
+            return Self {
+                obstacle: "run_autograder runs them together with the hidden ones".into(),
+                ..Self::default()
+            };
+        }
         let files = Files::new(problem, suite);
         let (hidden, public): (Vec<_>, Vec<_>) =
             problem.cases.iter().enumerate().filter(|(_, case)| case.is_in_suite()).partition(|(_, case)| case.hidden);
@@ -250,7 +256,7 @@ impl<'a> Files<'a> {
         let line = match &self.suite.runner {
             Runner::Xml(runner) => format!("{} {}", runner.command, runner.one_test.as_deref().unwrap_or_default()),
             Runner::Steps(_) => String::new(),
-            Runner::Framework(_) => return Names::new(),
+            Runner::Framework(_) | Runner::Autograder => return Names::new(),
         };
         let is_build_file = |name: &&Path| BUILD_FILES.contains(&name_of(name).as_str()) || name.starts_with(".judge");
         let start = self.mentioned_in(line.as_bytes(), None).into_iter().chain(self.all().filter(is_build_file));

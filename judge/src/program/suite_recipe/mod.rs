@@ -58,7 +58,7 @@ pub fn new(
             (Arc::clone(language), fill(&framework.compile), Some(fill(&framework.run)))
         }
         // Shell lines name the files, so they must keep their names.
-        Runner::Xml(_) | Runner::Steps(_) => {
+        Runner::Xml(_) | Runner::Steps(_) | Runner::Autograder => {
             [&mut own, &mut included, &mut supplied].into_iter().for_each(Sources::decode);
             (Arc::new(Language::unknown()), problem.building.declared.build.clone().unwrap_or_default(), None)
         }
@@ -129,7 +129,7 @@ fn is_ignored(name: &Path, runner: &Runner) -> bool {
                 .any(|module| name.starts_with(module) || name.with_extension("") == Path::new(module))
     };
     match runner {
-        Runner::Xml(_) | Runner::Steps(_) if is_in_place_of_python() => true,
+        Runner::Xml(_) | Runner::Steps(_) | Runner::Autograder if is_in_place_of_python() => true,
         Runner::Framework(framework) | Runner::Steps(framework) => {
             let is_steps = matches!(runner, Runner::Steps(_));
             // A step may build the student's project from this file.
@@ -137,6 +137,7 @@ fn is_ignored(name: &Path, runner: &Runner) -> bool {
             !is_needed && name.iter().any(|part| framework.ignores(&part.to_string_lossy()))
         }
         Runner::Xml(runner) => name.starts_with(&runner.results),
+        Runner::Autograder => false,
     }
 }
 

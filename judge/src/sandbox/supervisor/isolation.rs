@@ -46,6 +46,7 @@ pub struct Isolation {
 struct FileRules {
     access: Access,
     is_folder_read_only: bool,
+    folder_alias: Option<PathBuf>,
     root_folder: Option<RootFolder>,
     ruleset: Option<OwnedFd>,
 }
@@ -95,7 +96,9 @@ impl Isolation {
     /// Readies the rules, the private temporary folder and the broker for a run. Returns its tracer, if it has one.
     pub fn prepare(&mut self, request: &Request, scratch: &Scratch) -> Result<Option<Tracer>> {
         let fits = |rules: &FileRules| {
-            rules.access == request.access && rules.is_folder_read_only == request.is_folder_read_only
+            rules.access == request.access
+                && rules.is_folder_read_only == request.is_folder_read_only
+                && rules.folder_alias == request.folder_alias
         };
         let rules = match self.cached_rules.iter().position(fits) {
             Some(index) => self.cached_rules.remove(index),
@@ -161,12 +164,12 @@ impl Isolation {
     }
 
     fn build_rules(&self, request: &Request, scratch: &Scratch) -> Result<FileRules> {
-        let Request { ref access, is_folder_read_only, .. } = *request;
+        let Request { ref access, is_folder_read_only, ref folder_alias, .. } = *request;
         let [work, temp] = scratch.folders();
         let writable = if is_folder_read_only { vec![temp] } else { vec![work, temp] };
         let (root_folder, ruleset) = match self.tier {
             Tier::Namespaces => {
-                let root = RootFolder::build(&self.folder, access, scratch, &writable, self.identity.ids())
+                let root = RootFolder::build(&self.folder, request, scratch, &writable, self.identity.ids())
                     .cannot("mount the program's files")?;
                 let ruleset = landlock::ruleset(&Access::default(), &[root.root(), work], &writable);
                 // For files Landlock is only a second defence here: the root folder is enough without it.
@@ -179,7 +182,13 @@ impl Isolation {
             }
             Tier::Off => (None, None),
         };
-        Ok(FileRules { access: access.clone(), is_folder_read_only, root_folder, ruleset })
+        Ok(FileRules {
+            access: access.clone(),
+            is_folder_read_only,
+            folder_alias: folder_alias.clone(),
+            root_folder,
+            ruleset,
+        })
     }
 }
 

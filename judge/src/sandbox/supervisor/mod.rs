@@ -26,6 +26,7 @@ mod scratch;
 mod seccomp;
 mod shared_memory;
 mod syscall_broker;
+mod terminal_server;
 mod tracer;
 mod tree;
 mod typist;
@@ -41,6 +42,7 @@ use self::capture::Capture;
 use self::isolation::Isolation;
 use self::monitor::Monitor;
 use self::scratch::Scratch;
+use self::terminal_server::TerminalServer;
 use self::typist::Typist;
 use self::wait_timer::Partner;
 use super::channel::Channel;
@@ -123,15 +125,20 @@ fn run(
     };
     let (capture, [stdout, stderr]) =
         Capture::new(request, spill, terminal).map_err(MachineFault::explain).cannot("make a pipe")?;
-    let monitor = Monitor::new(request, isolation, scratch, placed, partner, typist);
+    let (terminals, asking_end) =
+        request.gets_terminals.then(TerminalServer::new).transpose().cannot("make a socket")?.unzip();
+    let monitor = Monitor::new(request, isolation, scratch, placed, partner, typist, terminals);
     let streams = [stdin, given_stdout.unwrap_or(stdout), stderr];
     let (child, saved_start) = match fork_server.fork(request, scratch, &streams) {
         Some((child, saved_start)) => {
             drop(streams);
             (child, Some(saved_start))
         }
-        None => (launch::spawn(request, &confinement, streams)?, None),
+        None => {
+            (launch::spawn(&terminal_server::announced(request, asking_end.as_ref()), &confinement, streams)?, None)
+        }
     };
+    drop(asking_end);
     let mut outcome = monitor
         .until_end(&child, capture, channel, tracer)
         .map_err(MachineFault::explain)

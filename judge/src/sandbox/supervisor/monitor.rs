@@ -17,6 +17,7 @@ use super::reaper::Reaper;
 use super::scratch::Scratch;
 use super::shared_memory::{ObjectSizes, SharedMemory};
 use super::syscall_broker::Broker;
+use super::terminal_server::TerminalServer;
 use super::tracer::Tracer;
 use super::tree::{self, Process};
 use super::typist::Typist;
@@ -44,6 +45,7 @@ pub struct Monitor<'a> {
     files_are_memory: bool,
     wait_timer: WaitTimer,
     typist: Option<Typist>,
+    terminals: Option<TerminalServer>,
     has_typed_since_sample: bool,
     shared_memory: SharedMemory,
     started: Instant,
@@ -75,6 +77,7 @@ impl<'a> Monitor<'a> {
         placed_bytes: u64,
         partner: Option<Partner>,
         typist: Option<Typist>,
+        terminals: Option<TerminalServer>,
     ) -> Self {
         let now = Instant::now();
         let extra_time = request.stages.as_ref().map_or(Duration::ZERO, |stages| stages.start_up);
@@ -88,6 +91,7 @@ impl<'a> Monitor<'a> {
             files_are_memory: request.keep.is_empty(),
             wait_timer: WaitTimer::new(request.quota.idle + extra_time, partner),
             typist,
+            terminals,
             has_typed_since_sample: false,
             shared_memory: SharedMemory::before_run(),
             started: now,
@@ -172,6 +176,7 @@ impl<'a> Monitor<'a> {
             let mut watched = vec![PollFd::new(&child.pidfd, PollFlags::IN), PollFd::new(channel, PollFlags::IN)];
             watched
                 .extend(reaper.tracer.as_ref().map(|tracer| PollFd::from_borrowed_fd(tracer.events(), PollFlags::IN)));
+            watched.extend(self.terminals.as_ref().map(|server| PollFd::new(server, PollFlags::IN)));
             if now < pause_until {
                 wake = wake.min(pause_until);
             } else {
@@ -190,6 +195,11 @@ impl<'a> Monitor<'a> {
             if let Some(tracer) = &reaper.tracer {
                 tracer.clear_events();
                 reaper.reap_ended();
+            }
+            if let Some(server) = &mut self.terminals
+                && !server.answer()?
+            {
+                self.terminals = None;
             }
             let drained = capture.drain()?;
             self.drained_since_sample += drained;

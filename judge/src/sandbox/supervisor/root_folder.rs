@@ -15,7 +15,7 @@ use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind, mount_bind_recu
 
 use super::private_temp::MACHINE_TEMP;
 use super::scratch::Scratch;
-use crate::sandbox::Access;
+use crate::sandbox::Request;
 use crate::sandbox::access::{Grant, USER_NAME};
 
 pub const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
@@ -46,7 +46,7 @@ impl RootFolder {
     /// `writable` are those of the scratch folders that the program may change. `ids` are its user and group.
     pub fn build(
         parent: &Path,
-        access: &Access,
+        Request { access, folder_alias, .. }: &Request,
         scratch: &Scratch,
         writable: &[&Path],
         ids: (u32, u32),
@@ -73,6 +73,9 @@ impl RootFolder {
 
         let [work, temp] = scratch.folders();
         let mut own = vec![(work, folder.mount_point(WORK.as_ref(), true)?)];
+        if let Some(alias) = folder_alias {
+            own.push((work, folder.mount_point(alias, true)?));
+        }
         let is_free = |path: &&str| {
             !access.0.iter().any(|grant| grant.path().starts_with(path) || Path::new(path).starts_with(grant.path()))
         };

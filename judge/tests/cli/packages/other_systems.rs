@@ -22,7 +22,6 @@ const SYSTEMS: &[(&str, Files)] = &[
     ("UOJ", &[("problem.conf", "n_tests 1\nuse_builtin_checker ncmp")]),
     ("Luogu", &[("config.yml", "1.in:\n  score: 100")]),
     ("LemonLime", &[("Final.CDF", r#"{"contestTitle": "Final", "tasks": []}"#)]),
-    ("Gradescope", &[("run_autograder", "python3 run_tests.py")]),
     ("testlib", &[("checker.cpp", "#include \"testlib.h\"")]),
 ];
 

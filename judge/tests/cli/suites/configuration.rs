@@ -56,11 +56,8 @@ fn a_malformed_or_oversized_test_file_stops_the_grading() {
 
 #[test]
 fn marks_for_another_grader_are_refused_by_name() {
-    let python = "from gradescope_utils.autograder_utils.decorators import weight\nclass T:\n    @weight(9)\n    def test(s): pass";
     let java = "class T {\n    @Test @GradedTest(max_score = 9)\n    public void it() {}\n}";
-    for (tests, name) in [(python, "gradescope-utils"), (java, "Gradescope's JUnit library")] {
-        calc("", tests).run(&[]).is_refused(&["test_calc.py", name, "[points]"]);
-    }
+    calc("", java).run(&[]).is_refused(&["test_calc.py", "Gradescope's JUnit library", "[points]"]);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! `[tests]`: unit tests as cases.
 
+mod check50;
 mod configuration;
+mod gradescope;
 mod habits;
 mod hidden;
 mod junit;
@@ -23,6 +25,17 @@ pub fn need_pytest() -> bool {
 #[must_use]
 pub fn need_junit() -> bool {
     need("javac") && found(Path::new("/usr/share/java/junit-platform-launcher.jar").exists(), "JUnit 5")
+}
+
+/// A project whose programs can import `module`. CI installs such packages in the folder `JUDGE_TEST_PACKAGES`.
+fn project_with(module: &str, template: Option<&str>) -> Option<Project> {
+    let (project, folder) = (Project::new(), std::env::var("JUDGE_TEST_PACKAGES").unwrap_or("/usr".into()));
+    let search = format!("import importlib.util as it; exit(not it.find_spec('{module}'))");
+    let mut python = std::process::Command::new("python3");
+    let is_there = need_pytest() && python.args(["-c", &search]).env("PYTHONPATH", &folder).status().unwrap().success();
+    template.into_iter().for_each(|name| _ = project.judge(&["init", "--template", name]).exits(0));
+    project.write("judge.toml", format!("[sandbox]\nread = ['{folder}']\nenv = ['PYTHONPATH={folder}']\n"));
+    found(is_there, module).then_some(project)
 }
 
 fn found(is_there: bool, name: &str) -> bool {

@@ -93,6 +93,8 @@ def describe(error: BaseException, compared: tuple[object, object] | None) -> di
     if isinstance(error, NoInputError):
         text = 'it reads input, but the test gives none; read only under `if __name__ == "__main__":`'
         return {**failure, "status": "crashed", "message": text}
+    if type(error).__name__ == "TimeoutExpired":
+        return {**failure, "status": "timed out"}
     if not isinstance(error, (AssertionError, pytest.fail.Exception)):
         return {**failure, "status": "crashed", "message": f"{type(error).__name__}: {text}".rstrip(": ")}
 

@@ -27,6 +27,7 @@ except ImportError:
     import pytest
 
 import judge_comparisons
+import judge_gradescope
 import judge_streams
 from judge_failures import LONGEST_TEXT, describe, safely
 from judge_files import OWN, ROOT, SUPPLIED, file_of, restore_files
@@ -87,7 +88,7 @@ class Reporter:
         self.inspector: Inspector | None = None
         self.signs: set[Sign] = set()
         self.counts: collections.Counter[str] = collections.Counter()
-        self.tests: dict[pytest.Item, dict[str, str]] = {}
+        self.tests: dict[pytest.Item, dict[str, Any]] = {}
         self.result: dict[str, object] = {}
         self.compared: tuple[object, object] | None = None
         self.output = ""
@@ -161,6 +162,7 @@ class Reporter:
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
         counts: collections.Counter[str] = collections.Counter()
         must_fail = []
+        judge_gradescope.sort_like_unittest(items)
         for item in items:
             file, _, rest = item.nodeid.partition("::")
             function, bracket, parameter = rest.partition("[")
@@ -171,13 +173,16 @@ class Reporter:
                 # The teacher's fixtures are not meant for these.
                 getattr(item, "fixturenames", []).clear()
                 must_fail.append(item)
-            elif self.plan.has(base, counts[base]) and not is_students_own(item):
+            elif self.plan.has(base, counts[base]) and not is_students_own(item) and judge_gradescope.is_case(item):
                 name = function.replace("::", "/") + bracket + parameter
                 self.tests[item] = {"file": file, "id": f"{base}#{counts[base]}", "name": name}
+                self.tests[item].update({} if self.plan.ids else judge_gradescope.marks_of(item))
         before, after = ([item for item in must_fail if item.name == name] for name in ("test_before", "test_after"))
         items[:] = [*before, *self.tests, *after]
         for test in () if self.plan.ids else self.tests.values():
             self.send("found", **test)
+        if judge_gradescope.has_only_stand_ins(is_listing=not self.plan.ids):
+            items[:] = filter(judge_gradescope.is_skipped_by_decorator, self.tests)
         self.inspect_framework(config)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -192,13 +197,15 @@ class Reporter:
             return
         self.send("started", **test)
         self.watcher.begin_test()
+        judge_gradescope.begin_test(item)
         random.seed(0)
         cpu, wall = cpu_time(), wall_time()
         outcome = yield
         if outcome.excinfo:
             self.result = describe(outcome.excinfo[1], None)
         times = {"cpu_ms": (cpu_time() - cpu) * 1000, "wall_ms": (wall_time() - wall) * 1000}
-        if self.watcher.culprit and self.result.get("status") == "passed":
+        self.result = judge_gradescope.graded(item, self.result)
+        if self.watcher.culprit and (self.result.get("status") == "passed" or self.result.get("score")):
             message = f"a value of the type {self.watcher.culprit} passes whatever it is compared with"
             self.send("tampering", **test, message=message)
         self.send("finished", **{"status": "skipped", **test, **self.result, **times}, output=self.output)
@@ -246,7 +253,7 @@ def main() -> None:
     judge_streams.install()
     # The judge shows failures in its own way, and pytest's way takes long on a deep recursion.
     options = ["-qq", "--tb=native", "-p", "no:cacheprovider", "-o", "addopts=", "--continue-on-collection-errors"]
-    arguments, sys.argv[1:] = plan.files or sys.argv[1:], []
+    arguments, sys.argv[1:] = judge_gradescope.lay_out(plan.files or sys.argv[1:], is_listing=not plan.ids), []
     pytest.main([*options, f"--rootdir={ROOT}", f"--confcutdir={ROOT}", *arguments], plugins=[reporter])
     reporter.send("done")
     # A thread that the student's code left running would keep the process alive.

@@ -1,0 +1,4 @@
+side = -1
+while side < 0:
+    side = int(input("Side: "))
+print("Area:", side * side)
