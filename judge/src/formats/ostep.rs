@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::request::OpenRequest;
 use super::{course, native};
@@ -20,6 +21,8 @@ pub const FILES: [&str; 2] = ["tests/1.run", "1.run"];
 const OWN_ENDINGS: [&str; 8] = ["run", "pre", "post", "desc", "out", "err", "rc", "other"];
 /// The rest of the line is for bash. It comes on a descriptor of its own, so that standard input stays the test's.
 const PRELUDE: &str = "mkdir -p tests-out\n{ exec bash -c \"$(cat <&3)\" 3<&-; } 3<<'END OF THE TEST'\n";
+/// The script sets none. Some of its tests have 40 MB of input, or sleep for seconds.
+const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// Linux refuses an argument of 128 KiB, and a line may hold three commands.
 const MAX_COMMAND_BYTES: usize = 30_000;
 
@@ -51,6 +54,9 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     }
     // Its own inputs and answers look like plain cases, of which the course's warning would speak.
     problem.warnings = warnings;
+    if !request.project.written_keys.has("time_limit") {
+        problem.limits.time = TIME_LIMIT;
+    }
     problem.checking.compare = CompareMode::Exact;
     problem.running.shell_prelude = PRELUDE.into();
     problem.building.declared = request.settings().submission.clone();
