@@ -38,6 +38,7 @@ mod suite;
 mod suite_arrangement;
 mod suite_parts;
 mod tally;
+mod template_check;
 mod test_listing;
 mod ticket;
 mod transcript;

@@ -38,6 +38,9 @@ impl Engine {
             failing.extend(listing.failed.iter().map(|(name, _)| name.clone()));
             warnings = Self::add_listed(listing, problem)?;
         } else {
+            if suite.runner.framework().is_some_and(|framework| framework.id == "junit") {
+                warnings.extend(self.try_on_own_code(suite, problem)?);
+            }
             // A course's own code may be an unsolved template, and its limits are many minutes.
             limits = Limits { time: problem.limits.time.min(Duration::from_secs(30)), ..problem.limits };
         }

@@ -63,8 +63,6 @@ static FORMATS: &[Format] = &[
     format("a LemonLime contest", &["*.cdf"], Extent::Folder, is_lemon_contest),
     format("SYZOJ's configuration", &["data.yml"], Extent::Folder, |file| has_key(file, "subtasks|specialJudge", "")),
     format("an nbgrader notebook", &["*.ipynb"], Extent::Tests, |file| holds(file, r#""nbgrader"\s*:"#)),
-    format("a Maven or Gradle project with tests", &["pom.xml", "build.gradle", "build.gradle.kts"], Extent::Tests,
-        |file| file.with_file_name("src").join("test/java").is_dir()),
 ];
 
 /// A file of another system.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::java_build;
 use crate::base::files::{self, shown};
 use crate::base::regex;
 use crate::problem::{Manager, Package, Problem, Setup, SuppliedFiles};
@@ -94,12 +95,13 @@ pub fn of_problem(problem: &Problem) -> Option<Setup> {
         |row: &Row, name: &Path| name.extension().is_some_and(|end| row.extensions.iter().any(|it| end == *it));
     let rows = || ROWS.iter().filter(|row| suite.files.contents.keys().any(|name| is_for(row, name)));
     let lists = read_lists(folder, &rows().flat_map(|row| row.files).copied().collect::<Vec<_>>());
-    let first = rows().map(|row| row.files[0]).find(|name| lists.contains_key(Path::new(name)))?;
-    let mut setup = of_lists(&folder.join(first), &lists)?;
-    setup.origins = lists.keys().map(|name| folder.join(name)).collect();
+    let first = rows().map(|row| row.files[0]).find(|name| lists.contains_key(Path::new(name)));
+    let origins = lists.keys().map(|name| folder.join(name)).collect();
+    let of_rows = first.and_then(|first| of_lists(&folder.join(first), &lists)).map(|it| Setup { origins, ..it });
+    let mut setup = of_rows.or_else(|| of_java_build(problem))?;
 
     let is_own = |entry: &walkdir::DirEntry| !["node_modules", "venv"].iter().any(|it| entry.file_name() == *it);
-    let sources = files::walk(folder, false, is_own).flatten().filter(|it| rows().any(|row| is_for(row, it.path())));
+    let sources = files::walk(folder, false, is_own).flatten().filter(|it| problem.languages.is_source(it.path()));
     let mut code = problem.shell_lines().chain([suite.runner.name()]).collect::<Vec<_>>().join("\n").into_bytes();
     for source in sources.take(MAX_SOURCES) {
         code.push(b'\n');
@@ -110,10 +112,21 @@ pub fn of_problem(problem: &Problem) -> Option<Setup> {
     for package in setup.packages.iter_mut().filter(|package| package.manager != Manager::Cargo) {
         let name = package.name.to_lowercase();
         let other = OTHER_NAMES.iter().find(|(known, _)| name.starts_with(known)).map_or("", |(_, word)| word);
+        // Like `assertj` of org.assertj:assertj-core.
+        let other = name.split_once(':').and_then(|(_, artifact)| artifact.split('-').next()).unwrap_or(other);
         let words = [&name, &name.replace('-', "_"), other];
         package.is_needed = words.iter().any(|word| SuppliedFiles::has_word(&code, word));
     }
     Some(setup)
+}
+
+/// A teacher who gives JUnit its jars needs none fetched.
+fn of_java_build(problem: &Problem) -> Option<Setup> {
+    let suite = problem.suite.as_ref().filter(|it| it.runner.framework().is_some_and(|it| it.id == "junit"))?;
+    let granted = problem.conditions.sandbox.read.iter();
+    let has_jars = suite.files.contents.keys().chain(granted).any(|it| it.extension().is_some_and(|end| end == "jar"));
+    let folder = Some(&problem.location.folder).filter(|folder| !has_jars && java_build::is_in(folder))?;
+    java_build::read(folder, false).ok()?.setup()
 }
 
 fn first_groups(pattern: &str, text: &str) -> Vec<String> {

@@ -11,6 +11,8 @@ mod foreign;
 mod gradescope;
 mod icpc;
 pub mod implied_setup;
+mod java_build;
+mod java_project;
 mod key_table;
 pub mod kit_file;
 mod layouts;

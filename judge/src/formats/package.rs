@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::foreign::{Extent, Foreign};
 use super::request::OpenRequest;
 use super::{
-    cargo_compete, check50, classroom, gradescope, icpc, kit_file, library_checker, native, ostep, polygon, vpl,
+    cargo_compete, check50, classroom, gradescope, icpc, java_project, kit_file, library_checker, native, ostep, polygon, vpl,
 };
 use crate::base::archive;
 use crate::base::files::{self, name_of, shown};
@@ -89,6 +89,10 @@ const CARGO_COMPETE: Format = Format {
     open: cargo_compete::open,
     keys: &["hidden", "memory_limit", "output_limit", "reference", "time_limit"],
 };
+
+/// Its files count only at the top of a problem, since solutions have such files too.
+const JAVA_PROJECT: Format =
+    Format { name: "a Maven or Gradle project", files: &[], open: java_project::open, keys: java_project::KEYS };
 
 /// Opens problems, and keeps the zipped ones unpacked for as long as it lives.
 pub struct Opener {
@@ -238,7 +242,11 @@ impl Format {
             problem.policy = request.settings().policy.clone();
             problem.setup = request.settings().setup.clone().or(problem.setup);
             problem.building.libraries.extend_from_slice(&request.settings().libraries);
-            problem.unused_keys = unused_keys::of_package(request.project, self.name, self.keys);
+            // Classroom's tests may be those of such a project.
+            let is_junit =
+                problem.suite.as_ref().and_then(|it| it.runner.framework()).is_some_and(|it| it.id == "junit");
+            let keys = if is_junit { java_project::KEYS } else { self.keys };
+            problem.unused_keys = unused_keys::of_package(request.project, self.name, keys);
             hiding::apply(request.settings().hidden.as_deref(), path, &mut problem.cases);
         }
         Ok(problem)
@@ -315,6 +323,11 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
             return Ok(Problem { name: name_of(folder), ..problem });
         } else if let Some(foreign) = Foreign::in_folder(&inner, &[Extent::Folder]) {
             return Err(foreign.refusal());
+        } else if is_wrapped_alone
+            && request.settings().tests.as_ref().is_none_or(|table| !table.is_complete())
+            && java_project::is_in(&inner)
+        {
+            return Ok(Problem { name: name_of(folder), ..JAVA_PROJECT.import(&inner, request)? });
         } else if is_wrapped_alone && request.settings().tests.is_none() {
             of_tests = of_tests.or_else(|| Foreign::in_folder(&inner, &[Extent::Tests]));
         }

@@ -6,7 +6,7 @@ use super::private_files::PrivateFiles;
 use crate::base::files::{self, name_of};
 use crate::bundle::Bundle;
 use crate::model::Result;
-use crate::problem::{Problem, Runner};
+use crate::problem::{Problem, Runner, Suite};
 use crate::statement;
 
 const FOLDERS: [&str; 3] = ["statement", "problem_statement", "statements"];
@@ -22,7 +22,9 @@ pub fn add(bundle: &mut Bundle, problem: &Problem, private: &PrivateFiles) -> Re
         found.extend(files::walk(&inner, true, |_| true).flatten().map(walkdir::DirEntry::into_path));
     }
     found.retain(|path| !private.is_private_in(folder, path));
-    let is_classroom = problem.suite.as_ref().is_some_and(|suite| matches!(suite.runner, Runner::Steps(_)));
+    let is_course_repository =
+        |suite: &Suite| matches!(suite.runner, Runner::Steps(_)) || (problem.is_imported && suite.stubs.is_some());
+    let is_classroom = problem.suite.as_ref().is_some_and(is_course_repository);
     // Like problem.md or problem.en.tex, but not problem.solution.md.
     let is_text = |path: &&PathBuf| match name_of(path).to_lowercase().split('.').collect::<Vec<_>>()[..] {
         ["readme", "md"] => is_classroom,

@@ -2,6 +2,7 @@
 
 mod autograding;
 mod classroom_50;
+mod java_runs;
 mod offline;
 mod shell;
 mod test;
@@ -52,11 +53,19 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     if let Some(found) = present().find(|file| is_json(file) && tests.is_empty()) {
         tests = if found.ends_with("tests.json") { classroom_50::read(&found)? } else { autograding::read(&found)? };
         file = found;
-        tests.iter_mut().take(1).for_each(|first| first.prepare_with(&workflow.preparation));
+        tests.iter_mut().take(1).for_each(|first| first.earlier_scripts.clone_from(&workflow.preparation));
     } else if tests.is_empty() {
         let cause = format!("it has no grader's step, and there is no {AUTOGRADING}; give -p the teacher's repository");
         return Err(Error::in_file(shown(&file), cause));
     }
+
+    if java_runs::are_used(&tests) {
+        let mut problem = java_runs::open(folder, &tests, request)?;
+        problem.warnings.extend(workflow.warnings);
+        problem.conditions.sandbox.env.splice(..0, workflow.variables);
+        return Ok(problem);
+    }
+    tests.iter_mut().for_each(test::Test::take_in_earlier_scripts);
 
     let mut warnings = workflow.warnings;
     let mut supplied = match request.settings().tests.as_ref().filter(|table| table.lists_files()) {

@@ -99,8 +99,8 @@ impl Needs<'_> {
                 ("npm", Some("install" | "ci" | "i")) => self.node_packages(operands().skip(1)),
                 ("mvn" | "mvnw" | "gradle" | "gradlew", _) if !is_offline => {
                     return Err(format!(
-                        "{quoted} needs the network, which programs do not get. Run JUnit tests by a problem.toml with \
-                         [tests] framework = \"junit\", which needs neither Maven nor Gradle"
+                        "{quoted} needs the network, which programs do not get. Make it the test's own command, \
+                         and the judge runs its JUnit tests without it"
                     ));
                 }
                 ("wget" | "curl", _)

@@ -18,6 +18,8 @@ pub struct Test {
     /// Its file, and its place there.
     pub place: String,
     pub name: String,
+    /// The workflow's own steps before it.
+    pub earlier_scripts: Vec<String>,
     pub setup: Option<String>,
     pub ignores_setup_failure: bool,
     pub is_all_or_nothing: bool,
@@ -46,8 +48,9 @@ impl Default for Check {
 }
 
 impl Test {
-    /// Runs a workflow's own `scripts` first. If one fails, the tests that need it will.
-    pub fn prepare_with(&mut self, scripts: &[String]) {
+    /// Makes the earlier scripts a part of its setup. If one fails, the tests that need it will.
+    pub fn take_in_earlier_scripts(&mut self) {
+        let scripts = std::mem::take(&mut self.earlier_scripts);
         let lines = scripts.iter().map(|script| format!("(set -e\n{script}\n)"));
         if !scripts.is_empty() {
             self.setup = Some(lines.chain([self.setup.take().unwrap_or("true".into())]).collect::<Vec<_>>().join("\n"));
@@ -109,7 +112,11 @@ impl Test {
     }
 
     pub fn fault(&self, cause: &str) -> Error {
-        Error::Input(format!("{} ({}): {cause}", self.place, text::clipped(self.name.as_bytes(), 60)))
+        Error::Input(format!("{}: {cause}", self.named_place()))
+    }
+
+    pub fn named_place(&self) -> String {
+        format!("{} ({})", self.place, text::clipped(self.name.as_bytes(), 60))
     }
 }
 

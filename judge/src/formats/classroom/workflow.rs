@@ -77,7 +77,7 @@ pub fn read(file: &Path) -> Result<Workflow> {
                     scripts.extend(test.lines().map(limited));
                     continue;
                 }
-                workflow.tests.push_mut(test).prepare_with(&std::mem::take(&mut scripts));
+                workflow.tests.push_mut(test).earlier_scripts = std::mem::take(&mut scripts);
                 workflow.warnings.append(&mut remarks);
             } else if action.ends_with("/autograding") {
                 workflow.preparation.append(&mut scripts);

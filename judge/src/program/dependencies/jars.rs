@@ -8,6 +8,17 @@ use crate::base::files::{self, name_of};
 const REPOSITORY: &str = "/usr/share/maven-repo";
 const PARTS_OF_JUNIT: [&str; 3] = ["junit-jupiter", "junit-platform", "junit-vintage"];
 
+/// How the names start of what JUnit's own row has on the class path.
+const WITH_JUNIT: [&str; 7] = [
+    "junit:junit",
+    "org.junit.jupiter:junit-jupiter",
+    "org.junit.vintage:",
+    "org.junit.platform:junit-platform-launcher",
+    "org.junit.platform:junit-platform-engine",
+    "org.junit.platform:junit-platform-commons",
+    "org.hamcrest:",
+];
+
 fn is_jar(path: &Path) -> bool {
     path.extension().is_some_and(|end| end == "jar") && path.is_file()
 }
@@ -25,6 +36,9 @@ pub fn in_folder(folder: &Path) -> Vec<PathBuf> {
 
 /// Adds the library `GROUP:ARTIFACT`, in any version, and what it needs. Returns whether it is installed.
 pub fn add_installed(name: &str, jars: &mut Vec<PathBuf>) -> bool {
+    if WITH_JUNIT.iter().any(|start| name.starts_with(start)) {
+        return true;
+    }
     let Some((group, artifact)) = name.split_once(':') else { return false };
     let versions = files::entries(&Path::new(REPOSITORY).join(group.replace('.', "/")).join(artifact));
     let jar_in = |version: &PathBuf| version.join(format!("{artifact}-{}.jar", name_of(version)));

@@ -62,6 +62,8 @@ public final class JudgeRunner implements TestExecutionListener {
     /** Given up when the heap is full, to leave room for saying so. */
     private byte[] reserve = new byte[1 << 20];
     private TestPlan tests;
+    /** Null if the plan has JUnit's own ids. */
+    private NamedTests named;
     private String file = "";
     private TestIdentifier running;
     private long cpuAtStart;
@@ -82,7 +84,7 @@ public final class JudgeRunner implements TestExecutionListener {
         Map<String, List<String>> plan = new LinkedHashMap<>();
         for (String line : List.of(lines).subList(1, lines.length)) {
             String[] parts = line.split("\t");
-            List<String> ids = plan.computeIfAbsent(parts[0], file -> new ArrayList<>());
+            List<String> ids = plan.computeIfAbsent(parts[0] + "\t" + NamedTests.runOf(parts[1]), batch -> new ArrayList<>());
             ids.add(parts[1]);
             Matcher last = NUMBERED.matcher(parts[1]);
             for (int more = 1; parts.length > 2 && last.matches() && more <= MAX_FURTHER_INVOCATIONS; more++) {
@@ -103,7 +105,9 @@ public final class JudgeRunner implements TestExecutionListener {
         Runtime.getRuntime().addShutdownHook(new Thread(this::reportExit));
         Launcher launcher = LauncherFactory.create();
         for (Map.Entry<String, List<String>> entry : plan.entrySet()) {
-            file = entry.getKey();
+            String[] fileAndRun = entry.getKey().split("\t");
+            file = fileAndRun[0];
+            named = fileAndRun.length > 1 ? new NamedTests(entry.getValue()) : null;
             System.setOut(printed);
             System.setErr(printed);
             send(NEW_STAGE, "loading", "");
@@ -114,9 +118,14 @@ public final class JudgeRunner implements TestExecutionListener {
                 continue;
             }
             try {
-                List<DiscoverySelector> selectors = selectors(entry.getValue());
-                launcher.execute(LauncherDiscoveryRequestBuilder.request().selectors(selectors)
-                        .configurationParameter("junit.jupiter.execution.parallel.enabled", "false").build(), this);
+                LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request()
+                        .configurationParameter("junit.jupiter.execution.parallel.enabled", "false");
+                if (named == null) {
+                    request.selectors(selectors(entry.getValue()));
+                } else {
+                    request.selectors(named.selectors()).filters(named.filter());
+                }
+                launcher.execute(request.build(), this);
             } catch (Throwable error) {
                 // JUnit lets a few errors through, such as running out of memory.
                 reserve = null;
@@ -162,6 +171,9 @@ public final class JudgeRunner implements TestExecutionListener {
     @Override
     public void testPlanExecutionStarted(TestPlan plan) {
         tests = plan;
+        if (named != null) {
+            named.begin(plan);
+        }
     }
 
     @Override
@@ -182,7 +194,8 @@ public final class JudgeRunner implements TestExecutionListener {
     @Override
     public void executionSkipped(TestIdentifier test, String reason) {
         if (!isRepeat(test)) {
-            finish(test, field("status", "skipped"));
+            // Only an annotation of the teacher's skips a test before it starts, which fails no build.
+            finish(test, field("status", named == null ? "skipped" : "passed"));
         }
     }
 
@@ -190,12 +203,15 @@ public final class JudgeRunner implements TestExecutionListener {
     public void executionFinished(TestIdentifier test, TestExecutionResult result) {
         boolean hasFailed = result.getStatus() == TestExecutionResult.Status.FAILED;
         boolean hasPassed = result.getStatus() == TestExecutionResult.Status.SUCCESSFUL;
-        if ((hasPassed && !test.isTest()) || repeats.contains(test)) {
+        if ((hasPassed && !isMethod(test)) || repeats.contains(test)) {
             return;
         }
+        Throwable thrown = result.getThrowable().orElseGet(AssertionError::new);
+        boolean isExcused = !hasPassed && !hasFailed && named != null && named.isTeachersAssumption(thrown, files);
+        boolean isParameter = named != null && test.getLegacyReportingName().endsWith("]");
         String outcome = hasFailed
-                ? describe(result.getThrowable().orElseGet(AssertionError::new), output.toString())
-                : field("status", hasPassed ? "passed" : "skipped");
+                ? describe(thrown, (isParameter ? "With " + test.getDisplayName() + "\n" : "") + output)
+                : field("status", hasPassed || isExcused ? "passed" : "skipped");
         finish(test, outcome);
         if (hasPassed && !Tampering.doAssertionsFail()) {
             sendSign("an assertion that has to fail passed", true);
@@ -206,9 +222,13 @@ public final class JudgeRunner implements TestExecutionListener {
         }
     }
 
+    private boolean isMethod(TestIdentifier test) {
+        return named == null ? test.isTest() : named.isMethod(test);
+    }
+
     private boolean isRepeat(TestIdentifier test) {
         Object source = test.getSource().orElse(null);
-        if (source instanceof MethodSource && test.getUniqueId().startsWith("[engine:junit-vintage]")) {
+        if (named == null && source instanceof MethodSource && test.getUniqueId().startsWith("[engine:junit-vintage]")) {
             String className = ((MethodSource) source).getClassName();
             String home = className.replaceFirst("\\$.*", "").replace('.', '/') + ".java";
             // The last part of the id is the same under any runner.
@@ -227,7 +247,11 @@ public final class JudgeRunner implements TestExecutionListener {
             times.append(",\"wall_ms\":").append((System.nanoTime() - wallAtStart) / 1e6);
         }
         running = null;
-        send(SAME_STAGE, test.isTest() ? "finished" : "group finished", identity(test) + outcome + times);
+        // A method has passed only when its last parameter has.
+        if (named != null && isMethod(test) && !named.endsMethod(test) && outcome.equals(field("status", "passed"))) {
+            return;
+        }
+        send(SAME_STAGE, isMethod(test) ? "finished" : "group finished", identity(test) + outcome + times);
     }
 
     private void reportExit() {
@@ -241,8 +265,8 @@ public final class JudgeRunner implements TestExecutionListener {
         Runtime.getRuntime().halt(0);
     }
 
-    private static String idOf(TestIdentifier test) {
-        return URLEncoder.encode(test.getUniqueId(), StandardCharsets.UTF_8);
+    private String idOf(TestIdentifier test) {
+        return named != null ? named.idOf(test) : URLEncoder.encode(test.getUniqueId(), StandardCharsets.UTF_8);
     }
 
     private String identity(TestIdentifier test) {

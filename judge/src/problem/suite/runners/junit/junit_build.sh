@@ -7,9 +7,10 @@ compiler=$1
 libraries=${CLASSPATH%.}$2
 shift 2
 
+# shellcheck disable=SC2086 # The options of a Maven or Gradle build are several words.
 compile() {
     "$compiler" -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-XX:ActiveProcessorCount=2 \
-        -encoding UTF-8 -proc:none -nowarn -cp "$libraries" -d .judge/classes "$@"
+        ${JUDGE_JAVAC_OPTIONS-} -encoding UTF-8 -proc:none -nowarn -cp "$libraries" -d .judge/classes "$@"
 }
 
 # Exit code 1 is javac's for a fault in the sources. Anything else must fail the build.
