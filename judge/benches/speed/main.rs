@@ -54,6 +54,7 @@ const KINDS: &[Kind] = &[
     ("searching", searching::rows),
     ("pytest", unit_tests::pytest_rows),
     ("junit", unit_tests::junit_rows),
+    ("maven", unit_tests::maven_rows),
     ("class", class::rows),
     ("similarity", similarity::rows),
     ("changed", repository::changed_rows),

@@ -47,10 +47,19 @@ pub fn pytest_rows() -> Vec<Row> {
 }
 
 pub fn junit_rows() -> Vec<Row> {
+    java_rows("junit")
+}
+
+/// The same tests in a Maven project. The baseline is still JUnit's launcher, which is quicker than Maven.
+pub fn maven_rows() -> Vec<Row> {
+    java_rows("maven")
+}
+
+fn java_rows(framework: &'static str) -> Vec<Row> {
     let jars = JUNIT_JARS.map(|name| format!("/usr/share/java/{name}.jar")).join(":");
     let methods = each_test(|n| format!("@Test void t{n}() {{ Assertions.assertEquals({n}, Calc.f({n})); }}\n"));
     measure(&Kind {
-        framework: "junit",
+        framework,
         tests: ("CalcTest.java", format!("import org.junit.jupiter.api.*;\nclass CalcTest {{\n{methods}}}")),
         solution: ("Calc.java", "class Calc { static int f(int n) { return n; } } // "),
         plain_line: format!(
@@ -65,8 +74,13 @@ fn each_test(test: fn(usize) -> String) -> String {
 
 fn measure(Kind { framework, tests, solution: (file, source), plain_line }: &Kind) -> Vec<Row> {
     let (workshop, students) = (Workshop::new(), sized(STUDENTS));
-    workshop.write("cases/problem.toml", format!("[tests]\nframework = '{framework}'\nfiles = ['{}']", tests.0));
-    workshop.write(&format!("cases/{}", tests.0), &tests.1);
+    if *framework == "maven" {
+        workshop.write("cases/pom.xml", "<project/>");
+        workshop.write(&format!("cases/src/test/java/{}", tests.0), &tests.1);
+    } else {
+        workshop.write("cases/problem.toml", format!("[tests]\nframework = '{framework}'\nfiles = ['{}']", tests.0));
+        workshop.write(&format!("cases/{}", tests.0), &tests.1);
+    }
     workshop.write(&format!("cases/solutions/accepted/{file}"), source);
     for student in 0..students {
         workshop.write(&format!("plain/s{student}/{}", tests.0), &tests.1);

@@ -8,6 +8,7 @@ use anstyle::AnsiColor;
 
 use super::options::SandboxChoice;
 use super::{Status, console};
+use crate::base::host;
 use crate::config::Overrides;
 use crate::engine::Engine;
 use crate::judge::{Judge, Settings};
@@ -56,6 +57,7 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let rows: String = checkups.iter().map(|checkup| language_row(checkup, args.verbose)).collect();
     console::print(&format!("\nLanguages\n{rows}"))?;
     console::print(&framework_section(&engine, &project, &checkups, args.verbose)?)?;
+    console::print(&setup_section())?;
     console::print(&cache_section(&engine.builder))?;
 
     let toolchain_fails = checkups.iter().any(|checkup| matches!(checkup.health, Health::Broken { .. }));
@@ -138,6 +140,22 @@ fn what_is_missing(framework: &Framework, checkups: &[Checkup], printed: &str) -
     } else {
         format!("{name} does not run a test here (`judge doctor -v` shows why);")
     }
+}
+
+/// Only `judge setup` needs these, and only for a problem that lists such packages.
+fn setup_section() -> String {
+    let tools = [
+        ("pip3", "requirements.txt", "python3-pip"),
+        ("npm", "package.json", "npm"),
+        ("mvn", "pom.xml and build.gradle", "maven"),
+        ("cargo", "Cargo.toml", "cargo"),
+        ("go", "go.mod", "golang-go"),
+    ];
+    let rows = tools.map(|(tool, lists, package)| match host::on_path(tool) {
+        Some(_) => row(tool, AnsiColor::Green, "found", &format!("fetches for {lists}")),
+        None => row(tool, AnsiColor::Yellow, "absent", &format!("to fetch for {lists}: apt install {package}")),
+    });
+    format!("\nTools for `judge setup`\n{}", rows.concat())
 }
 
 fn cache_section(builder: &Builder) -> String {

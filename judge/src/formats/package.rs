@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 use super::foreign::{Extent, Foreign};
 use super::request::OpenRequest;
 use super::{
-    cargo_compete, check50, classroom, gradescope, icpc, java_project, kit_file, library_checker, native, ostep, polygon, vpl,
+    cargo_compete, check50, classroom, gradescope, icpc, java_project, kit_file, library_checker, native, ostep,
+    polygon, vpl,
 };
 use crate::base::archive;
 use crate::base::files::{self, name_of, shown};

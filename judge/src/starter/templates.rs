@@ -36,6 +36,10 @@ pub enum Template {
     Gradescope,
     /// A Python program, with checks for check50
     Check50,
+    /// A Maven project with GitHub Classroom's points
+    Maven,
+    /// A problem whose programs use a library, which `judge setup` fetches
+    Setup,
 }
 
 impl Template {
@@ -173,6 +177,28 @@ impl Template {
                 "submissions/sample-right/square.py",
                 "submissions/sample-wrong/square.py",
             ],
+            Self::Maven => files!["maven":
+                "judge.toml",
+                "cases/stack/.github/classroom/autograding.json",
+                "cases/stack/pom.xml",
+                "cases/stack/solutions/accepted/IntStack.java",
+                "cases/stack/src/main/java/sample/IntStack.java",
+                "cases/stack/src/test/java/sample/IntStackTest.java",
+                "submissions/sample-right/src/main/java/sample/IntStack.java",
+                "submissions/sample-wrong/IntStack.java",
+            ],
+            Self::Setup => files!["setup":
+                "judge.toml",
+                "cases/versions/problem.toml",
+                "cases/versions/requirements.txt",
+                "cases/versions/sample/1.ans",
+                "cases/versions/sample/1.in",
+                "cases/versions/secret/1.ans",
+                "cases/versions/secret/1.in",
+                "cases/versions/solutions/accepted/newest.py",
+                "submissions/sample-right/newest.py",
+                "submissions/sample-wrong/newest.py",
+            ],
             Self::Junit => files!["junit":
                 "judge.toml",
                 "cases/stack/SecretTest.java",
@@ -197,7 +223,8 @@ impl Template {
             Self::Pytest => "Python 3 and pytest",
             Self::Gradescope => "Python 3, pytest and gradescope-utils",
             Self::Check50 => "Python 3 and check50",
-            Self::Junit => "Java and JUnit 5",
+            Self::Setup => "Python 3 and pip",
+            Self::Junit | Self::Maven => "Java and JUnit 5",
             _ => "Python 3",
         }
     }
@@ -211,6 +238,7 @@ impl Template {
                 "judge stress cases/best-run/solutions/wrong_answer/allows_empty_run.py",
                 "judge grade submissions",
             ],
+            Self::Setup => &["judge setup", "judge grade submissions", "judge run submissions/sample-wrong"],
             _ => &["judge grade submissions", "judge run submissions/sample-wrong", "judge verify"],
         }
     }

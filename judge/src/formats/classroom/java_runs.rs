@@ -89,11 +89,11 @@ fn is_tool(command: &Command) -> bool {
     TOOLS.contains(&name_of(command.words[0].as_ref()).as_str())
 }
 
-/// `sh gradlew` is `gradlew`.
+/// `sh gradlew` is `gradlew`, and so it is with options for the tool's own JVM before it.
 fn commands(line: &str) -> Vec<Command> {
     let mut all = shell::commands(line);
     for Command { words, .. } in all.iter_mut().filter(|it| it.words.len() > 1) {
-        if ["sh", "bash"].contains(&words[0].as_str()) && words[1].ends_with('w') {
+        if (["sh", "bash"].contains(&words[0].as_str()) || words[0].contains("_OPTS=")) && words[1].ends_with('w') {
             words.remove(0);
         }
     }
@@ -140,7 +140,10 @@ fn calls_of(test: &Test) -> Result<Vec<Call>, String> {
                 )
             };
             match &words[..] {
-                [first, inner] if first == "cd" && (is_inside(inner.as_ref()) || inner == ".") => folder.push(inner),
+                [first, inner] if first == "cd" && inner.trim_end_matches('/') == "." => {}
+                [first, inner] if first == "cd" && is_inside(inner.as_ref()) => {
+                    folder.push(inner.trim_start_matches("./"))
+                }
                 [_, only] if only.ends_with("-version") => {}
                 [first, ..] if IDLE_COMMANDS.contains(&first.as_str()) && (first != "timeout" || !counts) => {}
                 _ if !is_tool(&command) => return Err(refusal("is another kind of command")),

@@ -1,0 +1,5 @@
+package sample;
+
+public class IntStack {
+    // Write size(), push(int) and pop().
+}

@@ -1,0 +1,3 @@
+from packaging.version import Version
+
+print(max(input().split(), key=Version))

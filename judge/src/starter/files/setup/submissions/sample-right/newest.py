@@ -1,0 +1,3 @@
+from packaging import version
+
+print(max(input().split(), key=version.parse))
