@@ -14,6 +14,7 @@ mod crowd;
 mod large_output;
 mod many_cases;
 mod measure;
+mod notebooks;
 mod overload;
 mod packaged;
 mod parallel;
@@ -55,6 +56,7 @@ const KINDS: &[Kind] = &[
     ("pytest", unit_tests::pytest_rows),
     ("junit", unit_tests::junit_rows),
     ("maven", unit_tests::maven_rows),
+    ("nbgrader", notebooks::rows),
     ("class", class::rows),
     ("similarity", similarity::rows),
     ("changed", repository::changed_rows),

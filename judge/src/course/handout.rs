@@ -93,10 +93,13 @@ impl Handout {
 
     fn add_starter(&mut self, problem: &Problem, public: &PublicFiles, folder: &Path) -> Result<()> {
         let (top, mut bundle) = (problem.location.folder.join("starter"), Bundle::default());
-        if !top.is_dir() {
+        if !top.is_dir() && problem.released_files.is_empty() {
             return Ok(());
         }
-        for entry in files::walk(&top, true, |_| true) {
+        for (name, content) in problem.released_files.iter() {
+            bundle.add(name.display().to_string(), Data::Bytes(content.clone()));
+        }
+        for entry in top.is_dir().then(|| files::walk(&top, true, |_| true)).into_iter().flatten() {
             let entry = entry?;
             let (path, name) = (entry.path(), entry.relative_path().display().to_string());
             if !entry.file_type().is_file() {

@@ -62,7 +62,6 @@ static FORMATS: &[Format] = &[
     format("UOJ's configuration", &["problem.conf"], Extent::Folder, |file| holds(file, UOJ_KEYS)),
     format("a LemonLime contest", &["*.cdf"], Extent::Folder, is_lemon_contest),
     format("SYZOJ's configuration", &["data.yml"], Extent::Folder, |file| has_key(file, "subtasks|specialJudge", "")),
-    format("an nbgrader notebook", &["*.ipynb"], Extent::Tests, |file| holds(file, r#""nbgrader"\s*:"#)),
 ];
 
 /// A file of another system.

@@ -18,6 +18,7 @@ pub mod kit_file;
 mod layouts;
 pub mod library_checker;
 pub mod native;
+mod nbgrader;
 mod ostep;
 pub mod package;
 mod polygon;

@@ -9,12 +9,13 @@ use parking_lot::Mutex;
 use super::foreign::{Extent, Foreign};
 use super::request::OpenRequest;
 use super::{
-    cargo_compete, check50, classroom, gradescope, icpc, java_project, kit_file, library_checker, native, ostep,
-    polygon, vpl,
+    cargo_compete, check50, classroom, gradescope, icpc, java_project, kit_file, library_checker, native, nbgrader,
+    ostep, polygon, vpl,
 };
 use crate::base::archive;
 use crate::base::files::{self, name_of, shown};
 use crate::config::unused_keys;
+use crate::language::notebook::is_notebook;
 use crate::model::{Context, Error, Result};
 use crate::problem::{Origin, Problem, hiding, misnamed};
 
@@ -83,6 +84,14 @@ static TEST_CODE: [Format; 2] = [
     Format { name: "check50's checks", files: &check50::FILES, open: check50::open, keys: KEYS_OF_TEST_CODE },
 ];
 
+/// It is marked by a notebook of any name, or is one.
+const NBGRADER: Format = Format {
+    name: "an nbgrader assignment",
+    files: &[],
+    open: nbgrader::open,
+    keys: &["memory_limit", "output_limit", "rubric", "submission", "time_limit"],
+};
+
 /// It is a file, and marks no folder.
 const CARGO_COMPETE: Format = Format {
     name: "a cargo-compete suite",
@@ -116,6 +125,8 @@ impl Opener {
             return Err(foreign.refusal());
         } else if cargo_compete::is_suite(path) {
             return CARGO_COMPETE.import(path, request);
+        } else if is_notebook(path) {
+            return NBGRADER.import(path, request);
         }
         let folder = self.unpack(path)?;
         // The temporary folder's name would mean nothing to the user.
@@ -197,7 +208,7 @@ pub fn is_unpacked_in(inner: &Path, wrapper: &Path) -> bool {
 
 /// What the problem in this folder or file is called.
 pub fn problem_name(path: &Path) -> String {
-    if cargo_compete::is_suite(path) {
+    if cargo_compete::is_suite(path) || (is_notebook(path) && path.is_file()) {
         return name_of(&path.with_extension(""));
     } else if !is_zip(path) {
         return name_of(path);
@@ -229,6 +240,7 @@ fn format_of(folder: &Path) -> Option<&'static Format> {
     let has = |name: &str| folder.join(name).exists();
     let by_file = FORMATS.iter().chain(&TEST_CODE).find(|format| format.file_in(folder).is_some());
     by_file.or_else(|| (has("data/secret") && has("submissions")).then_some(&ICPC))
+        .or_else(|| nbgrader::is_assignment(folder).then_some(&NBGRADER))
 }
 
 impl Format {
@@ -240,7 +252,8 @@ impl Format {
     fn import(&self, path: &Path, request: OpenRequest) -> Result<Problem> {
         let mut problem = (self.open)(path, request)?;
         if problem.is_imported && problem.withheld_cases.is_none() {
-            problem.policy = request.settings().policy.clone();
+            let own = std::mem::replace(&mut problem.policy, request.settings().policy.clone()).rubric;
+            problem.policy.rubric.inherit(own);
             problem.setup = request.settings().setup.clone().or(problem.setup);
             problem.building.libraries.extend_from_slice(&request.settings().libraries);
             // Classroom's tests may be those of such a project.
@@ -308,7 +321,7 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
     for _ in 0..=MAX_WRAPPERS {
         misnamed::refuse(&inner, "problem.toml")?;
         let has_own_tests = request.settings().tests.as_ref().is_some_and(|table| table.is_complete());
-        let is_replaced = |format: &Format| has_own_tests && TEST_CODE.iter().any(|code| code.name == format.name);
+        let is_replaced = |format: &Format| has_own_tests && TEST_CODE.iter().chain([&NBGRADER]).any(|code| code.name == format.name);
         if let Some(format) = format_of(&inner).filter(|format| !is_replaced(format)) {
             let unread = unread_descriptions(&inner)?;
             let mut problem = format.import(&inner, request)?;

@@ -37,6 +37,7 @@ pub fn section(problem: &Problem, kit: &KitFile, folder: &str, statements: &[Str
     };
     let rules = [
         ("Statement", Some(list(statements.iter().map(|name| format!("{folder}/{name}")).collect()))),
+        ("Start from", (!problem.released_files.is_empty()).then(|| code(&format!("{folder}/starter")))),
         ("Hand in", Some(list(wanted))),
         ("Languages", building.restrictions.languages.clone().map(list)),
         (

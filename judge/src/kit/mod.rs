@@ -41,6 +41,9 @@ pub fn bundle(engine: &Engine, problems: &[LoadedProblem], others: &[Problem], e
         let mut own = Bundle::default();
         let statements = statement::add(&mut own, &loaded.problem, private)?;
         let kit = description::describe(&mut own, engine, loaded, private)?;
+        for (name, content) in loaded.problem.released_files.iter() {
+            own.add(format!("starter/{}", name.display()), Data::Bytes(content.clone()));
+        }
         inspection.refuse_leaks(&own, &kit, &loaded.problem)?;
         guide += &guide::section(&loaded.problem, &kit, &folder_of(&loaded.problem), &statements);
         own.add_text(kit_file::FILE, serde_json::to_string_pretty(&kit).cannot("describe the problem")? + "\n");

@@ -59,7 +59,7 @@ pub fn add(bundle: &mut Bundle, problem: &Problem, private: &PrivateFiles) -> Re
             }
         }
     }
-    if texts.is_empty() {
+    if texts.is_empty() && problem.released_files.is_empty() {
         bundle
             .warnings
             .push("there is no statement; put a statement.md or statement.pdf in the problem's folder".into());

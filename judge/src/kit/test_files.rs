@@ -24,7 +24,7 @@ pub fn choose<'a>(
     let is_private =
         |name: &Path, text: &[u8]| private.is_copy_of_solution(text) || private.is_program(&folder.join(name));
     let all = contents.keys().map(PathBuf::as_path);
-    if !problem.has_hidden_tests() {
+    if !problem.has_hidden_tests() && suite.known_hidden_files.is_none() {
         let is_allowed = |name: &&Path| {
             !is_private(name, &contents[*name])
                 && !is_in_secret_folder(&name.to_string_lossy())

@@ -1,7 +1,8 @@
 //! A problem as it is configured, whatever its format. Nothing in it is built yet.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::authoring::{Authoring, Validator};
 use super::build_rules::{BuildRules, headers_beside};
@@ -40,6 +41,8 @@ pub struct Problem {
     pub missing_cases: Option<String>,
     /// Present if it is a student's kit: how many more cases the teacher has.
     pub withheld_cases: Option<usize>,
+    /// What students start from, by name, where the format makes that from the teacher's files.
+    pub released_files: Arc<BTreeMap<PathBuf, Vec<u8>>>,
     pub suite: Option<Suite>,
     /// Present while the suite's tests are yet to be listed, and so are not among the cases.
     pub pending_marking: Option<CasePatterns>,

@@ -33,6 +33,16 @@ fn as_json<S: serde::Serializer>(criterion: &Criterion, out: S) -> Result<S::Ok,
 }
 
 impl Rubric {
+    /// Puts the criteria of `lower` first. One of these takes the place of that with its name.
+    pub fn inherit(&mut self, lower: Self) {
+        for own in std::mem::replace(self, lower).0 {
+            match self.0.iter_mut().find(|other| other.blank.name.eq_ignore_ascii_case(&own.blank.name)) {
+                Some(other) => *other = own,
+                None => self.0.push(own),
+            }
+        }
+    }
+
     pub fn linters(&self) -> impl Iterator<Item = &Linter> {
         self.0.iter().filter_map(|criterion| criterion.linter.as_ref())
     }

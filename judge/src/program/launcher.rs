@@ -135,4 +135,5 @@ fn fill_limits(word: &str, limits: Limits, language: Option<&Language>) -> Strin
     let stack_kib = (limits.memory.min(ByteSize::mib(1024)).0 >> 10).max(1024);
     word.replace("{memory_mib}", &(limits.memory.0 >> 20).max(8).to_string())
         .replace("{stack_kib}", &stack_kib.to_string())
+        .replace("{time_ms}", &language.map_or(limits, |it| it.allow(limits)).time.as_millis().max(1).to_string())
 }

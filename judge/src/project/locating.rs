@@ -6,6 +6,7 @@ use super::listing::{Listed, name_below};
 use crate::base::files;
 use crate::formats::package::{self, problem_name};
 use crate::formats::{Foreign, cargo_compete};
+use crate::language::notebook::is_notebook;
 use crate::model::{Error, Pattern, Result};
 
 const MAX_NAMES_SHOWN: usize = 20;
@@ -68,7 +69,7 @@ pub fn some_names(listed: &[Listed]) -> String {
 }
 
 fn may_be_problem(path: &Path) -> bool {
-    path.is_dir() || package::is_zip(path) || cargo_compete::is_suite(path) || Foreign::at(path).is_some()
+    path.is_dir() || package::is_zip(path) || is_notebook(path) || cargo_compete::is_suite(path) || Foreign::at(path).is_some()
 }
 
 fn at_path(address: String, path: &Path, top: &Path) -> Option<Located> {

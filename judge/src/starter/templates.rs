@@ -32,6 +32,11 @@ pub enum Template {
     Pytest,
     /// A Java class, with unit tests in JUnit
     Junit,
+    /// An SQL query, whose rows may come in any order
+    Sql,
+    /// A Jupyter notebook, with nbgrader's test cells
+    #[value(alias = "nbgrader")]
+    Notebook,
     /// A Gradescope autograder on gradescope-utils, as it is
     Gradescope,
     /// A Python program, with checks for check50
@@ -198,6 +203,24 @@ impl Template {
                 "cases/versions/solutions/accepted/newest.py",
                 "submissions/sample-right/newest.py",
                 "submissions/sample-wrong/newest.py",
+            ],
+            Self::Sql => files!["sql":
+                "judge.toml",
+                "cases/spenders/problem.toml",
+                "cases/spenders/sample/shop.ans",
+                "cases/spenders/secret/no-orders.ans",
+                "cases/spenders/secret/no-orders.sql",
+                "cases/spenders/shop.sql",
+                "cases/spenders/solutions/accepted/spenders.sql",
+                "cases/spenders/statement.md",
+                "submissions/sample-right/spenders.sql",
+                "submissions/sample-wrong/spenders.sql",
+            ],
+            Self::Notebook => files!["notebook":
+                "judge.toml",
+                "cases/averages/averages.ipynb",
+                "submissions/sample-right/averages.ipynb",
+                "submissions/sample-wrong/averages.ipynb",
             ],
             Self::Junit => files!["junit":
                 "judge.toml",

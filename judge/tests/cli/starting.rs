@@ -45,7 +45,7 @@ fn every_template_grades_its_sample_class_at_once() {
     if !need("python3") || !need("make") || !need("gcc") || !need_pytest() || !need_junit() {
         return;
     }
-    for template in ["contest", "prompts", "arguments", "files", "functions", "makefile", "pytest", "junit", "maven"] {
+    for template in "contest prompts arguments files functions makefile pytest junit maven sql notebook".split(' ') {
         let project = Project::new();
         project.judge(&["init", "--template", template]).exits(0).prints("judge grade submissions");
         let graded = project.judge_with_report("grade", &["submissions"]);

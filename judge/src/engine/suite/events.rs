@@ -54,6 +54,9 @@ pub struct Event {
     pub is_blocked: bool,
     /// Neither an earlier test nor a busy machine can have caused the result, so the test is not run again.
     pub is_final: bool,
+    /// What is begun, for a runner that must repeat earlier work to reach a later test. Once a step has ended a
+    /// process, the next ones find it in `JUDGE_FATAL_STEPS`, a line each, and leave it out.
+    pub step: String,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]

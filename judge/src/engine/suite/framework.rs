@@ -74,7 +74,7 @@ impl Attempt {
 impl FrameworkRun<'_> {
     /// Runs whatever tests there are, once.
     pub fn explore(&self) -> Result<Attempt> {
-        self.attempt(None, false)
+        self.attempt(None, false, "")
     }
 
     /// The tests that a run finds, or why they cannot be loaded.
@@ -125,7 +125,7 @@ impl FrameworkRun<'_> {
         let conflicts = stream_conflicts::found_in(&self.run.program.manifest.code);
         let needs_own_process = conflicts.iter().any(|conflict| conflict.needs_own_process);
         let mut judged = Judged { results: Results::new(), signs: Vec::new() };
-        let (mut is_retry, mut is_one_by_one) = (false, false);
+        let (mut is_retry, mut is_one_by_one, mut fatal_steps) = (false, false, String::new());
         loop {
             let pending: Vec<_> = tests.iter().filter(|test| !judged.results.contains_key(test)).collect();
             if pending.is_empty() {
@@ -134,8 +134,12 @@ impl FrameworkRun<'_> {
             }
             // Others wait while a run is alone on the machine, so it is kept short.
             let plan = if is_retry || is_one_by_one { &pending[..1] } else { &pending };
-            let attempt = first.take().map_or_else(|| self.attempt(Some(plan), is_retry), Ok)?;
+            let attempt = first.take().map_or_else(|| self.attempt(Some(plan), is_retry, &fatal_steps), Ok)?;
             let finished = self.results_of(&attempt, plan, is_retry, needs_own_process);
+            let is_blamed = |begun: &&Event| begun.event == Kind::Loading || finished.contains_key(&begun.test());
+            if let Some(begun) = attempt.last_begun().filter(is_blamed).filter(|begun| !begun.step.is_empty()) {
+                fatal_steps += &format!("{}\n", begun.step);
+            }
             (is_retry, is_one_by_one) = (finished.is_empty(), needs_own_process);
             let memory_kib = attempt.outcome.peak_memory_bytes / 1024;
             judged
@@ -237,11 +241,12 @@ impl FrameworkRun<'_> {
         last
     }
 
-    fn attempt(&self, plan: Option<&[&TestId]>, is_alone: bool) -> Result<Attempt> {
+    fn attempt(&self, plan: Option<&[&TestId]>, is_alone: bool, fatal_steps: &str) -> Result<Attempt> {
         let last_parameters = self.last_parameters();
         let last_of = |id: &str| numbered(id).and_then(|(start, number)| Some((number, *last_parameters.get(start)?)));
         let work = || {
             let (mut request, key) = ((self.start)(self.limits), Key::new());
+            request.env.extend((!fatal_steps.is_empty()).then(|| ("JUDGE_FATAL_STEPS".into(), fatal_steps.into())));
             let tests = plan.map_or(MAX_TESTS, |plan| plan.len().max(self.run.suite.cases.len()));
             let max_stages = if self.run.suite.has_one_time_limit { 1 } else { STAGES_PER_TEST * tests + SPARE_STAGES };
             request.stages = Some(Stages { mark: key.stage_mark(), most: max_stages, start_up: START_UP });

@@ -30,7 +30,6 @@ WRAPPERS = ("time", "timeit", "capture", "prun")
 OPTIONS = re.compile(r"\s*(?:-[nrp]\s*\d+\s+|-[a-z]\s+)*")
 # The packages that only draw. A notebook does without them if they are not installed.
 DRAWING = ("IPython", "ipywidgets", "matplotlib", "mpl_toolkits", "plotly", "pylab", "seaborn")
-MARK = "__judge_notebook__"
 AWAITS = getattr(ast, "PyCF_ALLOW_TOP_LEVEL_AWAIT", 0)
 IS_COROUTINE = 0x80
 
@@ -159,7 +158,7 @@ class Nothing:
 
 def prepare(names: dict[str, Any]) -> None:
     """Gives a notebook's module what Jupyter would."""
-    names.update({MARK: True, "get_ipython": Nothing(), "display": lambda *_, **__: None})
+    names.update(get_ipython=Nothing(), display=lambda *_, **__: None)
     os.environ["MPLBACKEND"] = "Agg"
     warnings.filterwarnings("ignore", message=".*non-(interactive|GUI)")
     usual_import = builtins.__import__
@@ -205,13 +204,13 @@ def allow_imports(listings: list[str]) -> None:
     """Lets `import` find these notebooks, as it would a `.py` file in their place."""
 
     class Finder(machinery.FileFinder):
-        def find_spec(self, *arguments: Any) -> machinery.ModuleSpec | None:  # type: ignore[override]
+        def find_spec(self, *arguments: Any) -> machinery.ModuleSpec | None:
             spec = super().find_spec(*arguments)
             return None if spec and isinstance(spec.loader, Loader) and spec.origin not in listings else spec
 
     loaders = [(machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES), (Loader, [".ipynb"])]
     for folder in {os.path.dirname(listing) for listing in listings}:
-        sys.path_importer_cache[folder] = Finder(folder, *loaders)  # type: ignore[arg-type]
+        sys.path_importer_cache[folder] = Finder(folder, *loaders)
 
 
 def main() -> None:

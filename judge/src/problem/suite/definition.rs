@@ -28,6 +28,8 @@ pub struct Suite {
     pub stubs: Option<PathBuf>,
     /// Present if students hand in the tests, and these are what is tested.
     pub tested_solutions: Option<Arc<TestedSolutions>>,
+    /// Present if its format tells which of `files` serve hidden tests. Public tests then get all the others.
+    pub known_hidden_files: Option<BTreeSet<PathBuf>>,
     /// The tests are listed, and the next three fields are filled in.
     pub is_ready: bool,
     pub expected: ExpectedNames,
@@ -139,6 +141,7 @@ impl Suite {
             prerequisites: Vec::new(),
             stubs: None,
             tested_solutions: None,
+            known_hidden_files: None,
             is_ready: false,
             expected: ExpectedNames::default(),
             public: PublicTests::default(),

@@ -22,6 +22,7 @@ macro_rules! runner_files {
 const RUNNER_FILES: &[(&str, &str, &str)] = runner_files! {
     "check50": ["check50_runner.py", "judge_terminals.py"],
     "junit": ["Fields.java", "JudgeRunner.java", "NamedTests.java", "Tampering.java", "junit_build.sh"],
+    "nbgrader": ["nbgrader_runner.py"],
     "pytest": [
         "judge_comparisons.py", "judge_failures.py", "judge_files.py", "judge_imports.py", "judge_must_fail.py",
         "judge_gradescope.py", "judge_stand_in.py", "judge_streams.py", "judge_tampering.py", "pytest_runner.py"

@@ -55,6 +55,11 @@ impl Parting {
                 ..Self::default()
             };
         }
+        if let Some(hidden_files) = suite.known_hidden_files.clone() {
+            let files = suite.files.contents.keys().filter(|name| !hidden_files.contains(*name)).cloned().collect();
+            let cases = (0..problem.cases.len()).filter(|&index| !problem.cases[index].hidden).collect();
+            return Self { public: PublicTests { files, hidden_files, cases }, ..Self::default() };
+        }
         let files = Files::new(problem, suite);
         let (hidden, public): (Vec<_>, Vec<_>) =
             problem.cases.iter().enumerate().filter(|(_, case)| case.is_in_suite()).partition(|(_, case)| case.hidden);

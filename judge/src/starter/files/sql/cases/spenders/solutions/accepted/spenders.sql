@@ -1,0 +1,3 @@
+SELECT name, coalesce(sum(cents), 0)
+FROM customers LEFT JOIN orders ON orders.customer = customers.id
+GROUP BY customers.id;

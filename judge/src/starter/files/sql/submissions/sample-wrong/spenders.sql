@@ -1,0 +1,3 @@
+SELECT name, max(cents)
+FROM customers JOIN orders ON orders.customer = customers.id
+GROUP BY customers.id;
