@@ -132,7 +132,11 @@ fn prerequisites(notebooks: &[SourceNotebook], data: &SuppliedFiles) -> Vec<Prer
         "PIL" => "pillow".to_owned(),
         other => other.to_owned(),
     };
-    modules.iter().map(|module| test_code::python_module(module, &package(module))).collect()
+    let prerequisite = |module: &String| Prerequisite {
+        probe: format!("python3 -c 'import importlib.util as it; raise SystemExit(not it.find_spec(\"{module}\"))'"),
+        message: format!("{module}: install it with `python3 -m pip install {}`", package(module)),
+    };
+    modules.iter().map(prerequisite).collect()
 }
 
 /// Regions that are marked in another way would be released. The course's folder lies two above an assignment's.

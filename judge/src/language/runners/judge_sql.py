@@ -61,7 +61,7 @@ def statements(text: str) -> list[tuple[int, str]]:
         if end == len(text) or sqlite3.complete_statement(text[start:end].replace("\0", " ")):
             blank = NOTHING.match(text, start, end)
             first = blank.end() if blank else start
-            if first < end:
+            if first < end and text[first] != ";":
                 found.append((line + text.count("\n", start, first), text[first:end]))
             start, line = end, line + text.count("\n", start, end)
     return found
