@@ -239,7 +239,8 @@ fn describes(folder: &Path, file: &str) -> bool {
 fn format_of(folder: &Path) -> Option<&'static Format> {
     let has = |name: &str| folder.join(name).exists();
     let by_file = FORMATS.iter().chain(&TEST_CODE).find(|format| format.file_in(folder).is_some());
-    by_file.or_else(|| (has("data/secret") && has("submissions")).then_some(&ICPC))
+    by_file
+        .or_else(|| (has("data/secret") && has("submissions")).then_some(&ICPC))
         .or_else(|| nbgrader::is_assignment(folder).then_some(&NBGRADER))
 }
 
@@ -321,7 +322,8 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
     for _ in 0..=MAX_WRAPPERS {
         misnamed::refuse(&inner, "problem.toml")?;
         let has_own_tests = request.settings().tests.as_ref().is_some_and(|table| table.is_complete());
-        let is_replaced = |format: &Format| has_own_tests && TEST_CODE.iter().chain([&NBGRADER]).any(|code| code.name == format.name);
+        let is_replaced =
+            |format: &Format| has_own_tests && TEST_CODE.iter().chain([&NBGRADER]).any(|code| code.name == format.name);
         if let Some(format) = format_of(&inner).filter(|format| !is_replaced(format)) {
             let unread = unread_descriptions(&inner)?;
             let mut problem = format.import(&inner, request)?;

@@ -69,7 +69,11 @@ pub fn some_names(listed: &[Listed]) -> String {
 }
 
 fn may_be_problem(path: &Path) -> bool {
-    path.is_dir() || package::is_zip(path) || is_notebook(path) || cargo_compete::is_suite(path) || Foreign::at(path).is_some()
+    path.is_dir()
+        || package::is_zip(path)
+        || is_notebook(path)
+        || cargo_compete::is_suite(path)
+        || Foreign::at(path).is_some()
 }
 
 fn at_path(address: String, path: &Path, top: &Path) -> Option<Located> {

@@ -71,7 +71,12 @@ fn pytest_imports_a_notebook() {
 
 fn assignment() -> Project {
     let project = Project::new();
-    let mut solution = marked("double", "solution", 0.0, "def double(n):\n    # BEGIN SOLUTION\n    return n + n # MODEL\n    # END SOLUTION");
+    let mut solution = marked(
+        "double",
+        "solution",
+        0.0,
+        "def double(n):\n    # BEGIN SOLUTION\n    return n + n # MODEL\n    # END SOLUTION",
+    );
     solution["outputs"] = json!([{ "text": "MODEL" }]);
     let hidden = "assert double(1) == 2\n### BEGIN HIDDEN TESTS\nassert double(int(open('n.txt').read())) == 15554 # SECRET\n### END HIDDEN TESTS";
     let cells = [
@@ -119,7 +124,10 @@ fn the_teachers_cells_give_the_points_and_a_hang_costs_one() {
         assert_eq!(run.column("name"), ["one/small", "one/large (visible part)", "one/large", "one/share"]);
         assert_eq!(scores(&run), wanted, "{run}");
     }
-    project.write("mine.ipynb", answered("return n", "")).run(&["-p", "ps/one.ipynb", "mine.ipynb"]).prints("expected 4, got 2");
+    project
+        .write("mine.ipynb", answered("return n", ""))
+        .run(&["-p", "ps/one.ipynb", "mine.ipynb"])
+        .prints("expected 4, got 2");
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use crate::support::{Project, need, saved_variants};
 
-const SHOP: &str = "CREATE TABLE item (name, price);\nINSERT INTO item VALUES ('thé', 2.5), ('jam', NULL), ('oats', 3.0);\n";
+const SHOP: &str =
+    "CREATE TABLE item (name, price);\nINSERT INTO item VALUES ('thé', 2.5), ('jam', NULL), ('oats', 3.0);\n";
 const ALL: &str = "thé|2.5\njam|\noats|3.0\n";
 
 fn shop(settings: &str) -> Project {
@@ -50,7 +51,7 @@ fn a_query_that_fails_is_told_where_and_reaches_no_file() {
     let refused = "cannot open a file";
     for (query, verdict, words) in [
         ("SELECT 1;\nSELECT name\nFROM item\nWHER price > 1\nLIMIT 1;", "CE", "line 4\n"),
-        ("SELECT name,\n  cost\nFROM item", "RE", "q.sql:2"),
+        ("SELECT name,\n  cost\nFROM item", "RE", "q.sql, line 2:"),
         (".shell ls\nSELECT 1;", "CE", ".shell is a command of the sqlite3 shell"),
         ("ATTACH 'made.db' AS other", "RE", refused),
         ("VACUUM INTO 'made.db'", "RE", refused),

@@ -31,7 +31,14 @@ impl Cells {
             let member = Some(SuiteMember::Test(UnitTest { file: file.clone(), id, marks, ..UnitTest::default() }));
             let options =
                 CaseOptions { input: Some(String::new()), outputs: Some(Vec::new()), member, ..CaseOptions::default() };
-            Case { name, points, hidden, input: folder.join(&public_name), options: Arc::new(options), ..Case::default() }
+            Case {
+                name,
+                points,
+                hidden,
+                input: folder.join(&public_name),
+                options: Arc::new(options),
+                ..Case::default()
+            }
         };
         let (mut cases, mut criteria, mut listed, mut secret) = (Vec::new(), Vec::new(), Vec::new(), BTreeMap::new());
         for cell in notebook.cells.iter_mut().filter(|cell| !cell.id().is_empty()) {

@@ -126,7 +126,8 @@ fn prerequisites(notebooks: &[SourceNotebook], data: &SuppliedFiles) -> Vec<Prer
         cells.any(|it| it.whole.source.starts_with("%%") && it.whole.source.contains(&format!("{module}.py")))
     };
     let is_own = |module: &str| data.contents.keys().any(|name| name.with_extension("").starts_with(module));
-    modules.retain(|module| !["IPython", "ipywidgets"].contains(&module.as_str()) && !is_own(module) && !written(module));
+    modules
+        .retain(|module| !["IPython", "ipywidgets"].contains(&module.as_str()) && !is_own(module) && !written(module));
     let package = |module: &str| match module {
         "sklearn" => "scikit-learn".to_owned(),
         "PIL" => "pillow".to_owned(),
@@ -143,7 +144,11 @@ fn prerequisites(notebooks: &[SourceNotebook], data: &SuppliedFiles) -> Vec<Prer
 fn refuse_other_delimiters(folder: &Path) -> Result<()> {
     for config in folder.ancestors().take(3).map(|above| above.join("nbgrader_config.py")) {
         let set = captured(r#"(?m)^\s*c\.\w+\.\w+_delimeter\s*=\s*["'](.*)["']"#, &files::start_of(&config, 1 << 20));
-        let is_usual = |words: &String| source::REGIONS.iter().any(|it| words.contains(&format!("BEGIN {it}")) || words.contains(&format!("END {it}")));
+        let is_usual = |words: &String| {
+            source::REGIONS
+                .iter()
+                .any(|it| words.contains(&format!("BEGIN {it}")) || words.contains(&format!("END {it}")))
+        };
         if !set.iter().all(is_usual) {
             let cause = "its own delimiters are not read; use BEGIN SOLUTION, BEGIN HIDDEN TESTS and BEGIN MARK SCHEME";
             return Err(Error::in_file(shown(&config), cause));

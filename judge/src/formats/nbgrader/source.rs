@@ -90,8 +90,11 @@ impl SourceCell {
             points => points.ok_or("its points must be a number, 0 or more; set them in Jupyter")?,
         };
         let mut directives = whole.source.lines().filter_map(|line| line.trim_start().strip_prefix("###"));
-        if whole.is_code() && directives.any(|it| it.trim_start().trim_start_matches("HASHED ").starts_with("AUTOTEST")) {
-            return Err("AUTOTEST is not read; open what `nbgrader generate_assignment --source_with_tests` writes".into());
+        if whole.is_code() && directives.any(|it| it.trim_start().trim_start_matches("HASHED ").starts_with("AUTOTEST"))
+        {
+            return Err(
+                "AUTOTEST is not read; open what `nbgrader generate_assignment --source_with_tests` writes".into()
+            );
         }
 
         let stub = if whole.is_code() { "# YOUR CODE HERE\nraise NotImplementedError()" } else { "YOUR ANSWER HERE" };
