@@ -55,6 +55,10 @@ impl Excerpts<'_> {
 
 /// For a query whose rows were compared in order. Two tables say more than the first difference.
 pub fn show_as_rows(result: &mut CaseResult, output: &Data, answer: &Data, comparer: Comparer) {
+    // The usual advice on a wrong output is about printing.
+    if result.detail.as_ref().is_some_and(|detail| detail.difference.is_some() || detail.tables.is_some()) {
+        result.advice.clear();
+    }
     let Some(detail) = result.detail.as_mut().filter(|detail| detail.difference.is_some()) else { return };
     let is_by_lines = comparer.mode == CompareMode::Lines;
     match (Comparer { mode: CompareMode::Unordered, ..comparer }).compare(output, answer) {

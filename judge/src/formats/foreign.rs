@@ -14,8 +14,6 @@ pub enum Extent {
     Folder,
     /// Problems that it holds or lists, whatever else lies beside it.
     File,
-    /// Tests that are code. It counts only at the top of a problem, since solutions have such files too.
-    Tests,
 }
 
 struct Format {
@@ -94,8 +92,8 @@ impl Foreign {
     pub fn near(folder: &Path) -> Option<Self> {
         const MAX_ENTRIES: usize = 10_000;
         let entries = files::walk(folder, false, |entry| entry.depth() <= 3).flatten().take(MAX_ENTRIES);
-        let below = entries.filter_map(|entry| Self::at(entry.path())).filter(|found| found.extent != Extent::Tests);
-        Self::in_folder(folder, &[Extent::File, Extent::Tests]).or_else(|| below.min_by(|a, b| a.path.cmp(&b.path)))
+        let below = entries.filter_map(|entry| Self::at(entry.path()));
+        Self::in_folder(folder, &[Extent::File]).or_else(|| below.min_by(|a, b| a.path.cmp(&b.path)))
     }
 
     pub fn refusal(&self) -> Error {
@@ -104,7 +102,6 @@ impl Foreign {
             Extent::File => {
                 "give each problem a folder with its cases, and a problem.toml with its limits, checker and points"
             }
-            Extent::Tests => "put a problem.toml beside it, with [tests] or with cases of its own",
         };
         self.refusal_with(advice)
     }

@@ -293,7 +293,7 @@ fn descriptions_below(folder: &Path, request: OpenRequest) -> Vec<PathBuf> {
     };
     let is_description = |path: &PathBuf| {
         let mut known = FORMATS.iter().flat_map(|format| format.files);
-        Foreign::at(path).is_some_and(|foreign| foreign.extent != Extent::Tests)
+        Foreign::at(path).is_some()
             || misnamed::is_meant_as(path, "problem.toml")
             || known.any(|file| {
                 path.file_name() == Some(file.as_ref()) && path.parent().is_some_and(|it| describes(it, file))
@@ -318,7 +318,6 @@ fn inner_settings(problem: &Problem) -> Option<PathBuf> {
 /// `check_plain` is called if the folder has only cases, and nothing that describes them.
 fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Result<()>) -> Result<Problem> {
     let (mut inner, mut is_wrapped_alone) = (folder.to_owned(), true);
-    let mut of_tests = None;
     for _ in 0..=MAX_WRAPPERS {
         misnamed::refuse(&inner, "problem.toml")?;
         let has_own_tests = request.settings().tests.as_ref().is_some_and(|table| table.is_complete());
@@ -344,8 +343,6 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
             && java_project::is_in(&inner)
         {
             return Ok(Problem { name: name_of(folder), ..JAVA_PROJECT.import(&inner, request)? });
-        } else if is_wrapped_alone && request.settings().tests.is_none() {
-            of_tests = of_tests.or_else(|| Foreign::in_folder(&inner, &[Extent::Tests]));
         }
         let entries = files::entries(&inner)?;
         is_wrapped_alone &= entries.len() == 1;
@@ -353,7 +350,7 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
         inner = only.clone();
     }
     let below = descriptions_below(folder, request);
-    if let Some(foreign) = below.iter().find_map(|path| Foreign::at(path)).or(of_tests) {
+    if let Some(foreign) = below.iter().find_map(|path| Foreign::at(path)) {
         return Err(foreign.refusal());
     }
     below.iter().filter_map(|file| file.parent()).try_for_each(|inner| misnamed::refuse(inner, "problem.toml"))?;
