@@ -92,7 +92,7 @@ fn what_needs_the_network_is_named_before_anyone_is_graded() {
         ("sudo apt-get update && sudo apt-get install -y no-such-tool", "apt install no-such-tool"),
         ("sh tests/setup.sh", "apt install from-a-script"),
         ("cd . && no-such-compiler a.x", "the command `no-such-compiler`"),
-        ("mvn test", "is another kind of command"),
+        ("mvn test", "there is no pom.xml"),
         ("true; wget example.invalid/t.py", "needs the network"),
     ] {
         let project = with_tests(json!([{ "name": "t", "setup": setup, "run": "echo 'wget; mvn' # curl" }]));
