@@ -11,6 +11,7 @@
 mod class;
 mod compiling;
 mod crowd;
+mod graders;
 mod large_output;
 mod many_cases;
 mod measure;
@@ -57,6 +58,8 @@ const KINDS: &[Kind] = &[
     ("junit", unit_tests::junit_rows),
     ("maven", unit_tests::maven_rows),
     ("nbgrader", notebooks::rows),
+    ("check50", graders::check50_rows),
+    ("gradescope", graders::gradescope_rows),
     ("class", class::rows),
     ("similarity", similarity::rows),
     ("changed", repository::changed_rows),

@@ -137,6 +137,8 @@ impl Opener {
             other => other,
         })?;
         let notes = problem.warnings.iter_mut().chain(&mut problem.unmatched_hidden);
+        let places = problem.suite.iter_mut().map(|suite| &mut suite.place);
+        let notes = notes.chain(places).chain(problem.setup.iter_mut().map(|setup| &mut setup.place));
         notes.chain(&mut problem.authoring.unchecked).for_each(|note| *note = name_the_zip(note));
         problem.location.links.push(path.to_owned());
         problem.location.origin = Origin::Archive;

@@ -47,6 +47,8 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     let stubs = script.named().map(|(_, path)| folder.join(path)).find(|path| path.is_file());
     let stubs = stubs.and_then(|file| Some(file.parent()?.to_owned()));
     supplied.contents.retain(|name, _| script.named().all(|(_, path)| !name.starts_with(path)));
+    // An earlier copy of the whole, which may hold a solution too.
+    supplied.contents.remove(Path::new("autograder.zip"));
     let solution = leave_out_copies_of_the_work(&mut supplied, &script).map(|name| folder.join(name));
 
     let (runner, time) = match usual::files(&script, &supplied) {

@@ -12,12 +12,12 @@ use crate::problem::SuppliedFiles;
 
 /// What `judge_gradescope.py` reads.
 const SETTINGS: &str = "judge-gradescope.json";
-/// Every line of a usual `run_tests.py` is one of these, once its spaces are gone and its quotes are single.
+/// Every line of a usual `run_tests.py` is one of these, once it is [`bare`].
 const USUAL_LINE: &str = r"(?x)\A(
-    | \#.* | import(unittest|os|sys) | fromgradescope_utils\.autograder_utils\.json_test_runnerimportJSONTestRunner
+    | import(unittest|os|sys|json) | fromgradescope_utils\.autograder_utils\.json_test_runnerimportJSONTestRunner
     | if__name__=='__main__':
-    | \w+=unittest\.(defaultTestLoader|TestLoader\(\))\.discover\((start_dir=)?'[\w./-]+'(,(pattern=)?'[\w*.]+')?\)
-    | withopen\('/autograder/results/results\.json','w\+?'\)as\w+:
+    | \w+=unittest\.(defaultTestLoader|TestLoader\(\))\.discover\((start_dir=)?'(\.|(\./)?\w[\w/-]*)/?'(,(pattern=)?'[\w*.]+')?,?\)
+    | withopen\('/autograder/results/results\.json','w\+?'(,encoding='[\w-]+')?\)as\w+:
     | JSONTestRunner\((((stdout_)?visibility='\w+'|stream=\w+|buffer=\w+|verbosity=\d),?)*\)\.run\(\w+\)
 )\z";
 
@@ -28,14 +28,10 @@ pub fn files(script: &Script, all: &SuppliedFiles) -> Result<BTreeMap<PathBuf, V
     }
     let found = script.python_file.as_ref().and_then(|name| Some((name, all.contents.get(Path::new(name))?)));
     let (starter, text) = found.filter(|_| !script.copies.is_empty()).ok_or("it is not of the usual form")?;
-    let lines = String::from_utf8_lossy(text);
-    let bare = |line: &str| line.replace([' ', '\t', '\u{feff}'], "").replace('"', "'");
-    if let Some(line) =
-        lines.lines().find(|line| !regex(USUAL_LINE).is_some_and(|it| it.is_match(bare(line).as_bytes())))
-    {
-        return Err(format!("{starter} has the line `{}`", line.trim()));
+    let code = bare(text);
+    if let Some(line) = code.lines().find(|line| !regex(USUAL_LINE).is_some_and(|it| it.is_match(line.as_bytes()))) {
+        return Err(format!("{starter} does more than run the tests: `{line}`"));
     }
-    let code: String = lines.lines().map(bare).filter(|line| !line.starts_with('#')).collect();
     let setting = |pattern| captured(pattern, code.as_bytes());
     let [start] = &setting(r"discover\((?:start_dir=)?'([^']+)'")[..] else {
         return Err(format!("{starter} does not discover the tests once"));
@@ -56,9 +52,18 @@ pub fn files(script: &Script, all: &SuppliedFiles) -> Result<BTreeMap<PathBuf, V
     files.retain(|name, _| name != Path::new(starter) && !unused.iter().any(|file| name == Path::new(file)));
     files
         .keys()
-        .try_for_each(|name| refuse_unusual(name, &files, script, Path::new(start.trim_start_matches("./"))))?;
+        .try_for_each(|name| refuse_unusual(name, &files, script, Path::new(start.trim_start_matches(['.', '/']))))?;
     files.insert(SETTINGS.into(), settings.to_string().into());
     Ok(files)
+}
+
+/// Python without comments, docstrings and spaces, with single quotes, and with each call on one line.
+fn bare(code: &[u8]) -> String {
+    let steps = [(r#"(?s:""".*?""")|#.*|[ \t\r\x{feff}]"#, ""), ("\"", "'"), (r"([(,])\n+|\n+(\))", "$1$2")];
+    let step = |code: Vec<u8>, (pattern, new): (&str, &str)| {
+        regex(pattern).map_or(code.clone(), |pattern| pattern.replace_all(&code, new.as_bytes()).into_owned())
+    };
+    String::from_utf8_lossy(&steps.into_iter().fold(code.to_vec(), step)).into_owned()
 }
 
 /// The tests share one folder with the student's files here, and that folder is not `/autograder`.
@@ -80,6 +85,8 @@ fn refuse_unusual(
         Err(format!("{shown} names a path in /autograder"))
     } else if is_python && (has("load_tests") || name.ends_with("conftest.py")) {
         Err(format!("{shown} may change which tests are run"))
+    } else if is_python && has("sys.stdout.getvalue") {
+        Err(format!("{shown} reads what unittest has captured"))
     } else if is_python && !is_test && script.copies.iter().any(is_copied) {
         Err(format!("a student's file could replace {shown}"))
     } else if is_python

@@ -19,7 +19,7 @@ fn the_template_works_in_every_tier_and_as_a_kit() {
 #[test]
 fn checks_are_listed_with_no_solution_and_a_hang_costs_one() {
     let Some(project) = project_with("check50", None) else { return };
-    let first = "import check50\n@check50.check()\ndef exists():\n    check50.exists('own.py')\n    return 'state'\n";
+    let first = "import check50\n@check50.check()\ndef exists():\n    assert False\n";
     project.write("first/__init__.py", first).write("first/.cs50.yml", "check50: true\n");
     project.problem("[tests]\nframework = 'check50'\nfiles = ['__init__.py', 'data.txt']\n[points]\n'*' = 1");
     project.write("cases/demo/data.txt", "teacher's").write(
@@ -27,6 +27,10 @@ fn checks_are_listed_with_no_solution_and_a_hang_costs_one() {
         r#"import check50, check50.py
 first = check50.import_checks("../../first")
 from first import *
+@check50.check()
+def later(): pass
+@check50.check(later)
+def exists(): return check50.exists("own.py") or "state"
 @check50.check(exists)
 def ends(): check50.run("python3 own.py").exit(0, timeout=0.5)
 @check50.check(exists)
@@ -39,9 +43,9 @@ def guarded():
 "#,
     );
     let rows = [
-        ("right", "def half(n): return n // 2", "4 AC AC AC AC"),
-        ("hangs", "def half(n): return n // 2\nwhile __name__ == '__main__': pass", "3 AC TLE AC AC"),
-        ("exits", "import os\ndef half(n): os._exit(0)", "2 AC AC RE WA"),
+        ("right", "def half(n): return n // 2", "5 AC AC AC AC AC"),
+        ("hangs", "def half(n): return n // 2\nwhile __name__ == '__main__': pass", "4 AC AC TLE AC AC"),
+        ("exits", "import os\ndef half(n): os._exit(0)", "3 AC AC AC RE WA"),
     ];
     check_class(&project, "own.py", &rows);
     let page = project.read("graded/feedback/exits.html");

@@ -84,6 +84,17 @@ fn the_decorators_give_points_and_names_and_hide_what_they_say() {
 }
 
 #[test]
+fn a_glob_brings_the_students_helpers_and_needs_no_solution() {
+    let Some(project) = autograder("cp -r /autograder/submission/* /autograder/source # All of it.\n") else { return };
+    let script = "\u{feff}\"\"\"Runs.\"\"\"\nimport unittest\nall = unittest.TestLoader().discover(\n  './tests', # Here.\n)\n\
+                  JSONTestRunner(visibility=\"hidden\").run(all)";
+    project.write("cases/demo/run_tests.py", script.replace('\n', "\r\n"));
+    project.write("own/calc.py", "from helper import half").write("own/helper.py", RIGHT);
+    let run = project.run(&["own"]);
+    assert!(run.gets("AC").cases().iter().all(|case| case["hidden"] == true) && !run.stderr.contains("as it is"));
+}
+
+#[test]
 fn an_unusual_script_runs_as_it_is_with_the_same_scores() {
     let Some(project) = autograder("touch made\n").filter(|_| has_namespaces()) else { return };
     let rows = [

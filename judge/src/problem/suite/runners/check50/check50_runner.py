@@ -31,9 +31,11 @@ def load_checks(folder: Path) -> tuple[dict[str, Any], Any]:
     """The checks by their names, in the order in which they are written, and the patterns of the student's files."""
     check50.internal.check_dir, check50.internal.slug = folder, folder.name
     has_config = any((folder / name).exists() for name in (".cs50.yml", ".cs50.yaml"))
-    config = check50.internal.load_config(folder) if has_config else {"checks": "__init__.py"}
+    config: dict[str, Any] = check50.internal.load_config(folder) if has_config else {"checks": "__init__.py"}
     if words := config.get("translations"):
-        check50._translation.add_fallback(gettext.translation(words["domain"], folder / words["localedir"], fallback=True))
+        check50._translation.add_fallback(
+            gettext.translation(words["domain"], folder / words["localedir"], fallback=True)
+        )
     if isinstance(config["checks"], dict):
         file = Path(os.environ["TMPDIR"]) / "checks.py"
         file.write_text(check50._simple.compile(config["checks"]))
@@ -44,9 +46,18 @@ def load_checks(folder: Path) -> tuple[dict[str, Any], Any]:
     return {name: it for name, it in written.items() if hasattr(it, "_check_dependency")}, config.get("files")
 
 
-def chain(check: Any) -> list[str]:
-    """The names of the checks that this one depends on, and then its own."""
-    return [*(chain(check._check_dependency) if check._check_dependency else []), check.__name__]
+def chains_of(checks: dict[str, Any]) -> dict[str, list[str]]:
+    """For each check, the names of those that it depends on, and then its own. Each comes after those.
+
+    check50 goes by names, so a check may replace an imported one. It drops a check that it could never start.
+    """
+    chains: dict[str, list[str]] = {}
+    for name in checks:
+        chain = [name]
+        while (needed := checks[chain[0]]._check_dependency) and needed.__name__ in checks.keys() - chain:
+            chain.insert(0, needed.__name__)
+        chains.update({} if needed else {link: chain[: place + 1] for place, link in enumerate(chain)})
+    return chains
 
 
 def description(check: Any) -> str:
@@ -58,7 +69,12 @@ def describe(result: Any, *, was_busy: bool) -> dict[str, object]:
         return {"status": "passed"}
     cause = result.cause
     message = str(cause["rationale"])
-    failure = {"status": "failed", "message": message, "advice": str(cause.get("help") or ""), "log": "\n".join(result.log)}
+    failure = {
+        "status": "failed",
+        "message": message,
+        "advice": str(cause.get("help") or ""),
+        "log": "\n".join(result.log),
+    }
     if "error" in cause:
         failure.update(status="crashed", message="the check stopped at {type}: {value}".format(**cause["error"]))
     elif was_busy or "timed out" in message:
@@ -74,7 +90,8 @@ def describe(result: Any, *, was_busy: bool) -> dict[str, object]:
 
 class Runner:
     def __init__(self) -> None:
-        self.key, *rows = sys.stdin.read().split("\n")[:-1]
+        key, *rows = sys.stdin.read().split("\n")[:-1]
+        self.key = str(key)
         self.plan = {row.split("\t")[1] for row in rows}
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self.events = os.fdopen(os.dup(1), "w")
@@ -99,7 +116,11 @@ class Runner:
             return
         self.send("loading")
         file = str(folder.relative_to(BUILD) / "__init__.py")
-        tests = {name: {"file": file, "id": SEPARATOR.join(chain(it)), "name": description(it)} for name, it in checks.items()}
+        chains = chains_of(checks)
+        tests = {
+            name: {"file": file, "id": SEPARATOR.join(chain), "name": description(checks[name])}
+            for name, chain in chains.items()
+        }
         wanted = [name for name, test in tests.items() if not self.plan or test["id"] in self.plan]
         for name in () if self.plan else wanted:
             self.send("found", **tests[name])
@@ -108,25 +129,30 @@ class Runner:
         except lib50.Error as error:
             missing = ", ".join(getattr(error, "payload", {}).get("files", []))
             for name in wanted:
-                self.send("finished", **tests[name], status="failed", message=f"{missing} not found" if missing else str(error))
+                self.send(
+                    "finished",
+                    **tests[name],
+                    status="failed",
+                    message=f"{missing} not found" if missing else str(error),
+                )
             return
         check50.internal.student_dir = Path.cwd()
-        needed = {link for name in wanted for link in chain(checks[name])}
+        needed = {link for name in wanted for link in chains[name]}
         with lib50.working_area(files, name="-") as area:
             check50.internal.run_root_dir = area.parent
-            for name in filter(needed.__contains__, checks):
-                self.run_in_turn(checks[name], tests, wanted)
+            for name in filter(needed.__contains__, chains):
+                self.run_in_turn(checks[name], chains[name], tests, wanted)
 
-    def run_in_turn(self, check: Any, tests: dict[str, dict[str, str]], wanted: list[str]) -> None:
-        *earlier, name = chain(check)
+    def run_in_turn(self, check: Any, chain: list[str], tests: dict[str, dict[str, str]], wanted: list[str]) -> None:
+        *earlier, name = chain
         if name in wanted:
             self.send("started", **tests[name])
         else:
             self.send("loading", group=tests[name]["id"])
-        failed = next((link for link in earlier if not self.passed.get(link)), None)
+        failed = next((link for link in earlier if not self.passed[link]), None)
         if failed:
             # Where the other check gives no verdict, this one must.
-            message = f"not run, since “{tests.get(failed, {'name': failed})['name']}” did not pass"
+            message = f"not run, since “{tests[failed]['name']}” did not pass"
             result = {"status": "failed", "message": message, "is_blocked": failed in wanted}
         else:
             result, self.states[name] = self.run_apart(check, self.states[earlier[-1]] if earlier else None)

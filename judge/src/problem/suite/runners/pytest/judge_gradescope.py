@@ -81,8 +81,7 @@ def lay_out(files: list[str], *, is_listing: bool) -> list[str]:
     """Leaves the student's modules that the script copies. Returns those of `files` that unittest would discover."""
     if not AUTOGRADER:
         return files
-    from gradescope_utils.autograder_utils import files as submitted  # type: ignore[import-untyped, import-not-found, unused-ignore]  # noqa: PLC0415, I001
-
+    submitted: Any = importlib.import_module("gradescope_utils.autograder_utils.files")
     submitted.SUBMISSION_BASE, submitted.check_submitted_files.__defaults__ = str(BUILD), (str(BUILD),)
     for file in OWN:
         if not any(fnmatchcase(Path(file).relative_to(ROOT).parts[0], copy) for copy in AUTOGRADER["copied"]):
@@ -113,7 +112,9 @@ def write_stand_ins() -> None:
         except (SyntaxError, ValueError):
             continue
         imported |= {name.name for node in nodes if isinstance(node, ast.Import) for name in node.names}
-        imported |= {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module and not node.level}
+        imported |= {
+            node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module and not node.level
+        }
     copied = AUTOGRADER["copied"]
     teachers = {part for file in SUPPLIED for part in Path(file).relative_to(ROOT).with_suffix("").parts}
 
