@@ -59,7 +59,7 @@ pub fn files(script: &Script, all: &SuppliedFiles) -> Result<BTreeMap<PathBuf, V
 
 /// Python without comments, docstrings and spaces, with single quotes, and with each call on one line.
 fn bare(code: &[u8]) -> String {
-    let steps = [(r#"(?s:""".*?""")|#.*|[ \t\r\x{feff}]"#, ""), ("\"", "'"), (r"([(,])\n+|\n+(\))", "$1$2")];
+    let steps = [(r#"(?s:""".*?""")|#.*|[ \t\r]|\xEF\xBB\xBF"#, ""), ("\"", "'"), (r"([(,])\n+|\n+(\))", "$1$2")];
     let step = |code: Vec<u8>, (pattern, new): (&str, &str)| {
         regex(pattern).map_or(code.clone(), |pattern| pattern.replace_all(&code, new.as_bytes()).into_owned())
     };
