@@ -76,7 +76,8 @@ static FORMATS: &[Format] = &[
     },
 ];
 
-const KEYS_OF_TEST_CODE: &[&str] = &["memory_limit", "output_limit", "points", "reference", "submission", "time_limit"];
+const KEYS_OF_TEST_CODE: &[&str] =
+    &["memory_limit", "output_limit", "points", "reference", "rubric", "submission", "time_limit"];
 
 /// Tests that are code. They count only where nothing else describes a folder, since `[tests]` may name such files.
 static TEST_CODE: [Format; 2] = [
@@ -323,8 +324,11 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
     for _ in 0..=MAX_WRAPPERS {
         misnamed::refuse(&inner, "problem.toml")?;
         let has_own_tests = request.settings().tests.as_ref().is_some_and(|table| table.is_complete());
-        let is_replaced =
-            |format: &Format| has_own_tests && TEST_CODE.iter().chain([&NBGRADER]).any(|code| code.name == format.name);
+        // Beside plain cases, a folder of tests that are code is not the problem.
+        let is_replaced = |format: &Format| {
+            (has_own_tests || !is_wrapped_alone)
+                && TEST_CODE.iter().chain([&NBGRADER]).any(|code| code.name == format.name)
+        };
         if let Some(format) = format_of(&inner).filter(|format| !is_replaced(format)) {
             let unread = unread_descriptions(&inner)?;
             let mut problem = format.import(&inner, request)?;

@@ -47,7 +47,7 @@ def guarded():
         ("hangs", "def half(n): return n // 2\nwhile __name__ == '__main__': pass", "4 AC AC TLE AC AC"),
         ("exits", "import os\ndef half(n): os._exit(0)", "3 AC AC AC RE WA"),
     ];
-    check_class(&project, "own.py", &rows);
+    assert_ne!(check_class(&project, "own.py", &rows).report["results"][0]["language"], "Python");
     let page = project.read("graded/feedback/exits.html");
     assert!(page.contains("try more") && !page.contains("SECRET"));
 }

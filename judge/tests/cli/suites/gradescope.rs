@@ -137,3 +137,9 @@ fn a_total_wins_and_the_maximum_is_the_solutions() {
     project.write("cases/demo/run_autograder", format!("{script}\nabsent-tool"));
     project.run(&["out.txt"]).is_refused(&["absent-tool"]);
 }
+
+#[test]
+fn an_autograder_in_a_folder_beside_plain_cases_is_not_the_problem() {
+    let project = Project::with_case("7", "7");
+    project.write("cases/demo/old/run_autograder", "exit 1").run_sh(&[], "cat").gets("AC");
+}
