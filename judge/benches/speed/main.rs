@@ -60,6 +60,7 @@ const KINDS: &[Kind] = &[
     ("nbgrader", notebooks::rows),
     ("check50", graders::check50_rows),
     ("gradescope", graders::gradescope_rows),
+    ("frameworks", unit_tests::other_framework_rows),
     ("class", class::rows),
     ("similarity", similarity::rows),
     ("changed", repository::changed_rows),

@@ -68,12 +68,79 @@ fn java_rows(framework: &'static str) -> Vec<Row> {
     })
 }
 
+/// The baselines have their own caches warm, and Catch2's `main` compiled. Jest is looked for in `NODE_PATH`.
+pub fn other_framework_rows() -> Vec<Row> {
+    let javascript = ("calc.js", "exports.f = (n) => n; // ");
+    let cpp = ("calc.cpp", "int f(int n) { return n; } // ");
+    let with_cpp = |libraries| format!("g++ -std=gnu++20 calc_test.cpp calc.cpp {libraries} -pthread && ./a.out");
+    let kind = |framework, file, start: &str, test, solution, plain_line: &str| Kind {
+        framework,
+        tests: (file, format!("{start}\n{}", each_test(test))),
+        solution,
+        plain_line: plain_line.into(),
+    };
+    let kinds = [
+        kind(
+            "node",
+            "calc.test.js",
+            "const test = require('node:test'), assert = require('node:assert'), calc = require('./calc');",
+            |n| format!("test('t{n}', () => assert.equal(calc.f({n}), {n}));\n"),
+            javascript,
+            "node --test",
+        ),
+        kind(
+            "jest",
+            "calc.test.js",
+            "const calc = require('./calc');",
+            |n| format!("test('t{n}', () => expect(calc.f({n})).toBe({n}));\n"),
+            javascript,
+            "echo {} >package.json && \"$NODE_PATH/.bin/jest\" --no-cache",
+        ),
+        kind(
+            "go",
+            "calc_test.go",
+            "package calc\nimport \"testing\"",
+            |n| format!("func Test{n}(t *testing.T) {{ if F({n}) != {n} {{ t.Fail() }} }}\n"),
+            ("calc.go", "package calc\nfunc F(n int) int { return n } // "),
+            "echo module calc$$ >go.mod && go test",
+        ),
+        kind(
+            "cargo",
+            "tests/calc.rs",
+            "use assignment::f;",
+            |n| format!("#[test] fn t{n}() {{ assert_eq!(f({n}), {n}); }}\n"),
+            ("src/lib.rs", "pub fn f(n: i32) -> i32 { n } // "),
+            "rm -rf target && printf '[package]\\nname = \"assignment\"\\nedition = \"2021\"' >Cargo.toml && cargo test",
+        ),
+        kind(
+            "googletest",
+            "calc_test.cpp",
+            "#include <gtest/gtest.h>\nint f(int);",
+            |n| format!("TEST(Calc, T{n}) {{ EXPECT_EQ(f({n}), {n}); }}\n"),
+            cpp,
+            &with_cpp("-lgtest_main -lgtest"),
+        ),
+        kind(
+            "catch2",
+            "calc_test.cpp",
+            "#include <catch2/catch.hpp>\nint f(int);",
+            |n| format!("TEST_CASE(\"t{n}\") {{ REQUIRE(f({n}) == {n}); }}\n"),
+            cpp,
+            &with_cpp("-lCatch2WithMain"),
+        ),
+    ];
+    kinds.iter().flat_map(measure).collect()
+}
+
 fn each_test(test: fn(usize) -> String) -> String {
     (0..TESTS).map(test).collect()
 }
 
 fn measure(Kind { framework, tests, solution: (file, source), plain_line }: &Kind) -> Vec<Row> {
     let (workshop, students) = (Workshop::new(), sized(STUDENTS));
+    if let Ok(packages) = std::env::var("NODE_PATH") {
+        workshop.write("judge.toml", format!("[sandbox]\nread = ['{packages}']\nenv = ['NODE_PATH']"));
+    }
     if *framework == "maven" {
         workshop.write("cases/pom.xml", "<project/>");
         workshop.write(&format!("cases/src/test/java/{}", tests.0), &tests.1);
@@ -81,7 +148,9 @@ fn measure(Kind { framework, tests, solution: (file, source), plain_line }: &Kin
         workshop.write("cases/problem.toml", format!("[tests]\nframework = '{framework}'\nfiles = ['{}']", tests.0));
         workshop.write(&format!("cases/{}", tests.0), &tests.1);
     }
-    workshop.write(&format!("cases/solutions/accepted/{file}"), source);
+    // A solution that is one file would lose its folder.
+    let model = if file.contains('/') { "model/" } else { "" };
+    workshop.write(&format!("cases/solutions/accepted/{model}{file}"), source);
     for student in 0..students {
         workshop.write(&format!("plain/s{student}/{}", tests.0), &tests.1);
         ["class", "plain"]

@@ -22,7 +22,7 @@ const FOREIGN_MARKS: [(&str, &str); 1] = [("Gradescope's JUnit library", r"(?m)^
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct TestsConfig {
-    /// `pytest`, `junit`, `junit-xml`, or a row of `[frameworks]`.
+    /// `pytest`, `junit`, `node`, `jest`, `go`, `cargo`, `googletest`, `catch2`, `junit-xml`, or a row of `[frameworks]`.
     framework: Option<String>,
     /// The files, folders and globs that are laid over a copy of the submission. They start at the problem's folder.
     files: Option<Words>,
@@ -67,7 +67,13 @@ impl TestsTable {
         let name = self.keys.framework.as_deref();
         let name =
             name.ok_or_else(|| self.fault("[tests] needs `framework`: \"pytest\", \"junit\" or \"junit-xml\""))?;
-        let framework = Framework::named(name, frameworks).map_err(|cause| self.fault(&cause))?;
+        // A row of the user's may leave its command to this table, and is then no built-in row either.
+        let mut frameworks = frameworks.clone();
+        frameworks
+            .get_mut(name)
+            .into_iter()
+            .for_each(|row| row.command = row.command.take().or(self.keys.command.clone()));
+        let framework = Framework::named(name, &frameworks).map_err(|cause| self.fault(&cause))?;
         let mut supplied = self.files(folder)?;
         if supplied.contents.is_empty() {
             return Err(self.fault("[tests] needs `files`, like [\"test_deque.py\"] or [\"tests/\"]"));

@@ -55,6 +55,6 @@ pub use source_text::SourceText;
 pub use submission_rules::{SubmissionRules, WantedFile};
 pub use suite::{AUTOGRADER_SOURCE, CHECKS, TestMarks, origin_of};
 pub use suite::{
-    ExpectedNames, Framework, FrameworkConfig, Parting, Prerequisite, Runner, Step, Suite, SuiteMember, SuppliedFiles,
-    TestId, TestedSolution, TestedSolutions, UnitTest, XmlRunner, altered,
+    ExpectedNames, Framework, FrameworkConfig, Parting, Prerequisite, Printing, Runner, Step, Suite, SuiteMember,
+    SuppliedFiles, TestId, TestedSolution, TestedSolutions, UnitTest, XmlRunner, altered,
 };

@@ -283,8 +283,12 @@ impl Builder {
             return Ok(Reusable::default());
         }
         // Without its cache a compiler may run out of time, so the machine's failure to make one is an error.
-        let library = library_recipe(recipe).map(|recipe| ProgramManifest::of_recipe(recipe, environment));
-        let library = library.map_or(Ok(None), |manifest| self.warm_up(&manifest))?;
+        let library = recipe.warm_up.as_ref().map(|own| own.0.clone()).or_else(|| library_recipe(recipe));
+        let manifest = library.map(|recipe| ProgramManifest::of_recipe(recipe, environment));
+        let library = manifest.as_ref().map_or(Ok(None), |manifest| self.warm_up(manifest))?;
+        if let (None, Some(own), Some(manifest)) = (&library, &recipe.warm_up, &manifest) {
+            return Err(Error::Judge(format!("{}\n{}", own.1, self.build(manifest)?.compiler_output)));
+        }
         let compiler_cache = library.map(|folder| folder.join(COMPILER_CACHE));
         // A declared build would not understand the flags that point to a precompiled file.
         let takes_precompiled = recipe.build.is_none() && recipe.purpose == Purpose::Program;

@@ -151,6 +151,8 @@ pub struct Recipe {
     /// This and `run` replace the language's commands.
     pub build: Option<Vec<String>>,
     pub run: Option<Vec<String>>,
+    /// A build whose `~/.cache` this one starts with, in place of the language's, and what to say if that fails.
+    pub warm_up: Option<Box<(Recipe, String)>>,
     /// False if there need be no one program to run, as when every case has a shell line of its own.
     pub needs_program: bool,
     /// How the files were chosen.
@@ -176,6 +178,7 @@ impl Recipe {
             has_spare_sources: false,
             build: None,
             run: None,
+            warm_up: None,
             needs_program: purpose != Purpose::WarmUp,
             notes: Vec::new(),
             entry: None,

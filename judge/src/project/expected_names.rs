@@ -39,6 +39,10 @@ pub fn infer(problem: &mut Problem) -> Result<()> {
             && (suite.files.mention(&stem) || SuppliedFiles::has_word(commands.as_bytes(), &stem))
     };
     names.retain(|name| is_expected(name.as_ref()));
+    if let Some(entry) = suite.runner.framework().and_then(|framework| framework.entry.clone()) {
+        names.retain(|name| !Path::new(&entry).ends_with(name));
+        names.push(entry);
+    }
     names.sort();
     let wanted = names.into_iter().map(WantedFile::Name).chain([WantedFile::Everything]).collect();
     problem.building.declared.files = Some(wanted);

@@ -45,6 +45,18 @@ pub enum Template {
     Maven,
     /// A problem whose programs use a library, which `judge setup` fetches
     Setup,
+    /// A JavaScript function, with unit tests in node:test
+    Node,
+    /// A JavaScript function, with unit tests in Jest
+    Jest,
+    /// A Go function, with unit tests for go test
+    Go,
+    /// A Rust library, with tests for cargo test
+    Cargo,
+    /// A C++ function, with unit tests in GoogleTest
+    Googletest,
+    /// A C++ function, with unit tests in Catch2
+    Catch2,
 }
 
 impl Template {
@@ -231,6 +243,65 @@ impl Template {
                 "submissions/sample-right/IntStack.java",
                 "submissions/sample-wrong/IntStack.java",
             ],
+            Self::Node => files!["node":
+                "judge.toml",
+                "cases/median/hidden.test.js",
+                "cases/median/median.test.js",
+                "cases/median/problem.toml",
+                "cases/median/solutions/accepted/median.js",
+                "submissions/sample-right/median.js",
+                "submissions/sample-wrong/median.js",
+            ],
+            Self::Jest => files!["jest":
+                "judge.toml",
+                "cases/median/hidden.test.js",
+                "cases/median/median.test.js",
+                "cases/median/package.json",
+                "cases/median/problem.toml",
+                "cases/median/solutions/accepted/median.js",
+                "submissions/sample-right/median.js",
+                "submissions/sample-wrong/median.js",
+            ],
+            Self::Go => files!["go":
+                "judge.toml",
+                "cases/median/go.mod",
+                "cases/median/hidden_test.go",
+                "cases/median/median_test.go",
+                "cases/median/problem.toml",
+                "cases/median/solutions/accepted/median.go",
+                "submissions/sample-right/median.go",
+                "submissions/sample-wrong/median.go",
+            ],
+            Self::Cargo => files!["cargo":
+                "judge.toml",
+                "cases/median/Cargo.toml",
+                "cases/median/problem.toml",
+                "cases/median/solutions/accepted/src/lib.rs",
+                "cases/median/tests/basics.rs",
+                "cases/median/tests/hidden.rs",
+                "submissions/sample-right/src/lib.rs",
+                "submissions/sample-wrong/src/lib.rs",
+            ],
+            Self::Googletest => files!["googletest":
+                "judge.toml",
+                "cases/median/hidden_test.cpp",
+                "cases/median/median.h",
+                "cases/median/median_test.cpp",
+                "cases/median/problem.toml",
+                "cases/median/solutions/accepted/median.cpp",
+                "submissions/sample-right/median.cpp",
+                "submissions/sample-wrong/median.cpp",
+            ],
+            Self::Catch2 => files!["catch2":
+                "judge.toml",
+                "cases/median/hidden_test.cpp",
+                "cases/median/median.h",
+                "cases/median/median_test.cpp",
+                "cases/median/problem.toml",
+                "cases/median/solutions/accepted/median.cpp",
+                "submissions/sample-right/median.cpp",
+                "submissions/sample-wrong/median.cpp",
+            ],
         }
     }
 
@@ -248,6 +319,12 @@ impl Template {
             Self::Check50 => "Python 3 and check50",
             Self::Setup => "Python 3 and pip",
             Self::Junit | Self::Maven => "Java and JUnit 5",
+            Self::Node => "Node.js",
+            Self::Jest => "Node.js, and Jest, which `judge setup` fetches",
+            Self::Go => "Go",
+            Self::Cargo => "Rust and Cargo",
+            Self::Googletest => "G++ and GoogleTest",
+            Self::Catch2 => "G++ and Catch2",
             _ => "Python 3",
         }
     }

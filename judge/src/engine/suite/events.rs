@@ -5,7 +5,7 @@
 //! wanted too, `+`, with tabs between. With no such lines, all tests are run.
 //!
 //! The runner prints a line for each event: the key, a space or a `+`, and JSON. The `+` starts the time limit afresh.
-//! Nothing that lacks the key is read, so nothing that the student's code prints is taken for an event.
+//! What lacks the key is no event, so the student's code cannot print one. It may only explain the next: `printed.rs`.
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader};
@@ -14,6 +14,9 @@ use serde::Deserialize;
 
 use crate::problem::{TestId, TestMarks};
 use crate::sandbox::Data;
+
+/// Of more, the middle is left out.
+const MAX_PRINTED: usize = 64 << 10;
 
 pub struct Key(String);
 
@@ -37,6 +40,9 @@ pub struct Event {
     pub output: String,
     /// What the compiler said of a file that cannot be loaded.
     pub diagnostics: String,
+    /// What was printed without the key since the event before.
+    #[serde(skip)]
+    pub printed: Vec<u8>,
     pub cpu_ms: f64,
     pub wall_ms: f64,
     pub is_skipped_by_teacher: bool,
@@ -132,10 +138,17 @@ impl Key {
     }
 
     pub fn events_in(&self, output: &Data) -> io::Result<Vec<Event>> {
-        let mut events = Vec::new();
+        let (mut events, mut printed) = (Vec::new(), Vec::new());
         for line in BufReader::new(output.open()?).split(b'\n') {
-            if let Some([_mark, json @ ..]) = line?.strip_prefix(self.0.as_bytes()) {
-                events.extend(serde_json::from_slice(json).ok());
+            let line = line?;
+            if let Some([_mark, json @ ..]) = line.strip_prefix(self.0.as_bytes()) {
+                let printed = std::mem::take(&mut printed);
+                events.extend(serde_json::from_slice(json).ok().map(|event| Event { printed, ..event }));
+            } else {
+                printed.extend(line.iter().take(MAX_PRINTED / 4).chain(b"\n"));
+                if printed.len() > MAX_PRINTED {
+                    printed.drain(MAX_PRINTED / 4..MAX_PRINTED / 2);
+                }
             }
         }
         Ok(events)

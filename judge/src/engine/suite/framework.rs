@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::events::{Event, Key, Kind, Status, numbered};
 use super::run::{Listing, MAX_TESTS, SuiteRun, exited_early, failed, last_words, missing};
-use super::{graded, stream_conflicts, tampering, test_result};
+use super::{graded, printed, stream_conflicts, tampering, test_result};
 use crate::engine::manifest::CaseSettings;
 use crate::model::{CaseResult, Context, Error, Limits, Result, Verdict, text};
 use crate::problem::{Runner, SuiteMember, TestId, UnitTest};
@@ -215,6 +215,11 @@ impl FrameworkRun<'_> {
 
     fn ended(&self, attempt: &Attempt) -> CaseResult {
         let result = self.run.ended(&attempt.outcome, self.limits, &CaseSettings::default());
+        let (framework, code) = (self.run.suite.runner.framework(), &self.run.program.manifest.code);
+        let crash = framework.and_then(|it| printed::last_crash(&attempt.outcome.stderr.head, &it.printing, code));
+        if let Some(crash) = crash.filter(|_| result.verdict == Verdict::RuntimeError) {
+            return CaseResult { cpu_ms: result.cpu_ms, wall_ms: result.wall_ms, ..self.result_of(&crash) };
+        }
         match attempt.outcome.exit_code() {
             Some(code) if result.verdict == Verdict::RuntimeError => {
                 CaseResult { message: exited_early(code), ..result }
@@ -270,7 +275,7 @@ impl FrameworkRun<'_> {
             events.iter().any(|event| event.event == Kind::Done)
                 && events.iter().filter(is_result).all(|event| event.status == Status::Passed)
         };
-        let (outcome, events) = self.run.guarded(is_alone, work, has_passed)?;
+        let (outcome, mut events) = self.run.guarded(is_alone, work, has_passed)?;
         // None of the student's code runs before the first event.
         if events.is_empty() {
             let name = self.run.suite.runner.framework().map_or("the framework", |framework| framework.name());
@@ -278,6 +283,11 @@ impl FrameworkRun<'_> {
             return Err(Error::Judge(
                 format!("{name} did not start: it {how}\n{}", last_words(&outcome)).trim().into(),
             ));
+        }
+        if let Some(framework) = self.run.suite.runner.framework() {
+            let code = &self.run.program.manifest.code;
+            events.iter_mut().for_each(|event| printed::complete(event, &framework.printing, code));
+            events.splice(..0, printed::sign_in_sources(framework, code));
         }
         Ok(Attempt { outcome, events })
     }

@@ -9,6 +9,7 @@ mod framework;
 mod graded;
 mod junit_xml;
 mod manifest;
+mod printed;
 mod run;
 mod steps;
 mod stream_conflicts;

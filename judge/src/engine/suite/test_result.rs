@@ -13,6 +13,7 @@ use crate::sandbox::Data;
 pub const WHILE_LOADING: &str = "while the tests were being loaded";
 /// Longer values are shown by their first difference.
 const MAX_INLINE_CHARACTERS: usize = 70;
+const IMPORT: &str = r#"\A(import |from )|\brequire\(['"][^'"]*['"]\);?\z"#;
 const MAX_FRAMES: usize = 6;
 
 /// `limits` are before the language's allowances.
@@ -63,7 +64,7 @@ pub fn of_unloadable(run: SuiteRun, event: &Event, limits: Limits) -> CaseResult
     }
     let result = of_test(run, event, limits);
     let caller = event.frames.iter().rfind(|frame| !run.program.manifest.code.is_own(&frame.file));
-    let is_import = |frame| ["import ", "from "].iter().any(|start| source_line(run, frame).starts_with(start));
+    let is_import = |frame| regex(IMPORT).is_some_and(|import| import.is_match(source_line(run, frame).as_bytes()));
     // Any other line of a test file may pass a hidden test's values, so its failure stays with each test.
     if result.verdict != Verdict::RuntimeError || caller.is_some_and(|frame| !is_import(frame)) {
         return result.with_context(WHILE_LOADING);
@@ -74,6 +75,8 @@ pub fn of_unloadable(run: SuiteRun, event: &Event, limits: Limits) -> CaseResult
 
 /// What `javac` misses in the teacher's files. No code runs in the compiler, so even a hidden test may give this away.
 fn missing_symbols(run: SuiteRun, diagnostics: &str) -> Option<String> {
+    // In other languages the student's code can word an error.
+    run.program.language().filter(|language| language.starts_from_class())?;
     let pattern =
         regex(r"(?m)^(?:\./)?(\S+):\d+: error: cannot find symbol\n.*\n.*\n +symbol: +((?:method|class) .+)")?;
     let is_teachers = |file: &[u8]| !run.program.manifest.code.is_own(&String::from_utf8_lossy(file));

@@ -6,6 +6,7 @@ mod definition;
 mod expected;
 mod framework;
 mod parting;
+mod printing;
 mod supplied_files;
 mod tested_solutions;
 
@@ -15,5 +16,6 @@ pub use definition::{Prerequisite, Runner, Step, Suite, SuiteMember, TestId, Uni
 pub use expected::ExpectedNames;
 pub use framework::{Framework, FrameworkConfig};
 pub use parting::Parting;
+pub use printing::Printing;
 pub use supplied_files::SuppliedFiles;
 pub use tested_solutions::{TestedSolution, TestedSolutions};

@@ -19,11 +19,16 @@ use crate::problem::definition::Problem;
 
 const BUILD_FILES: [&str; 6] =
     ["Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "package.json", "pyproject.toml"];
-/// The names that Python, Java, C and JavaScript define.
+/// The names that Python, Java, C, JavaScript, Go and Rust define.
 const DEFINITION: &str = r"(?mx)
-    (?: \b(?:def|class|function|struct|enum|define)\s+ | \bexports\. ) (\w+)
+    (?: \b(?:def|class|function|func|fn|struct|enum|define)\s+ | \bexports\. ) (\w+)
     | ^\s* (\w+) \s* (?::[^=\n]+)? =[^=]
     | \b(?:static|const|final|let|var|public|protected)\b [^=(;{\n]*? (\w+) \s* [=(\[]";
+/// What the other files of a Go package can use, with no import.
+const GO_DEFINITION: &str = r"(?m)^(?:func|type|var|const) (\w+)|^func \(.*?\) (\w+)";
+const GO_GROUP: &str = r"(?ms)^(?:type|var|const) \((.*?)^\)";
+/// They stand for their folders.
+const FOLDER_MODULES: [&str; 3] = ["__init__.py", "mod.rs", "index.js"];
 /// Such as a member of an enumeration.
 const CONSTANT: &str = r"\b([A-Z][A-Z0-9_]+)\b";
 const MEMBER: &str = r"\.(\w+)";
@@ -156,7 +161,8 @@ impl<'a> Files<'a> {
         };
         let folder_of = |name: &Path| name_of(name.parent().unwrap_or(name));
         let is_named = |name: &&Path| {
-            let stem = if name.ends_with("__init__.py") { folder_of(name) } else { name_of(&name.with_extension("")) };
+            let is_folder_module = FOLDER_MODULES.iter().any(|module| name.ends_with(module));
+            let stem = if is_folder_module { folder_of(name) } else { name_of(&name.with_extension("")) };
             // Of several files with one name, the folder tells which is meant.
             let is_meant = || {
                 name.parent() == own_folder
@@ -166,6 +172,7 @@ impl<'a> Files<'a> {
             (has(&name_of(name)) || (self.problem.languages.is_source(name) && has(&stem))) && is_meant()
         };
         let mut named: Names = self.all().filter(is_named).collect();
+        named.extend(own_file.into_iter().flat_map(|file| self.used_unnamed(file, &words)));
         let searched: HashSet<_> = named.iter().filter(|name| !self.is_code(name)).map(|name| name.parent()).collect();
         let has_folder = |folder: &OsStr| {
             if is_program { in_paths.contains(folder.as_encoded_bytes()) } else { has(&folder.to_string_lossy()) }
@@ -179,6 +186,19 @@ impl<'a> Files<'a> {
             }
         }
         named
+    }
+
+    /// What `file`, which has these `words`, needs without naming it: Jest's snapshots, and the files of its Go package.
+    fn used_unnamed(&self, file: &Path, words: &HashSet<&[u8]>) -> Names<'a> {
+        let is_go = |name: &Path| name.extension().is_some_and(|end| end == "go");
+        let is_used = |name: &&Path| {
+            let code = self.code.get(name).filter(|_| is_go(file) && is_go(name) && name.parent() == file.parent());
+            let in_groups = |code| matches(GO_GROUP, code).flat_map(|group| matches(r"(?m)^\t(\w+)", group));
+            let mut defined = code.into_iter().flat_map(|code| matches(GO_DEFINITION, code).chain(in_groups(code)));
+            name_of(name) == name_of(file) + ".snap"
+                || defined.any(|word| word == b"TestMain" || word == b"init" || (word != b"_" && words.contains(word)))
+        };
+        self.all().filter(is_used).collect()
     }
 
     /// The files that hold a test, or that a step names.

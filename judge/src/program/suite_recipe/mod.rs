@@ -1,27 +1,51 @@
 //! Lays a suite's files over a submission, and says how to build and start the two together.
 
 mod java;
+mod programs;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::compiler::COMPILER_CACHE;
 use super::java::move_to_packages;
 use super::manifest::{Purpose, Recipe};
 use super::notebooks;
 use super::sources::Sources;
 use super::spec::{Part, Role};
 use crate::language::{Language, notebook};
-use crate::model::Result;
+use crate::model::{ByteSize, Limits, Result};
 use crate::problem::{ExpectedNames, Framework, Problem, Runner, Suite};
 
 const STEERING_FILES: [&str; 6] =
     ["conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "junit-platform.properties"];
 const PYTHON_MODULES: [&str; 6] = ["unittest", "pytest", "_pytest", "pluggy", "sitecustomize", "usercustomize"];
 const MAX_ROOTS: usize = 200;
+/// Where each is compiled by itself, so many test files share one time limit for compiling.
+const TEST_FILES_PER_LIMIT: usize = 2;
 
 /// `own` are the submission's files, and `included` the problem's `include`.
 pub fn new(
+    own: Sources,
+    included: Sources,
+    suite: &Suite,
+    problem: &Problem,
+    part: Part,
+    role: Role,
+) -> Result<Recipe> {
+    let mut recipe = laid_over(own, included, suite, problem, part, role)?;
+    if let Some(framework) = suite.runner.framework().filter(|framework| framework.makes_programs)
+        && let Some(self_test) = programs::self_test(framework, suite)
+    {
+        let first = laid_over(Sources::default(), Sources::default(), &self_test, problem, Part::Suite, Role::Tool)?;
+        let limits = Limits { time: Limits::TOOL.time * 5, ..Limits::TOOL };
+        let if_failed = format!("{} does not work here; {}", framework.name(), framework.remedy());
+        recipe.warm_up = Some(Box::new((Recipe { purpose: Purpose::WarmUp, limits, ..first }, if_failed)));
+    }
+    Ok(recipe)
+}
+
+fn laid_over(
     mut own: Sources,
     mut included: Sources,
     suite: &Suite,
@@ -40,7 +64,7 @@ pub fn new(
         notebooks::list_for_tests(&mut own, suite, problem);
     }
     let expected = expected_names(&own, suite, problem, role);
-    let mut notes = Vec::new();
+    let (mut notes, mut limits) = (Vec::new(), problem.conditions.compile_limits);
     let (language, build, run) = match &suite.runner {
         Runner::Framework(framework) => {
             let language = problem.languages.named(framework.language.as_deref().unwrap_or_default())?;
@@ -49,13 +73,21 @@ pub fn new(
             if language.starts_from_class() {
                 notes = java::fit(&mut own, &mut supplied, &expected);
             }
-            if part == Part::OwnModules {
+            if framework.has_lists() {
+                supplied.0.extend(programs::lists(&own, [&supplied, &included], &tests, &expected).0);
+            }
+            if framework.makes_programs {
+                // Those that run apart have a build of their own.
+                let is_apart = |name: &PathBuf| !suite.public.cases.is_empty() && suite.public.files.contains(name);
+                tests.retain(|name| part != Part::OwnModules && !(part == Part::Suite && is_apart(name)));
+                limits.time *= tests.len().div_ceil(TEST_FILES_PER_LIMIT).max(1) as u32;
+            } else if part == Part::OwnModules {
                 let is_used =
                     |name: &&PathBuf| suite.files.mention(&name.file_stem().unwrap_or_default().to_string_lossy());
                 tests = own.in_language(language).filter(is_used).cloned().collect();
             }
             let fill = |words: &[String]| fill(words, framework, language, &libraries, &tests);
-            (Arc::clone(language), fill(&framework.compile), Some(fill(&framework.run)))
+            (with_allowance(language, framework), fill(&framework.compile), Some(fill(&framework.run)))
         }
         // Shell lines name the files, so they must keep their names.
         Runner::Xml(_) | Runner::Steps(_) | Runner::Autograder => {
@@ -73,8 +105,17 @@ pub fn new(
         sources.0.insert(name.clone(), list_of_python_files(&sources, &supplied, &expected));
         supplied.insert(name);
     }
-    let recipe = Recipe::new(sources, language, problem.conditions.compile_limits, Purpose::Suite);
+    let recipe = Recipe::new(sources, language, limits, Purpose::Suite);
     Ok(Recipe { build: Some(build), run, supplied, notes, needs_program: false, ..recipe })
+}
+
+fn with_allowance(language: &Arc<Language>, framework: &Framework) -> Arc<Language> {
+    let mut language = Arc::clone(language);
+    if let Some(extra) = framework.extra_memory {
+        let own = &mut Arc::make_mut(&mut language).row.extra_memory;
+        *own = Some(ByteSize(own.unwrap_or_default().0 + extra.0));
+    }
+    language
 }
 
 fn supplied_for(part: Part, suite: &Suite, problem: &Problem) -> Sources {
@@ -134,7 +175,8 @@ fn is_ignored(name: &Path, runner: &Runner) -> bool {
             let is_steps = matches!(runner, Runner::Steps(_));
             // A step may build the student's project from this file.
             let is_needed = is_steps && name == Path::new("pyproject.toml");
-            !is_needed && name.iter().any(|part| framework.ignores(&part.to_string_lossy()))
+            let is_runners = !is_steps && (name.starts_with(".judge") || name.starts_with(COMPILER_CACHE));
+            is_runners || !is_needed && name.iter().any(|part| framework.ignores(&part.to_string_lossy()))
         }
         Runner::Xml(runner) => name.starts_with(&runner.results),
         Runner::Autograder => false,
@@ -177,6 +219,10 @@ fn fill(
     let fill = |word: &String| match word.as_str() {
         "{compiler}" => tool(language.compile()),
         "{runtime}" => tool(language.run()),
+        "{flags}" => {
+            let is_flag = |word: &&str| ["-std=", "-D", "-f", "-I", "-L", "-l"].iter().any(|it| word.starts_with(it));
+            vec![language.compile().iter().map(String::as_str).filter(is_flag).collect::<Vec<_>>().join("\n")]
+        }
         "{tests}" => tests.iter().map(text).collect(),
         _ => vec![word.replace("{libraries}", &libraries)],
     };
@@ -191,5 +237,8 @@ fn test_files(supplied: &Sources, framework: &Framework, language: &Language) ->
             || ["def test", "Test"].iter().any(|sign| text.contains(sign))
     };
     let is_companion = |name: &PathBuf| framework.companions.iter().any(|companion| name.ends_with(companion));
-    supplied.in_language(language).filter(|name| !is_companion(name) && holds_tests(name)).cloned().collect()
+    let is_test = |(name, text): &(&PathBuf, &Vec<u8>)| {
+        framework.is_test_file(name, text).unwrap_or_else(|| language.takes_exactly(name) && holds_tests(name))
+    };
+    supplied.0.iter().filter(is_test).map(|(name, _)| name).filter(|name| !is_companion(name)).cloned().collect()
 }

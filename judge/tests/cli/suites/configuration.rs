@@ -24,7 +24,7 @@ fn stubs_that_fail_or_exit_give_the_list_of_tests() {
 fn a_faulty_table_names_its_line_and_the_fix() {
     for (table, words) in [
         ("files = ['t.py']", "needs `framework`"),
-        ("framework = 'nose'\nfiles = ['t.py']", "the frameworks are: junit, junit-xml, pytest"),
+        ("framework = 'nose'\nfiles = ['t.py']", "the frameworks are: cargo, catch2"),
         ("framework = 'pytest'", "needs `files`"),
         ("framework = 'pytest'\nfiles = ['u.py']", "there is no `u.py`"),
         ("framework = 'pytest'\nfiles = ['../t.py']", "not below the problem's folder"),

@@ -2,6 +2,7 @@
 
 mod check50;
 mod configuration;
+mod frameworks;
 mod gradescope;
 mod habits;
 mod hidden;

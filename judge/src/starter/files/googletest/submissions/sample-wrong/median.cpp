@@ -1,0 +1,5 @@
+#include "median.h"
+
+int median(std::vector<int> values) {
+    return values[values.size() / 2];
+}

@@ -1,0 +1,7 @@
+/** @param {number[]} values */
+function median(values) {
+  const sorted = [...values].sort();
+  return sorted[Math.floor(sorted.length / 2)];
+}
+
+module.exports = { median };
