@@ -16,7 +16,8 @@ const SETTINGS: &str = "judge-gradescope.json";
 const USUAL_LINE: &str = r"(?x)\A(
     | import(unittest|os|sys|json) | fromgradescope_utils\.autograder_utils\.json_test_runnerimportJSONTestRunner
     | if__name__=='__main__':
-    | \w+=unittest\.(defaultTestLoader|TestLoader\(\))\.discover\((start_dir=)?'(\.|(\./)?\w[\w/-]*)/?'(,(pattern=)?'[\w*.]+')?,?\)
+    | \w+=unittest\.(defaultTestLoader|TestLoader\(\))\.discover
+      \((start_dir=)?'(\.|(\./)?\w[\w/-]*)/?'(,(pattern=)?'[\w*.]+')?,?\)
     | withopen\('/autograder/results/results\.json','w\+?'(,encoding='[\w-]+')?\)as\w+:
     | JSONTestRunner\((((stdout_)?visibility='\w+'|stream=\w+|buffer=\w+|verbosity=\d),?)*\)\.run\(\w+\)
 )\z";

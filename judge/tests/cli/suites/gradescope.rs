@@ -86,7 +86,8 @@ fn the_decorators_give_points_and_names_and_hide_what_they_say() {
 #[test]
 fn a_glob_brings_the_students_helpers_and_needs_no_solution() {
     let Some(project) = autograder("cp -r /autograder/submission/* /autograder/source # All of it.\n") else { return };
-    let script = "\u{feff}\"\"\"Runs.\"\"\"\nimport unittest\nall = unittest.TestLoader().discover(\n  './tests', # Here.\n)\n\
+    let script = "\u{feff}\"\"\"Runs.\"\"\"\nimport unittest\n\
+                  all = unittest.TestLoader().discover(\n  './tests', # Here.\n)\n\
                   JSONTestRunner(visibility=\"hidden\").run(all)";
     project.write("cases/demo/run_tests.py", script.replace('\n', "\r\n"));
     project.write("own/calc.py", "from helper import half").write("own/helper.py", RIGHT);
