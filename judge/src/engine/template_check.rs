@@ -1,4 +1,4 @@
-//! Tries tests that were listed from their sources on the teacher's own code, so that no student pays for a missing tool.
+//! Builds tests that were listed from their sources with the teacher's code, so no student pays for a missing tool.
 
 use super::job::Job;
 use super::loaded_problem::LoadedProblem;
@@ -10,7 +10,9 @@ use crate::problem::{Problem, Suite};
 use crate::program::Part;
 
 /// How `javac` says that a library lacks something, where the code that is tested does not.
-const LIBRARY_ERROR: &str = r"(?m)error: .*\n.*import (static )?org\.(junit|mockito|assertj|hamcrest)\..*$|location: (class|interface|@interface) (Assertions|Mockito|Matchers|CsvSource|ParameterizedTest)\b";
+const LIBRARY_ERROR: &str = r"(?mx)
+    error:.*\n.*import\s(static\s)?org\.(junit|mockito|assertj|hamcrest)\..*$
+    | location:\s\S+\s(Assertions|Mockito|Matchers|CsvSource|ParameterizedTest)\b";
 const LINES_SHOWN: usize = 6;
 
 impl Engine {

@@ -38,7 +38,8 @@ const ROWS: [Row; 4] = [
         manager: Manager::Cargo,
         files: &["Cargo.toml", "Cargo.lock"],
         extensions: &["rs"],
-        command: "mkdir src && touch src/lib.rs && cargo vendor --respect-source-config {dir}/vendor >{dir}/config.toml",
+        command: "mkdir src && touch src/lib.rs && \
+            cargo vendor --respect-source-config {dir}/vendor >{dir}/config.toml",
         packages: of_cargo_toml,
     },
     Row {

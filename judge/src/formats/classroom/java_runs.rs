@@ -136,7 +136,8 @@ fn calls_of(test: &Test) -> Result<Vec<Call>, String> {
             let quoted = clipped(line[command.span.clone()].trim().as_bytes(), 80);
             let refusal = |cause: &str| {
                 format!(
-                    "`{quoted}` {cause}, and in a Maven or Gradle project the judge runs only JUnit tests; take it out of your copy"
+                    "`{quoted}` {cause}, and in a Maven or Gradle project the judge runs only JUnit tests; \
+                     take it out of your copy"
                 )
             };
             match &words[..] {

@@ -86,7 +86,7 @@ impl Build {
 /// Whether the tests' JVM does the same without this option.
 pub fn is_idle_jvm_option(option: &str) -> bool {
     fits(
-        r"-ea|-Xm[sx]\w+|-Xss\w+|-Xshare:off|-XX:\+EnableDynamicAgentLoading|-D\w+\.encoding=(?i:utf-?8)|[@$]\{argLine\}",
+        r"-(ea|Xm[sx]\w+|Xshare:off|XX:\+EnableDynamicAgentLoading|D\w+\.encoding=(?i:utf-?8))|[@$]\{argLine\}",
         option,
     )
 }

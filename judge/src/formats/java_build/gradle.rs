@@ -18,8 +18,8 @@ const SPELLINGS: [(&str, &str); 5] = [
     (r"^tasks\.|\.configure(?:Each)?\b", ""),
     (r"^(?:test\.)?(?:compile(?:Test)?Java|\[compileJava, ?compileTestJava\]\*)(?:\.options\*?)?", "compileJava"),
 ];
-const IDLE_PLUGINS: &str = "java|java-library|application|idea|eclipse|jacoco|maven-publish|distribution|project-report|\
-    .*\\.(test-logger|shadow|versions)|org\\.sonarqube";
+const IDLE_PLUGINS: &str = "java|java-library|application|idea|eclipse|jacoco|maven-publish|distribution|\
+    project-report|.*\\.(test-logger|shadow|versions)|org\\.sonarqube";
 const LATER_PLUGINS: &str = "checkstyle|pmd|.*\\.(spotbugs|spotless)";
 /// Statements that change no test's result.
 const IDLE: &str = r"(?x)
@@ -30,8 +30,8 @@ const IDLE: &str = r"(?x)
     | (plugins|dependencies|java|test|compileJava|tasks|sourceSets(\.\w+)*|java\.toolchain)\.
     | java\.(targetCompatibility|with\w+Jar|toolchain\.vendor|modularity)\b.*
     | compileJava\.(encoding|deprecation|warnings|isDeprecation|fork|targetCompatibility)\b.*
-    | test\.(useJUnit(Platform)?\(\)|(testLogging|reports|jacoco|m..HeapSize|finalizedBy|outputs|maxParallelForks|failFast
-        |(before|after)(Test|Suite)|onOutput|enableAssertions|defaultCharacterEncoding)\b.*)
+    | test\.(useJUnit(Platform)?\(\)|(testLogging|reports|jacoco|(min|max)HeapSize|finalizedBy|outputs|maxParallelForks
+        |failFast|(before|after)(Test|Suite)|onOutput|defaultCharacterEncoding)\b.*)
     | test\.systemProperty.{1,2}\x22file\.encoding.*
     | sourceSets\.main\.java\b.*
     | dependencies\..*\.exclude\b.*";

@@ -40,7 +40,7 @@ pub fn run(setup: &Setup, cancel: &CancelToken) -> Result<PathBuf> {
     filled.map(|()| folder)
 }
 
-/// The command gets a copy of its inputs, so it does the same for a zip or a kit, and leaves the teacher's folder alone.
+/// It runs on a copy of the inputs, so it does the same for a zip or a kit, and changes nothing of the teacher's.
 fn fill(folder: &Path, setup: &Setup, cancel: &CancelToken) -> Result<()> {
     let work = WorkDir::create().cannot("make a temporary folder; check TMPDIR")?;
     let copy = work.as_ref().join("inputs");

@@ -48,7 +48,8 @@ fn with_commands(project: &Project, commands: &[&str]) {
 
 fn calc(fault: &str) -> String {
     format!(
-        "package demo;\nclass Calc {{ static int n; static int next() {{ return ++n; }}\nstatic int half(int n) {{ {fault} return n / 2; }} }}"
+        "package demo;\nclass Calc {{ static int n; static int next() {{ return ++n; }}\n\
+         static int half(int n) {{ {fault} return n / 2; }} }}"
     )
 }
 

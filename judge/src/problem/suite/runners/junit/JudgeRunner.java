@@ -84,7 +84,8 @@ public final class JudgeRunner implements TestExecutionListener {
         Map<String, List<String>> plan = new LinkedHashMap<>();
         for (String line : List.of(lines).subList(1, lines.length)) {
             String[] parts = line.split("\t");
-            List<String> ids = plan.computeIfAbsent(parts[0] + "\t" + NamedTests.runOf(parts[1]), batch -> new ArrayList<>());
+            String fileAndRun = parts[0] + "\t" + NamedTests.runOf(parts[1]);
+            List<String> ids = plan.computeIfAbsent(fileAndRun, batch -> new ArrayList<>());
             ids.add(parts[1]);
             Matcher last = NUMBERED.matcher(parts[1]);
             for (int more = 1; parts.length > 2 && last.matches() && more <= MAX_FURTHER_INVOCATIONS; more++) {
@@ -228,7 +229,8 @@ public final class JudgeRunner implements TestExecutionListener {
 
     private boolean isRepeat(TestIdentifier test) {
         Object source = test.getSource().orElse(null);
-        if (named == null && source instanceof MethodSource && test.getUniqueId().startsWith("[engine:junit-vintage]")) {
+        boolean isVintage = test.getUniqueId().startsWith("[engine:junit-vintage]");
+        if (named == null && source instanceof MethodSource && isVintage) {
             String className = ((MethodSource) source).getClassName();
             String home = className.replaceFirst("\\$.*", "").replace('.', '/') + ".java";
             // The last part of the id is the same under any runner.

@@ -96,7 +96,7 @@ final class NamedTests {
 
     private static boolean mentionsAssumption(String file) {
         try {
-            return new String(Files.readAllBytes(Tampering.BUILD.resolve(file)), StandardCharsets.UTF_8).contains("Assum");
+            return Files.readString(Tampering.BUILD.resolve(file), StandardCharsets.ISO_8859_1).contains("Assum");
         } catch (IOException unreadable) {
             return false;
         }
