@@ -4,7 +4,12 @@
 #include <catch2/catch_all.hpp>
 #define INFO_OF(test) (test).getTestCaseInfo()
 #else
+// Compiling all of version 2 takes many seconds, so its library is used where there is one.
+#ifdef HAS_Catch2WithMain
+#define CATCH_CONFIG_EXTERNAL_INTERFACES
+#else
 #define CATCH_CONFIG_RUNNER
+#endif
 #include <catch2/catch.hpp>
 #define INFO_OF(test) (test)
 #endif
@@ -13,12 +18,19 @@
 #include <iostream>
 #include <string>
 
+#if CATCH_VERSION_MAJOR == 2 && defined(HAS_Catch2WithMain)
+extern "C" int __real_main(int count, const char **arguments);
+#define RUN __real_main
+#else
+#define RUN Catch::Session().run
+#endif
+
 extern "C" int framework_main(int, char **arguments) {
-    Catch::Session session;
     const bool is_listing = std::string(arguments[1]) == "--list";
+    const std::string name = arguments[3];
     bool is_known = false;
-    for (const auto &test : Catch::getAllTestCasesSorted(session.config())) {
-        is_known |= INFO_OF(test).name == arguments[3];
+    for (const auto &test : Catch::getRegistryHub().getTestCaseRegistry().getAllTests()) {
+        is_known |= INFO_OF(test).name == name;
         if (is_listing && !INFO_OF(test).isHidden()) {
             std::printf("%s: test\n", INFO_OF(test).name.c_str());
         }
@@ -27,18 +39,16 @@ extern "C" int framework_main(int, char **arguments) {
         return !is_listing;
     }
     std::string pattern;
-    for (const char letter : std::string(arguments[3])) {
-        pattern += std::string(std::string("\\,[]*~\"").find(letter) == std::string::npos ? "" : "\\") + letter;
+    for (const char letter : name) {
+        pattern += std::string(std::string("\\,[]*~\"-").find(letter) == std::string::npos ? "" : "\\") + letter;
     }
-    Catch::ConfigData settings;
-    settings.testsOrTags = {pattern};
-    settings.rngSeed = 1;
-#ifdef CATCH_CONFIG_RUNNER
     // Version 3 fails by itself if no test matches.
-    settings.warnings = Catch::WarnAbout::NoTests;
+#if CATCH_VERSION_MAJOR == 2
+    const char *words[] = {arguments[0], pattern.c_str(), "--rng-seed", "1", "--warn", "NoTests"};
+#else
+    const char *words[] = {arguments[0], pattern.c_str(), "--rng-seed", "1"};
 #endif
-    session.useConfigData(settings);
-    const int code = session.run();
+    const int code = RUN(int(sizeof words / sizeof *words), words);
     std::cout.flush();
     return code;
 }

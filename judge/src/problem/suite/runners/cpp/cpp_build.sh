@@ -8,17 +8,22 @@ shift 3
 . .judge/binaries.sh
 
 libraries=
+macros=
 for name in $(echo "$wanted_libraries" | tr ' ' '\n'); do
-    # Catch2 has none before version 3, and GoogleMock may be absent.
+    # Each version of Catch2 has others, or none, and GoogleMock may be absent.
     for file in "lib$name.a" "lib$name.so"; do
-        case $("$compiler" -print-file-name="$file") in /*) libraries=$libraries-l$name$IFS && break ;; esac
+        case $("$compiler" -print-file-name="$file") in /*)
+            libraries=$libraries-l$name$IFS macros=$macros-DHAS_$name$IFS
+            break
+            ;;
+        esac
     done
 done
 
 if [ ! -f .cache/main.o ]; then
     "$compiler" -x c -w -O1 -DFRAMEWORK_MAIN=framework_main -c .judge/each_test.c -o .cache/each_test.o || exit
     # shellcheck disable=SC2086 # Here and below, lists are split at their line ends.
-    "$compiler" $flags -w -c .judge/framework_main.cpp -o .cache/main.o || exit
+    "$compiler" $flags $macros -w -c .judge/framework_main.cpp -o .cache/main.o || exit
 fi
 
 # The installed Catch2 stands in for a copy of it, and has been compiled already.
@@ -55,7 +60,7 @@ compile() {
     case $1 in
     *.c) try "$2.errors" "$compiler" -x c $(echo "$flags" | grep -v '^-std=') -w -O2 -c "./$1" -o "$2" ;;
     *) try "$2.errors" "$compiler" $flags -w "$3" -c "./$1" -o "$2" ;;
-    esac
+    esac && { objcopy --localize-symbol=main "$2" || exit; }
 }
 
 # The linker takes from an archive only the files that a test needs, and the first of two that would do. So a student's
@@ -66,7 +71,7 @@ for file in $(sources .judge/supplied | grep -vxF -f .judge/tests) $(sources .ju
     count=$((count + 1))
     object=.judge/objects/$count.o
     if compile "$file" "$object" -O2; then
-        objcopy --weaken-symbol=main "$object" && ar qc .judge/objects/all.a "$object" || exit
+        ar qc .judge/objects/all.a "$object" || exit
     else
         cat "$object.errors" >>.judge/errors
     fi
