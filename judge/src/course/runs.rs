@@ -13,6 +13,7 @@ use super::state::Course;
 use super::uploads::Files;
 use crate::class::intake::Work;
 use crate::engine::{Job, LoadedProblem, Priority};
+use crate::language::scripted::DATABASE_FILE;
 use crate::model::{ByteSize, Context, Judgement, Student};
 use crate::problem::{Case, CaseOptions, Problem};
 use crate::report::StudentView;
@@ -70,8 +71,11 @@ fn with_input(version: &ProblemVersion, input: String) -> Outcome<LoadedProblem>
     if input.len() as u64 > MAX_INPUT.0 {
         return Err(Refusal::TooLarge(format!("an input may have {MAX_INPUT}; shorten it")));
     }
-    let options =
+    let mut options =
         CaseOptions { input: Some(input), outputs: Some(Vec::new()), shows_output: true, ..CaseOptions::default() };
+    // A query is tried on the database of a public case.
+    let mut public = version.loaded.problem.cases.iter().filter(|case| !case.hidden).flat_map(|it| &it.options.files);
+    options.files.extend(public.find(|file| file.name == *DATABASE_FILE).cloned());
     let case = Case { name: "your input".into(), options: options.into(), ..Case::default() };
     let mut problem = Problem { cases: vec![case], ..problem.clone() };
     problem.share_points_equally();

@@ -4,6 +4,7 @@
 //! It takes the notebook's place in a build, under the same name. So it is what runs, what pages show, and what line
 //! numbers count. `runners/judge_notebook.py` reads it.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
@@ -47,12 +48,20 @@ fn joined<'de, D: serde::Deserializer<'de>>(written: D) -> Result<String, D::Err
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// Python writes these numbers of a plot's data as no JSON has them.
+fn without_nan(json: &[u8]) -> Cow<'_, [u8]> {
+    let replaced = |found: &regex::bytes::Captures| if found[0][0] == b'"' { found[0].to_vec() } else { b"0".to_vec() };
+    let pattern = crate::base::regex(r#"(?s)"(?:[^"\\]|\\.)*"|NaN|Infinity"#);
+    pattern.map_or(json.into(), |pattern| pattern.replace_all(json, replaced))
+}
+
 impl Notebook {
     /// An error gives the cause and the fix.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let mut text = Vec::new();
         files::decoded(bytes).read_to_end(&mut text).map_err(|cause| cause.to_string())?;
         let notebook: Self = serde_json::from_slice(&text)
+            .or_else(|_| serde_json::from_slice(&without_nan(&text)))
             .map_err(|cause| format!("this is not a notebook of format 4 ({cause}); save it again from Jupyter"))?;
         let language = notebook.metadata.get("kernelspec").and_then(|kernel| kernel["language"].as_str());
         match language.filter(|name| !name.is_empty() && !name.to_lowercase().contains("python")) {

@@ -48,6 +48,8 @@ fn a_notebook_is_a_program_whatever_magics_and_outputs_it_has() {
     for (_, saved) in saved_variants(&notebook(&[code("print(42, '!é')")])) {
         project.write("work/a.ipynb", saved).run(&["work"]).gets("AC");
     }
+    let with_nan = notebook(&[code("print(42, '!é')")]).replace("[]", "[NaN, -Infinity]");
+    project.write("a.ipynb", with_nan).run(&["a.ipynb"]).gets("AC");
     project.write("a.ipynb", notebook(&[code("def f():\n    1 / 0"), code("f()")]));
     project.run(&["a.ipynb"]).gets("RE").prints("1 / 0    # in cell 1").omits("judge_notebook");
     project.write("a.ipynb", notebook(&[code(""), code("if")])).run(&["a.ipynb"]).gets("CE").prints("in cell 2");

@@ -36,7 +36,7 @@ fn each_case_gets_a_fresh_database_and_answers_come_from_the_teachers_query() {
     project.judge(&["verify", "--update-answers"]).exits(0);
     assert_eq!([project.read("cases/demo/2.ans"), project.read("cases/demo/own.ans")], [ALL, "a;b|1.0e+20\n"]);
 
-    project.write("work/mine.sql", "-- it's; fine\nSELECT * FROM item WHERE name <> ';';\nDROP TABLE item; /* end");
+    project.write("work/mine.sql", "-- it's; fine\nSELECT * FROM item WHERE name <> ';';;\nDROP TABLE item; /* end");
     project.write("work/notes.py", "print(1)").run(&["work", "-j", "1"]).gets("AC");
     project.write("q.sql", "SELECT * FROM item ORDER BY name").run(&["q.sql"]).gets("WA").prints("their order is not");
     project.write("q.sql", "SELECT * FROM item WHERE price").run(&["q.sql"]).gets("WA").prints("│ - jam|");
@@ -71,7 +71,7 @@ fn queries_and_databases_are_read_however_they_were_saved() {
         return;
     }
     let project = shop("");
-    let query = "-- All.\nSELECT * FROM item\nWHERE name IN ('thé', 'jam', 'oats');\n";
+    let query = "-- All.\nSELECT\u{a0}* FROM item\nWHERE name IN ('thé', 'jam', 'oats');\n";
     for ((_, database), (_, query)) in saved_variants(SHOP).into_iter().zip(saved_variants(query)) {
         project.write("cases/demo/shop.sql", database).write("q.sql", query).run(&["q.sql"]).gets("AC");
     }

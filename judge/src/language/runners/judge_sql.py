@@ -135,7 +135,8 @@ def run(text: str) -> None:
 def main() -> None:
     is_check = sys.argv[1] == "--check"
     path = sys.argv[1 + is_check]
-    text = read(path)
+    # A query that is copied from a slide or a page has spaces that do not break. Only those in strings are meant.
+    text = re.sub(f"{TOKEN.pattern}|\xa0", lambda it: " " if it[0] == "\xa0" else it[0], read(path), flags=re.DOTALL)
     try:
         (check if is_check else run)(text)
     except SqlError as error:
