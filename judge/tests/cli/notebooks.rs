@@ -80,7 +80,8 @@ fn assignment() -> Project {
         "def double(n):\n    # BEGIN SOLUTION\n    return n + n # MODEL\n    # END SOLUTION",
     );
     solution["outputs"] = json!([{ "text": "MODEL" }]);
-    let hidden = "assert double(1) == 2\n### BEGIN HIDDEN TESTS\nassert double(int(open('n.txt').read())) == 15554 # SECRET\n### END HIDDEN TESTS";
+    let hidden = "assert double(1) == 2\n### BEGIN HIDDEN TESTS\n\
+                  assert double(int(open('n.txt').read())) == 15554 # SECRET\n### END HIDDEN TESTS";
     let cells = [
         marked("start", "locked", 0.0, "base = int(open('data/base.txt').read())"),
         solution,

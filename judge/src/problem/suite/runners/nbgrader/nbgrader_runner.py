@@ -147,7 +147,8 @@ def keep_compared_values(tree: ast.Module) -> None:
     """Has each `assert a == b` leave its two values, to be shown if it fails."""
 
     def kept(value: ast.expr, side: str) -> ast.expr:
-        return ast.copy_location(ast.Call(ast.Name("__judge_keep__", ast.Load()), [ast.Constant(side), value], []), value)
+        call = ast.Call(ast.Name("__judge_keep__", ast.Load()), [ast.Constant(side), value], [])
+        return ast.copy_location(call, value)
 
     for node in list(ast.walk(tree)):
         test = node.test if isinstance(node, ast.Assert) else None
@@ -169,7 +170,8 @@ class NotebookRun:
         self.compared: dict[str, object] = {}
         self.first_own_failure = ""
         self.tails = Tail(), Tail()
-        sys.stdout, sys.stderr = (io.TextIOWrapper(it, "utf-8", "replace", write_through=True) for it in self.tails)  # type: ignore[type-var]
+        streams: Any = self.tails
+        sys.stdout, sys.stderr = (io.TextIOWrapper(it, "utf-8", "replace", write_through=True) for it in streams)
 
     def keep(self, side: str, value: object) -> object:
         self.compared[side] = value
@@ -268,11 +270,13 @@ class NotebookRun:
         at = next((line for code, line in reversed(places) if code.co_filename == cell.file), 0)
         line = linecache.getline(cell.file, at).strip() if cell.file != self.path else ""
         text = safely(str, error.msg if isinstance(error, SyntaxError) else error)
-        result: Result = {"status": "crashed", "message": f"{type(error).__name__}: {text}".rstrip(": "), "frames": frames}
+        message = f"{type(error).__name__}: {text}".rstrip(": ")
+        result: Result = {"status": "crashed", "message": message, "frames": frames}
         if isinstance(error, AssertionError):
             result.update(status="failed", message=text or line)
             if places[-1][0].co_filename == cell.file and f"expected {at}" in self.compared:
-                result.update({side: safely(repr, self.compared.get(f"{side} {at}")) for side in ("expected", "actual")})
+                for side in ("expected", "actual"):
+                    result[side] = safely(repr, self.compared.get(f"{side} {at}"))
         elif isinstance(error, MemoryError):
             result["status"] = "out of memory"
         notes = [f"The test's line: {line}"] if line and line != result["message"] else []
