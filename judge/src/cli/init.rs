@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Result<Status> {
     let commands: String = enter.into_iter().chain(commands).map(indented).collect();
     let mut message = format!("Created:\n{listed}\nIts programs need {}. Try:\n{commands}", template.needs());
     if template == Template::default() && project.is_none() {
-        message += "\n--template has other kinds: subtasks, prompts, arguments, files, functions, makefile, pytest and junit.\n";
+        message += "\n`judge init --help` lists the other kinds of --template, such as pytest and junit.\n";
     }
     console::print(&message)?;
     Ok(Status::AsExpected)

@@ -61,7 +61,10 @@ impl<'a> StudentTests<'a> {
                 Some(solution) if fault.is_none() => self.failures_on(solution)?.is_some_and(|all| all.is_empty()),
                 _ => false,
             };
-            let missed = || result(Verdict::WrongAnswer, "this bug gets through: every test passes on it".into());
+            let missed = || CaseResult {
+                advice: "Add a test that passes on right code, and fails on code with this bug.".into(),
+                ..result(Verdict::WrongAnswer, "this bug gets through: every test passes on it".into())
+            };
             results.insert(index, if is_missed { missed() } else { result(Verdict::Accepted, String::new()) });
         }
         // Tests that fail by the clock, or by chance, would otherwise seem to catch every bug.
@@ -104,7 +107,8 @@ impl<'a> StudentTests<'a> {
         } else {
             return Ok(None);
         };
-        Ok(Some(result(Verdict::WrongAnswer, message)))
+        let advice = "Check each test against the assignment, and correct or remove those that ask for more.".into();
+        Ok(Some(CaseResult { advice, ..result(Verdict::WrongAnswer, message) }))
     }
 
     fn run_on(&self, solution: &TestedSolution, time: Duration) -> Result<Result<Listing, String>> {

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use bstr::ByteSlice;
+
 use super::request::OpenRequest;
 use super::{course, native};
 use crate::base::files::{self, name_of, shown};
@@ -58,6 +60,7 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
         problem.limits.time = TIME_LIMIT;
     }
     problem.checking.compare = CompareMode::Exact;
+    problem.running.raw = !runs.iter().any(|(_, run)| has_crlf(run));
     problem.running.shell_prelude = PRELUDE.into();
     problem.building.declared = request.settings().submission.clone();
     problem.building.includes = native::includes(request.settings())?;
@@ -115,12 +118,23 @@ fn case_of(number: u32, run: &Path, step: Step, entries: &[PathBuf], warnings: &
     let inputs = entries.iter().filter(|path| is_input(path, number, &named));
     let given = |path: &PathBuf| NamedFile { name: Path::new("tests").join(name_of(path)), path: path.clone() };
     let other = NamedFile { name: format!("tests-out/{stem}.other").into(), path: file("other") };
+    // Git on Windows changes the line ends of every text, and the command's show that.
+    let restored = |text: String| if has_crlf(run) { text.replace("\r\n", "\n") } else { text };
+    let output = match has_crlf(&file("out")) {
+        _ if writes_answers => Some(String::new()),
+        true if has_crlf(run) => text("out")?.map(restored),
+        true => {
+            warnings.push(format!("{} has CRLF, so programs must print that too", shown(&file("out")).display()));
+            None
+        }
+        false => None,
+    };
     let options = CaseOptions {
         place: shown(run).display().to_string(),
         input: Some(String::new()),
         files: inputs.map(given).collect(),
-        outputs: writes_answers.then(|| vec![String::new()]),
-        stderr: if writes_answers { Vec::new() } else { Vec::from_iter(text("err")?) },
+        outputs: output.map(|text| vec![text]),
+        stderr: if writes_answers { Vec::new() } else { Vec::from_iter(text("err")?.map(restored)) },
         exit_code: Some(ExitCode::Exactly(exit_code)),
         expected_files: Vec::from_iter(other.path.is_file().then_some(other)),
         command: Some(line),
@@ -147,6 +161,12 @@ fn command_in(file: &Path) -> Result<Option<String>> {
         return Ok(Some(line).filter(|line| !line.trim().is_empty()));
     };
     Err(Error::in_file(shown(file), cause))
+}
+
+/// Whether it is a text with Windows' line ends.
+fn has_crlf(file: &Path) -> bool {
+    let start = files::start_of(file, 8000);
+    start.contains_str("\r\n") && !start.contains(&0)
 }
 
 fn unheard(command: &str) -> String {

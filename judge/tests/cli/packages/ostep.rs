@@ -28,7 +28,7 @@ fn tests_share_a_folder_and_check_output_errors_codes_and_files() {
     let project = project(&[
         ["./show\r\n  tests/1.in\r\n", "a\r\n\0", "", "0\r\n"],
         ["./show absent", "", "no absent\n", "1"],
-        ["./show", "xxx", "", "0"],
+        ["./show; echo\r\n", "xxx\r\n", "", "0"],
         ["./show made <<< '' > tests-out/4.other", "", "", "0"],
         ["./show made; ls tests | grep out", "", "no made\n", "1"],
         ["echo here", "on another machine", "", "0"],
