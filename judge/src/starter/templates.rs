@@ -314,7 +314,8 @@ impl Template {
     pub fn needs(self) -> &'static str {
         match self {
             Self::Makefile => "GCC and make",
-            Self::Pytest => "Python 3 and pytest",
+            Self::Ostep => "GCC and bash",
+            Self::Pytest | Self::StudentTests => "Python 3 and pytest",
             Self::Gradescope => "Python 3, pytest and gradescope-utils",
             Self::Check50 => "Python 3 and check50",
             Self::Setup => "Python 3 and pip",
