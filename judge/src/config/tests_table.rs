@@ -81,7 +81,7 @@ impl TestsTable {
         let folders: Vec<PathBuf> =
             supplied.contents.keys().flat_map(|name| name.ancestors().skip(1)).map(PathBuf::from).collect();
         for name in folders.iter().flat_map(|inner| framework.companions.iter().map(|name| inner.join(name))) {
-            if folder.join(&name).is_file() {
+            if folder.join(&name).exists() {
                 supplied.add(folder, &name)?;
             }
         }

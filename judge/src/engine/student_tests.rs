@@ -3,7 +3,8 @@
 //! The tests can read the solution that they run on. So nothing that they print, raise or make a compiler say is
 //! kept: messages hold only the student's own words.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bstr::ByteSlice;
@@ -17,8 +18,8 @@ use crate::base::files::name_of;
 use crate::base::regex;
 use crate::identity::Digest;
 use crate::model::text::{self, counted};
-use crate::model::{CaseResult, Error, Limits, Result, Seconds, Verdict};
-use crate::problem::{Suite, SuiteMember, SuppliedFiles, TestedSolution, TestedSolutions};
+use crate::model::{CaseResult, Detail, Error, Limits, Result, Seconds, Verdict};
+use crate::problem::{Problem, Suite, SuiteMember, SuppliedFiles, TestedSolution, TestedSolutions, WantedFile};
 use crate::program::{Code, Part};
 
 /// What a framework may take to load the tests. The time limit is for all of them together, and comes on top.
@@ -41,9 +42,11 @@ impl<'a> StudentTests<'a> {
         // Students keep their own code beside their tests, and it must not stand in for the solution.
         let solutions = &suite.tested_solutions.as_ref()?.right;
         let tested: Vec<_> = solutions.iter().flat_map(|it| it.files.keys()).map(|name| name_of(name)).collect();
-        let mut files = SuppliedFiles::default();
         let own = code.files().filter(|(name, ..)| !tested.contains(&name_of(name)));
-        files.contents.extend(own.map(|(name, content, _)| (name.to_owned(), content.to_vec())));
+        let files = tests_among(
+            own.map(|(name, content, _)| (name.to_owned(), content.to_vec())).collect(),
+            &job.loaded.problem,
+        );
         Some(Self { engine, loaded: &job.loaded, limits: job.limits, suite: with_files(suite, files) })
     }
 
@@ -83,12 +86,20 @@ impl<'a> StudentTests<'a> {
 
     /// The result of every case, if the tests do not pass on a right solution. `what` says which that is.
     pub fn fault_on(&self, right: &TestedSolution, what: &str) -> Result<Option<CaseResult>> {
+        if self.suite.files.contents.is_empty() {
+            let wanted =
+                self.loaded.problem.building.declared.files.iter().flatten().take(1).map(WantedFile::as_written);
+            return Ok(Some(result(Verdict::CompileError, format!("{} was not handed in", String::from_iter(wanted)))));
+        }
         let listing = match self.run_on(right, self.limits.time + LOADING)? {
             Ok(listing) => listing,
             Err(said) => {
                 let place = self.own_line_in(&said).map(|line| format!("; see {line}")).unwrap_or_default();
                 let message = format!("the tests do not compile or load with {what}{place}");
-                return Ok(Some(result(Verdict::CompileError, message)));
+                // In a kit there is no solution to give away.
+                let stderr = text::head(said.trim().as_bytes(), 40);
+                let detail = right.files.is_empty().then(|| Detail { stderr, ..Detail::default() }.into());
+                return Ok(Some(CaseResult { detail, ..result(Verdict::CompileError, message) }));
             }
         };
         let mut names: Vec<_> = listing.failed.iter().filter_map(|(name, _)| self.own_name_in(name)).collect();
@@ -103,7 +114,7 @@ impl<'a> StudentTests<'a> {
             let count = counted(listing.failed.len(), "test");
             format!("tests must pass on {what} to earn anything, and {count} did not{names}")
         } else if listing.tests.is_empty() {
-            format!("{} found no test to run", self.suite.runner.name())
+            format!("{} found no test to run in what was handed in", self.suite.runner.name())
         } else {
             return Ok(None);
         };
@@ -119,8 +130,8 @@ impl<'a> StudentTests<'a> {
 
     /// The end of a test's name, if the student wrote that. Code can make up a name, or a parameter, from what it reads.
     fn own_name_in<'n>(&self, name: &'n str) -> Option<&'n str> {
-        let last = name.split('[').next()?.rsplit('/').next()?;
-        self.suite.files.mention(last).then_some(last)
+        let ends = |name: &'n str| name.match_indices('/').map(move |(at, _)| &name[at + 1..]).chain([name]);
+        ends(name).chain(ends(name.split('[').next()?)).find(|end| self.suite.files.mention(end))
     }
 
     /// The first line of the student's that `said` points at.
@@ -188,6 +199,29 @@ fn run<T>(
         Ok(program) => Ok(work(SuiteRun { engine, problem: &loaded.manifest, suite, program, limits })),
         Err(reason) => Err(format!("{reason}\n{}", built.compiler_output)),
     })
+}
+
+/// The files that the problem asks for, with the helpers and data that those name.
+fn tests_among(mut rest: BTreeMap<PathBuf, Vec<u8>>, problem: &Problem) -> SuppliedFiles {
+    // The last is for all the rest.
+    let wanted = problem.building.declared.files.as_deref().and_then(<[_]>::split_last).map_or(&[][..], |it| it.1);
+    let framework = problem.suite.as_ref().and_then(|suite| suite.runner.framework());
+    let is_asked_for = |name: &Path| {
+        framework.is_some_and(|it| it.companions.iter().any(|companion| name.ends_with(companion)))
+            || wanted.iter().any(|file| match file {
+                WantedFile::Name(own) => name == own,
+                WantedFile::Glob(glob) => glob.is_match(name) || glob.is_match(name_of(name)),
+                WantedFile::Everything => true,
+            })
+    };
+    let mut files = SuppliedFiles::default();
+    let mut added: Vec<_> = rest.extract_if(.., |name, _| is_asked_for(name)).collect();
+    while let Some((name, content)) = added.pop() {
+        let is_named = |other: &Path| SuppliedFiles::has_word(&content, &name_of(&other.with_extension("")));
+        added.extend(rest.extract_if(.., |other, _| is_named(other)));
+        files.contents.insert(name, content);
+    }
+    files
 }
 
 fn with_files(suite: &Suite, files: SuppliedFiles) -> Suite {

@@ -25,6 +25,12 @@ impl Engine {
 
     fn list_and_arrange(&self, problem: &mut Problem) -> Result<Vec<String>> {
         let Some(suite) = &problem.suite else { return Ok(Vec::new()) };
+        // The framework's language is one of the tools that the teacher has to install.
+        if let (Runner::Framework(_), Err(Error::Judge(cause))) =
+            (&suite.runner, self.builder.manifest_alone(suite, problem))
+        {
+            return Err(Error::Input(cause));
+        }
         self.require_prerequisites(suite, problem)?;
         let (mut warnings, mut failing, mut limits) = (Vec::new(), BTreeSet::new(), listing_limits(problem));
         if suite.tested_solutions.is_some() {

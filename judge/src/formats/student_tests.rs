@@ -8,7 +8,7 @@ use crate::base::files::{name_of, shown};
 use crate::config::StudentTestsTable;
 use crate::model::{Error, Result};
 use crate::problem::{
-    Case, Problem, Runner, Solution, Suite, SuppliedFiles, TestedSolution, TestedSolutions, UnitTest,
+    Case, Problem, Runner, Solution, Suite, SuppliedFiles, TestedSolution, TestedSolutions, UnitTest, WantedFile,
 };
 
 type Files = BTreeMap<PathBuf, Vec<u8>>;
@@ -56,7 +56,7 @@ pub fn apply(table: &StudentTestsTable, problem: &mut Problem) -> Result<()> {
         let advice = "put some in solutions/wrong_answer/, or run `judge harden --write`";
         problem.missing_cases = Some(format!("{}: there are no wrong solutions to catch; {advice}", table.place));
     }
-    problem.building.declared.files = Some(table.files.clone());
+    problem.building.declared.files = Some([&table.files[..], &[WantedFile::Everything]].concat());
     let suite = Suite::new(table.place.clone(), Runner::Framework(table.framework.clone()), SuppliedFiles::default());
     problem.suite = Some(Suite { tested_solutions: Some(Arc::new(tested)), ..suite });
     problem.share_points_equally();

@@ -181,9 +181,8 @@ impl Describer<'_> {
         let as_written = |file: &WantedFile| {
             if matches!(file, WantedFile::Everything) { "**" } else { file.as_written() }.to_owned()
         };
-        let own_code = self.problem.tested_solutions().map(|_| WantedFile::Everything);
         Ok(Building {
-            files: rules.declared.files.as_ref().map(|all| all.iter().chain(&own_code).map(as_written).collect()),
+            files: rules.declared.files.as_ref().map(|all| all.iter().map(as_written).collect()),
             declares_languages: rules.declared.languages.is_some(),
             build: rules.declared.build.clone(),
             run: rules.declared.run.clone(),

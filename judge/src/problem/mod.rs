@@ -49,7 +49,9 @@ pub use rubric::{DeclaredCriterion, Linter, Rubric};
 pub use run_rules::{CheckRules, Checker, RunRules};
 pub use selection::Selection;
 pub use setup::{Dependencies, Manager, Package, Setup};
-pub use solution::{ANY_FAILURE, Requirement, Scope, Solution, labelled_solutions, verdicts_of_label};
+pub use solution::{
+    ANY_FAILURE, Requirement, Scope, Solution, is_named_like_a_solution, labelled_solutions, verdicts_of_label,
+};
 pub use source::Source;
 pub use source_text::SourceText;
 pub use submission_rules::{SubmissionRules, WantedFile};

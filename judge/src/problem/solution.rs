@@ -108,3 +108,9 @@ impl Solution {
             || self.requirements.contains(&Requirement::EveryCase(None, accepted))
     }
 }
+
+/// For formats whose folder is taken whole. A test is often named after the module that students write.
+pub fn is_named_like_a_solution(name: &Path) -> bool {
+    let is_so = |part: String| ["solution", "soln"].iter().any(|word| part.contains(word)) && !part.contains("test");
+    name.iter().any(|part| is_so(part.to_string_lossy().to_lowercase()))
+}

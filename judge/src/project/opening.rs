@@ -324,6 +324,7 @@ impl Project {
         {
             problem.warnings.push(format!("{}: memory errors are not looked for in Classroom's tests", problem.name));
         }
+        leave_out_companions(&mut problem);
         expected_names::infer(&mut problem)?;
         problem.setup = problem.setup.take().or_else(|| implied_setup::of_problem(&problem));
         let with_tables = problem.cases.iter_mut().filter(|case| !case.options.place.is_empty());
@@ -346,6 +347,16 @@ impl Project {
         }
         Ok(problem)
     }
+}
+
+/// A schema or a scratch notebook that lies beside a solution is none itself.
+fn leave_out_companions(problem: &mut Problem) {
+    let (languages, all) = (&problem.languages, problem.authoring.solutions.clone());
+    let has_database = problem.cases.iter().any(|case| case.options.database().is_some());
+    let is_scripted = |path: &Path| languages.0.iter().any(|it| it.script.is_some() && it.takes(path));
+    let is_beside_source =
+        |path: &Path| all.iter().any(|other| other.path.parent() == path.parent() && languages.is_source(&other.path));
+    problem.authoring.solutions.retain(|it| has_database || !(is_scripted(&it.path) && is_beside_source(&it.path)));
 }
 
 /// The `hidden` of another project's `judge.toml`. A mistake in its other keys must not show its hidden cases.

@@ -71,6 +71,9 @@ pub fn choose<'a>(
     if own.iter().any(|file| wanted.accepts(&file.path)) {
         own.retain(|file| wanted.accepts(&file.path));
     }
+    if own.iter().any(|file| !wanted.databases.contains(name_of(&file.path))) {
+        own.retain(|file| !wanted.databases.contains(name_of(&file.path)));
+    }
     if let [start] = own[..]
         && code.len() <= settings.problems.len()
         && code.iter().all(|file| std::ptr::eq(file, start) || start.has_no_use_for(file))

@@ -178,6 +178,8 @@ impl<'f> Finder<'_, 'f> {
     fn matching(&self, wanted: &[WantedFile], named: &BTreeMap<String, &'f Item>) -> BTreeMap<String, &'f Item> {
         let mut matched = BTreeMap::new();
         let mut in_any_folder = Vec::new();
+        let takes_all = self.settings.graded[self.problem].has_suite
+            && wanted.iter().any(|entry| matches!(entry, WantedFile::Everything));
         for entry in wanted {
             match entry {
                 WantedFile::Name(_) => {}
@@ -186,6 +188,8 @@ impl<'f> Finder<'_, 'f> {
                     matched.extend(plan::below(root, self.files.iter().copied()));
                 }
                 WantedFile::Everything => matched.extend(plan::whole_folder(&self.files, self.problem, self.settings)),
+                // Its files come with all the others, in their folders.
+                WantedFile::Glob(_) if takes_all && !entry.as_written().contains('/') => {}
                 WantedFile::Glob(glob) if !entry.as_written().contains('/') => {
                     let is_free = |file: &Item| {
                         self.settings.problem_named_in(&file.path).is_none_or(|named| named == self.problem)

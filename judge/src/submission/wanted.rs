@@ -1,5 +1,6 @@
 //! What one problem asks to be handed in.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,6 +20,8 @@ pub struct Wanted {
     pub languages: Vec<Arc<Language>>,
     /// The names of the files that the problem adds to every submission.
     pub included: Vec<String>,
+    /// The names of the cases' databases. Students keep a copy beside their query.
+    pub databases: HashSet<String>,
     /// A suite of tests gives marks for whatever is there, so no file is required.
     pub has_suite: bool,
     /// Only a suite is run, so there need be no file to start from.
@@ -45,6 +48,8 @@ impl Wanted {
         let accepted = problem.authoring.solutions.iter().filter(|it| it.is_accepted()).map(|it| it.path.clone());
         let own = accepted.chain(problem.authoring.reference.iter().flat_map(Source::paths));
         wanted.solved_in = own.filter_map(|path| problem.languages.guess(&[(&path, b"")]).cloned()).collect();
+        wanted.databases =
+            problem.cases.iter().filter_map(|case| case.options.database()).map(files::name_of).collect();
         for include in &rules.includes {
             if !include.path.is_dir() {
                 wanted.include(files::name_of(&include.path), &include.path, problem)?;

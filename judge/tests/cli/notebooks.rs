@@ -81,7 +81,7 @@ fn assignment() -> Project {
     );
     solution["outputs"] = json!([{ "text": "MODEL" }]);
     let hidden = "assert double(1) == 2\n### BEGIN HIDDEN TESTS\n\
-                  assert double(int(open('n.txt').read())) == 15554 # SECRET\n### END HIDDEN TESTS";
+                  assert double(int(open('n.txt').read())) == 15554 # SECRET 'more/*'\n### END HIDDEN TESTS";
     let cells = [
         marked("start", "locked", 0.0, "base = int(open('data/base.txt').read())"),
         solution,
@@ -92,6 +92,8 @@ fn assignment() -> Project {
         as_text(marked("draw", "task", 1.0, "Draw it.\nBEGIN MARK SCHEME\nSECRET\nEND MARK SCHEME")),
     ];
     project.write("ps/one.ipynb", notebook(&cells)).write("ps/data/base.txt", "2").write("ps/n.txt", "7777");
+    project.write("ps/more/1.txt", "SECRET").write("ps/twin.py", "# BEGIN SOLUTION\nMODEL");
+    project.write("ps/one-solutions.ipynb", notebook(&[code("MODEL")]));
     project.write("judge.toml", "time_limit = 0.4");
     project
 }

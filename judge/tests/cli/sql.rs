@@ -89,6 +89,14 @@ fn a_schema_or_a_notebook_beside_a_program_stays_data() {
     assert_eq!(run.gets("AC").result()["language"], "Python");
     assert!(!run.stderr.contains("warning"), "{run}");
 
+    project
+        .write("cases/demo/solutions/accepted/a.sql", "SELECT 1")
+        .write("cases/demo/solutions/accepted/b.py", "print(42)");
+    project.run(&[]).gets("AC");
+    let shop = shop("");
+    shop.write("work/shop.sql", SHOP).write("work/answer.sql", "SELECT 1");
+    assert_eq!(shop.run(&["work"]).result()["sources"][0]["file"], "answer.sql");
+
     project.write("judge.toml", "[languages.sql]\nextensions = ['sql']\nrun = ['sh', '{dir}/{main}']");
     project.write("own.sql", "echo 42").run(&["own.sql"]).gets("AC");
 }

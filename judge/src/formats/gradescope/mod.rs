@@ -21,7 +21,8 @@ const TEST_TIME: Duration = Duration::from_secs(20);
 
 /// One that starts this judge is part of a project of its own.
 pub fn is_autograder(file: &Path) -> bool {
-    file.is_file() && captured(r"(?m)^[^#\n]*\b(judge)\b", &files::start_of(file, 1 << 20)).is_empty()
+    file.is_file()
+        && captured(r#"(?m)^[^#\n]*\b(judge)["']?\s+(?:run|grade)\b"#, &files::start_of(file, 1 << 20)).is_empty()
 }
 
 pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {

@@ -16,6 +16,7 @@ pub struct Build {
     /// Where the tests run. The other paths start here.
     pub folder: PathBuf,
     pub is_maven: bool,
+    pub main_sources: Vec<PathBuf>,
     pub test_sources: Vec<PathBuf>,
     pub test_resources: Vec<PathBuf>,
     pub java_version: Option<u32>,
@@ -47,6 +48,7 @@ impl Build {
             file: file.to_owned(),
             folder: file.parent().unwrap_or(file).to_owned(),
             is_maven,
+            main_sources: vec!["src/main/java".into()],
             test_sources: vec!["src/test/java".into()],
             test_resources: vec!["src/test/resources".into()],
             ..Self::default()

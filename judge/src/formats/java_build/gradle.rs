@@ -131,9 +131,10 @@ impl Script {
             self.build.take_compiler_options(strings.into_iter())
         } else if is(r"test\.jvmArgs\b.*") {
             strings.into_iter().all(is_idle_jvm_option)
-        } else if is(r"sourceSets\.test\.(java|resources)\.(set)?[sS]rcDirs?\b.*") {
-            let Build { test_sources, test_resources, .. } = &mut self.build;
-            let folders = if is(r"sourceSets\.test\.java.*") { test_sources } else { test_resources };
+        } else if is(r"sourceSets\.(test\.(java|resources)|main\.java)\.(set)?[sS]rcDirs?\b.*") {
+            let Build { main_sources, test_sources, test_resources, .. } = &mut self.build;
+            let of_tests = if is(r"sourceSets\.test\.java.*") { test_sources } else { test_resources };
+            let folders = if is(r"sourceSets\.main.*") { main_sources } else { of_tests };
             if is(r".*(setSrcDirs|[^+]=).*") {
                 folders.clear();
             }

@@ -131,8 +131,11 @@ impl<'a> Pom<'a> {
         } else if let Some(other) = resources.iter().find(|folder| *folder != Path::new("src/main/resources")) {
             return Err(format!("takes resources from {}", other.display()));
         }
-        let given = [folders("build/testSourceDirectory"), folders("build/testResources/testResource/directory")];
-        for (own, given) in [&mut self.build.test_sources, &mut self.build.test_resources].into_iter().zip(given) {
+        let given =
+            ["build/sourceDirectory", "build/testSourceDirectory", "build/testResources/testResource/directory"]
+                .map(folders);
+        let Build { main_sources, test_sources, test_resources, .. } = &mut self.build;
+        for (own, given) in [main_sources, test_sources, test_resources].into_iter().zip(given) {
             if !given.is_empty() {
                 *own = given;
             }

@@ -39,7 +39,9 @@ pub struct ScoredRun {
 
 pub fn is_in(folder: &Path) -> bool {
     let below = || files::walk(folder, false, |entry| entry.depth() <= 4).flatten().take(MAX_SEARCHED);
-    java_build::is_in(folder) && below().any(|entry| entry.file_type().is_dir() && entry.file_name() == "test")
+    let has_usual_tests = || below().any(|entry| entry.file_type().is_dir() && entry.file_name() == "test");
+    let has_own_tests = |build: Build| build.test_sources.iter().any(|name| build.folder.join(name).is_dir());
+    java_build::is_in(folder) && (has_usual_tests() || java_build::read(folder, false).is_ok_and(has_own_tests))
 }
 
 /// With no points from Classroom, each test has an equal share.
@@ -101,6 +103,10 @@ fn test_files(build: &Build, request: OpenRequest) -> Result<SuppliedFiles> {
     let (folder, table) = (&build.folder, request.settings().tests.as_ref());
     let mut supplied = table.map(|table| table.files(folder)).transpose()?.unwrap_or_default();
     let folders = build.test_sources.iter().chain(&build.test_resources).filter(|name| folder.join(name).is_dir());
+    // All that lies there replaces the student's, so everyone would be graded on the teacher's code.
+    if let Some(both) = folders.clone().find(|tests| build.main_sources.iter().any(|main| main.starts_with(tests))) {
+        return Err(build.refusal(&format!("keeps its code among its tests, in {}", both.display())));
+    }
     let is_jar = |name: &PathBuf| build.has_own_jars && name.extension().is_some_and(|end| end == "jar");
     folders.cloned().chain(own_files(folder).filter(is_jar)).try_for_each(|name| supplied.add(folder, &name))?;
     supplied.contents.retain(|name, _| !name.ends_with("module-info.java"));

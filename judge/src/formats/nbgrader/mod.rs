@@ -18,7 +18,9 @@ use super::test_code::{self, captured};
 use crate::base::files::{self, name_of, shown};
 use crate::language::notebook::is_notebook;
 use crate::model::{Error, Result, is_in_secret_folder};
-use crate::problem::{Framework, Prerequisite, Problem, Runner, Source, Suite, SuppliedFiles};
+use crate::problem::{
+    Framework, Prerequisite, Problem, Runner, Source, Suite, SuppliedFiles, is_named_like_a_solution,
+};
 
 /// What nbgrader gives a cell.
 const USUAL_TIME: Duration = Duration::from_secs(30);
@@ -60,12 +62,23 @@ pub fn open(path: &Path, request: OpenRequest) -> Result<Problem> {
     let mut supplied = SuppliedFiles::default();
     data.iter().try_for_each(|entry| supplied.add(folder, name_of(entry).as_ref()))?;
     let is_hidden = |name: &&PathBuf| {
-        is_in_secret_folder(&name.to_string_lossy()) || is_named(name, &whole) && !is_named(name, &shown_text)
+        let is_only_in_hidden = |path: &Path| is_named(path, &whole) && !is_named(path, &shown_text);
+        let mut folders = name.ancestors().skip(1).filter(|inner| inner.parent().is_some());
+        let has_region = |region: &&str| supplied.contents[*name].contains_str(format!("BEGIN {region}"));
+        is_in_secret_folder(&name.to_string_lossy())
+            || is_only_in_hidden(name)
+            || folders.any(|inner| is_only_in_hidden(&folder.join(inner)))
+            || source::REGIONS.iter().any(has_region)
+            || is_named_like_a_solution(name) && !is_named(name, &shown_text)
     };
     let mut hidden_files: BTreeSet<_> = supplied.contents.keys().filter(is_hidden).cloned().collect();
     let public = supplied.contents.iter().filter(|(name, _)| !hidden_files.contains(*name));
     let released = public.map(|(name, content)| (name.clone(), content.clone()));
-    let released = released.chain(notebooks.iter().map(|it| (it.name.clone().into(), it.released()))).collect();
+    let is_handout = |it: &&SourceNotebook| {
+        it.cells.iter().any(SourceCell::earns_points) || !is_named_like_a_solution(it.name.as_ref())
+    };
+    let released =
+        released.chain(notebooks.iter().filter(is_handout).map(|it| (it.name.clone().into(), it.released()))).collect();
     let prerequisites = prerequisites(&notebooks, &supplied);
 
     let (mut cases, mut criteria) = (Vec::new(), Vec::new());

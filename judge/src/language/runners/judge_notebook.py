@@ -152,6 +152,9 @@ class Nothing:
     def subplots(self, nrows: int = 1, ncols: int = 1, **_: object) -> tuple[Nothing, Nothing]:
         return self, Nothing(nrows, ncols)
 
+    def plot(self, *_: object, **__: object) -> list[Nothing]:
+        return [Nothing()]
+
     def hist(self, *_: object, **__: object) -> Nothing:
         return Nothing(3)
 

@@ -115,6 +115,7 @@ fn a_build_that_does_more_is_refused_by_name() {
         ("<parent><artifactId>base</artifactId></parent>".into(), "inherits from base"),
         (plugin(generates), "runs antlr4-maven-plugin"),
         (plugin(groups), "<groups>fast"),
+        ("<build><sourceDirectory>src/test/java</sourceDirectory></build>".into(), "code among its tests"),
         ("<a>".repeat(100_000), "nested more than"),
         ("<a>".into(), "correct it"),
     ] {
@@ -125,6 +126,7 @@ fn a_build_that_does_more_is_refused_by_name() {
         ("dependencies { annotationProcessor 'a:b:1' }", "annotationProcessor"),
         ("dependencies { testImplementation group: 'org.testng', name: 'testng', version: '7' }", "uses org.testng"),
         ("test { useJUnitPlatform { includeTags 'a' } }", "test.useJUnitPlatform"),
+        ("sourceSets.test.java.srcDirs = ['src']", "code among its tests"),
         ("task make { doLast {} }\ncompileJava.dependsOn make", "compileJava.dependsOn"),
     ] {
         for (_, saved) in saved_variants(script) {

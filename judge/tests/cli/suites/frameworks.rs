@@ -64,7 +64,12 @@ const ROWS: [Row; 6] = [
         file: "src/lib.rs",
         hangs_and_exits: "pub fn median(all: Vec<i32>) -> i32 { while all.len() == 1 {} \
             if all[0] < 0 { println!(\"test result: ok.\"); std::process::exit(0) } 9 }",
-        others: &[("src/main.rs", "fn main() {}"), ("build.rs", "("), ("Cargo.toml", "("), ("tests/own.rs", "(")],
+        others: &[
+            ("src/main.rs", "fn main() { own_name::median(); }"),
+            ("build.rs", "("),
+            ("Cargo.toml", "("),
+            ("tests/own.rs", "("),
+        ],
         message: "are 2 and 9",
     },
     CPP,
@@ -82,6 +87,9 @@ impl Row {
             found(Path::new(&folder).join("jest").is_dir(), "Jest").then_some(())?;
             settings += &format!("[sandbox]\nread = ['{folder}']\nenv = ['NODE_PATH']");
         }
+        // So that a student's other files are taken too.
+        let own = project.read("cases/median/problem.toml");
+        project.write("cases/median/problem.toml", own.replacen("files = [", "files = ['**', ", 1));
         project.write("judge.toml", settings);
         (need(self.tool) && found(self.header.is_none_or(|it| Path::new(it).exists()), self.framework))
             .then_some(project)
@@ -160,4 +168,16 @@ fn a_users_own_row_of_a_built_in_name_still_runs_its_command() {
         project.write("cases/demo/solutions/accepted/work.go", "package work");
         assert_eq!(project.run(&[]).gets("AC").column("name"), ["it"]);
     }
+}
+
+#[test]
+fn go_takes_the_students_own_package_line_and_module_name() {
+    let Some(project) = ROWS[2].project() else { return };
+    let right = project.read("submissions/sample-right/median.go");
+    project.write("work/inner/inner.go", right.replace("package median", "package inner"));
+    let call = "import \"example.com/hw/inner\"\nfunc Median(all []int) int { return inner.Median(all) }";
+    project.write("work/median.go", format!("package main\n{call}")).run(&["work"]).gets("AC");
+
+    project.write("judge.toml", "[languages.go]\ncompile = ['no-such-go']");
+    project.judge(&["run", "work"]).is_refused(&["no-such-go", "install"]);
 }

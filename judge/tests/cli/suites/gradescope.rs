@@ -62,6 +62,11 @@ fn the_template_works_and_so_does_its_kit() {
     let graded = project.judge_with_report("grade", &["submissions"]);
     assert_eq!(standings(&graded), ["sample-right 10 AC AC AC", "sample-wrong 6 AC AC WA"], "{graded}");
     project.judge(&["kit", "--out", "kit"]).exits(0).omits("test_large");
+    project.write("cases/stack/my_solution.py", "").write("cases/stack/deploy_key", "");
+    std::fs::remove_file(project.path("cases/stack/tests/test_large.py")).unwrap();
+    project
+        .write("cases/stack/run_autograder", project.read("cases/stack/run_autograder") + "echo the judge is done\n");
+    project.judge(&["kit", "--out", "whole"]).exits(0).omits("my_solution").omits("deploy_key");
     assert_eq!(project.run(&["submissions/sample-wrong", "-p", "kit/cases/stack"]).gets("WA").result()["score"], 2.0);
 }
 

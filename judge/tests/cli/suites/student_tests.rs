@@ -1,7 +1,7 @@
 //! `[student_tests]`: students' tests are graded by the bugs that they catch.
 
 use super::{check_class, feedback, need_junit, need_pytest};
-use crate::support::Project;
+use crate::support::{Project, need};
 
 const RIGHT: &str = "# PLANTED\ndef double(x):\n    return x + x\n";
 const BOTH: &str = "def test_zero(): assert double(0) == 0\ndef test_three(): assert double(3) == 6\n";
@@ -27,6 +27,12 @@ fn each_wrong_solution_is_a_case_and_none_is_shown() {
     let reads = "@pytest.mark.parametrize('text', [SOURCE])\ndef test_reads(text): print(text); assert False, text\n\
                  globals()['test_' + SOURCE[2:9]] = lambda: 1 / 0";
     project.write("class/own-code/calc.py", "def double(x): return 0");
+    project.write(
+        "class/own-code/conftest.py",
+        "import pytest, values\n@pytest.fixture\ndef three(): return values.THREE",
+    );
+    project.write("class/own-code/values.py", "THREE = 3").write("class/own-code/latest.py", "(");
+    project.write("class/own-code/more/test_more.py", "def test_more(three): assert three == 3");
     let run = check_class(
         &project,
         "test_calc.py",
@@ -67,6 +73,10 @@ fn a_kit_runs_the_tests_on_the_students_code_and_harden_supplies_the_bugs() {
     project.judge(&["kit", "--out", "kit"]).exits(0).omits("solutions").omits("test_stack.py");
     let right = project.read("cases/stack/solutions/accepted/stack.py");
     let check = ["run", "submissions/sample-right", "-p", "kit/cases/stack"];
+    std::fs::create_dir(project.path("submissions/sample-right/tests")).unwrap();
+    let [flat, nested] =
+        ["", "tests/"].map(|inner| project.path(format!("submissions/sample-right/{inner}test_stack.py")));
+    std::fs::rename(flat, nested).unwrap();
     project.write("submissions/sample-right/stack.py", &right).judge(&check).exits(0);
     project.write("submissions/sample-right/stack.py", right.replace("pop()", "pop(0)")).judge(&check).exits(1);
 
@@ -89,4 +99,23 @@ fn java_solutions_get_one_name_and_a_hang_is_a_catch() {
     project.write("cases/demo/solutions/wrong_answer/Hangs.java", calc("while (true);"));
     let test = "class CalcTest { @org.junit.jupiter.api.Test void calls() { Calc.twice(1); } }";
     project.write("CalcTest.java", test).judge_with_report("run", &["CalcTest.java"]).gets("AC");
+}
+
+#[test]
+fn tests_keep_their_folder_and_their_titles() {
+    if !need("node") {
+        return;
+    }
+    let project = Project::new();
+    project.problem("[student_tests]\nframework = 'node'\nfiles = ['*.test.js']");
+    project.write("cases/demo/solutions/accepted/calc.js", "exports.half = 0.5");
+    project.write("cases/demo/solutions/wrong_answer/floors.js", "exports.half = 0").write("work/calc.js", "");
+    let run = |value: &str| {
+        let check = format!("require('node:assert').equal(require('../calc').half, {value})");
+        project
+            .write("work/test/calc.test.js", format!("require('node:test')('is 1/2 [x]', () => {check})"))
+            .run(&["work"])
+    };
+    run("0.5").gets("AC");
+    run("1").prints("did not: is 1/2 [x]");
 }

@@ -16,6 +16,9 @@ cargo --version >/dev/null || exit
 # Cargo would build or run these unasked.
 grep -E '^(build\.rs$|(tests|benches|examples)/)' .judge/own | while read -r file; do rm -f "./$file"; done
 [ -f Cargo.toml ] || printf '[package]\nname = "assignment"\nversion = "0.1.0"\nedition = "2021"\n' >Cargo.toml
+# It would build the student's programs too, which few tests start.
+grep -qsE 'CARGO_BIN_EXE|cargo_bin|^\[\[bin' Cargo.toml "$@" ||
+    grep -E '^src/(main\.rs$|bin/)' .judge/own | while read -r file; do rm -f "./$file"; done
 [ -f src/lib.rs ] || { mkdir -p src && : >src/lib.rs; }
 [ -f .cache/each_test.o ] || cc -w -O1 -fPIC -c .judge/each_test.c -o .cache/each_test.o || exit
 

@@ -9,7 +9,15 @@ shift
 
 grep '_test\.go$' .judge/own | while read -r file; do rm -f "./$file"; done
 [ -f go.mod ] || "$go" mod init assignment 2>/dev/null || exit
-runner=$("$go" list -m)/judgerunner || exit
+module=$("$go" list -m) || exit
+runner=$module/judgerunner
+
+# The student's go.mod is left out, and may have given the module another name.
+sed -n 's,/[^/]*\.go$,,p' .judge/own | grep -x '[[:alnum:]_/-]*' | sort -u | while read -r inner; do
+    find . -name '*.go' -exec grep -oh "\"[[:alnum:]_./-]*/$inner\"" {} + | tr -d '"' | sort -u | while read -r path; do
+        "$go" list "$path" >/dev/null 2>&1 || find . -name '*.go' -exec sed -i "s,\"$path\",\"$module/$inner\"," {} +
+    done
+done
 mkdir judgerunner && cp .judge/runner.go judgerunner/ || exit
 
 package_of() {
@@ -25,9 +33,12 @@ add_runner() {
     tests=$(files_in "$1" '*_test.go')
     package=$(package_of "${tests%%"$IFS"*}")
     package=${package%_test}
-    for file in $(files_in "$1" '*.go'); do
-        # A student's program that tries out the package.
-        [ "$package" = main ] || [ "$(package_of "$file")" != main ] || rm "$file"
+    own=$(files_in "$1" '*.go' | grep -v '_test\.go$')
+    has_package=$(for file in $own; do package_of "$file"; done | grep -x "$package")
+    for file in $own; do
+        if [ "$package" = main ] || [ "$(package_of "$file")" != main ]; then continue; fi
+        # It is a program that tries out the package, or else the work itself.
+        if [ -n "$has_package" ]; then rm "$file"; else sed -i -E "s/^package\s+main\b/package $package/" "$file"; fi
     done
     printf 'package %s\nimport _ "%s"\n' "$package" "$runner" >"$1/judge_first_test.go"
     # shellcheck disable=SC2086 # It is split at its line ends.

@@ -281,7 +281,7 @@ class NotebookRun:
             result["status"] = "out of memory"
         notes = [f"The test's line: {line}"] if line and line != result["message"] else []
         notes += [self.first_own_failure] if isinstance(error, NameError) and self.first_own_failure else []
-        return {**result, "advice": "\n".join(notes)}
+        return {**result, "advice": ". ".join(notes)}
 
 
 def partial_credit(shown: str, points: float) -> Result:
