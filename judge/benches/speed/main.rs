@@ -5,6 +5,7 @@
 //!
 //! `JUDGE_PEERS` names a folder with the other judges' commands; without it they are installed on first use.
 //! `JUDGE_BENCH_SHRINK=50` does a fiftieth of the work, to try the benchmark itself.
+//! `JUDGE_BENCH_TURNS=1` times each side once, and takes no median.
 
 #![allow(clippy::disallowed_methods)]
 

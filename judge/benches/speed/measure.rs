@@ -113,6 +113,8 @@ pub type Job<'a> = Box<dyn Fn() + 'a>;
 
 /// Each job's median time. The jobs take turns, so that a change in the machine's load falls on all alike.
 pub fn median_times(repeats: usize, jobs: &[Job]) -> Vec<Duration> {
+    let most = std::env::var("JUDGE_BENCH_TURNS").map(|text| text.parse().expect("JUDGE_BENCH_TURNS is a number"));
+    let repeats = repeats.min(most.unwrap_or(repeats));
     let mut times = vec![Vec::new(); jobs.len()];
     for _ in 0..repeats {
         for (job, times) in jobs.iter().zip(&mut times) {

@@ -10,6 +10,9 @@ use crate::measure::{FEW_REPEATS, Row, median_pair, sized, time};
 use crate::workshop::{Verdict, Workshop};
 
 const CASES: usize = 50;
+const STUDENTS: usize = 30;
+/// One never ends, and three are wrong on every case.
+const MIXED_STUDENTS: usize = 12;
 pub const PATH: &str = "/usr/bin:/bin";
 
 const PYTHON: [&str; 3] = [
@@ -51,7 +54,8 @@ pub fn python_source(student: usize) -> String {
 }
 
 pub fn python_rows() -> Vec<Row> {
-    vec![race("Python", 30, "main.py", python_source, [":", "python3 main.py"], 3.0)]
+    let faulty = ["print(0) # ", "while True: pass # "];
+    race("Python", "main.py", python_source, faulty, [":", "python3 main.py"], 4.0)
 }
 
 pub fn cpp_rows() -> Vec<Row> {
@@ -60,25 +64,20 @@ pub fn cpp_rows() -> Vec<Row> {
         let includes: String = headers.split(' ').map(|header| format!("#include <{header}>\n")).collect();
         format!("// {student}\n{includes}using namespace std;\nint main() {{ int n; cin >> n; {body} }}\n")
     };
-    vec![race(
-        "C++",
-        30,
-        "main.cpp",
-        source,
-        ["g++ -std=gnu++20 -O2 -pipe -o program main.cpp -pthread", "./program"],
-        2.0,
-    )]
+    let faulty = [
+        "#include <iostream>\nint main() { std::cout << 0; } // ",
+        "#include <iostream>\nint main() { for (volatile bool on = true; on;); } // ",
+    ];
+    let commands = ["g++ -std=gnu++20 -O2 -pipe -o program main.cpp -pthread", "./program"];
+    race("C++", "main.cpp", source, faulty, commands, 2.0)
 }
 
 pub fn java_rows() -> Vec<Row> {
-    vec![race(
-        "Java",
-        6,
-        "Main.java",
-        |student| format!("{JAVA}// {student}\n"),
-        ["javac Main.java", "java Main"],
-        1.25,
-    )]
+    let faulty = [
+        "class Main { public static void main(String[] all) { System.out.println(0); } } // ",
+        "class Main { public static void main(String[] all) { while (true); } } // ",
+    ];
+    race("Java", "Main.java", |student| format!("{JAVA}// {student}\n"), faulty, ["javac Main.java", "java Main"], 6.0)
 }
 
 /// One program whose every case is TLE for sleeping, and one that needs 80% of the limit on each.
@@ -112,17 +111,37 @@ pub fn with_cases() -> Workshop {
     workshop
 }
 
+/// `faulty` are a wrong program and one that never ends. Each ends in a comment.
 fn race(
     language: &str,
-    students: usize,
     file: &str,
     source: impl Fn(usize) -> String,
+    faulty: [&str; 2],
     commands: [&str; 2],
     target: f64,
-) -> Row {
-    let students = sized(students);
-    let (judged, looped) = times(&with_cases(), students, file, source, commands, FEW_REPEATS);
-    Row::speed_up(format!("{students} {language} students, cold cache, against the loop"), judged, looped, target)
+) -> Vec<Row> {
+    let students = sized(STUDENTS);
+    let (judged, looped) = times(&with_cases(), students, file, &source, commands, FEW_REPEATS);
+
+    let (workshop, mixed) = (with_cases(), sized(MIXED_STUDENTS));
+    for student in 0..mixed {
+        let own =
+            if student % 3 == 0 { format!("{}{student}", faulty[usize::from(student == 0)]) } else { source(student) };
+        workshop.write(&format!("class/sample-student-{student}/{file}"), own);
+    }
+    let grade = |has_fast_paths: bool| {
+        ["cache", "graded"].iter().for_each(|folder| workshop.remove_folder(folder));
+        let allowance = "[languages.java]\nextra_time = '100ms'";
+        workshop.write("judge.toml", format!("time_limit = '100ms'\nfast_paths = {has_fast_paths}\n{allowance}"));
+        assert!(workshop.judge(&["grade", "class", "-j", "2"]).env("PATH", PATH).status().unwrap().success());
+        let grades = std::fs::read_to_string(workshop.path("graded/grades.csv")).unwrap();
+        assert_eq!(grades.lines().filter(|row| row.contains(",100")).count(), mixed - mixed.div_ceil(3), "{grades}");
+    };
+    let (fast, plain) = median_pair(FEW_REPEATS, || grade(true), || grade(false));
+    vec![
+        Row::speed_up(format!("{students} {language} students, cold cache, against the loop"), judged, looped, target),
+        Row::time(format!("{mixed} in {language}, a third wrong or slow, against no fast paths"), fast, plain, 1.1),
+    ]
 }
 
 /// The judge's time and the loop's. `commands` build and run.

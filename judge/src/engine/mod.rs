@@ -29,6 +29,7 @@ mod sanitizer_report;
 mod scoring;
 mod sharding;
 mod shared_folder;
+mod shared_runs;
 mod short_answer;
 mod store;
 mod student_tests;

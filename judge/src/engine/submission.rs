@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
+
 use super::case_run::CaseRun;
 use super::job::Job;
 use super::job_build::build;
 use super::manifest::CaseManifest;
 use super::memory_check::MemoryCheck;
 use super::overlap::Overlap;
+use super::shared_runs::{self, EarlierRun, SharedRuns};
 use super::store::{BuildNote, JudgedCase, ResultStore};
 use super::suite::SuiteManifest;
 use super::suite_parts::{self, part_of};
@@ -33,6 +36,7 @@ pub struct Submission {
     suite_results: OnceLock<Result<HashMap<usize, JudgedCase>>>,
     /// Made on first use, since it copies the sources.
     memory_check: OnceLock<Option<MemoryCheck>>,
+    shared_runs: Mutex<SharedRuns>,
 }
 
 /// How building a part went.
@@ -80,6 +84,7 @@ impl Submission {
             program,
             suite_results,
             memory_check,
+            shared_runs: Mutex::default(),
         };
         Ok(PartBuild { submission: note.compile_error.is_none().then_some(submission), note, manifest })
     }
@@ -169,7 +174,23 @@ impl Submission {
             Some(overlap).filter(|_| !conditions.avoids_fast_paths && policy.penalties.memory_errors.is_none());
         let run = CaseRun { overlap, ..CaseRun::new(engine, problem, program, self.job.limits, &case.settings) };
         let is_secret = self.job.loaded.problem.cases[index].hidden && case.settings.has_command_line();
-        engine.hiding_command_line(is_secret, || run.judge_for_score(case))
+        let judge = |run: CaseRun| engine.hiding_command_line(is_secret, || run.judge_for_score(case));
+        if let Some(earlier) = self.shared_run(index, program) {
+            match judge(CaseRun { earlier_run: Some(&earlier), ..run }) {
+                Ok(judged) if judged.result.verdict == Verdict::Accepted => return Ok(judged),
+                _ => self.shared_runs.lock().note_failure(),
+            }
+        }
+        judge(run)
+    }
+
+    fn shared_run(&self, index: usize, program: &Program) -> Option<EarlierRun> {
+        let is_due = |other: usize, case: &CaseManifest| {
+            let known = self.store.as_ref().and_then(|(store, key)| store.case(Digest::of(&(key, case))));
+            self.job.wants(other) && known.is_none()
+        };
+        let take = || self.shared_runs.lock().take(&self.engine, &self.job, program, index, is_due);
+        shared_runs::may_share(&self.job, program).then(take)?
     }
 
     fn all_of_suite(&self) -> Result<&HashMap<usize, JudgedCase>> {

@@ -306,7 +306,7 @@ impl Builder {
     }
 
     /// The folder of products of a build that serves many others, if it compiles.
-    fn warm_up(&self, manifest: &Arc<ProgramManifest>) -> Result<Option<PathBuf>> {
+    pub(super) fn warm_up(&self, manifest: &Arc<ProgramManifest>) -> Result<Option<PathBuf>> {
         let build = || Ok(self.build(manifest)?.program.ok().map(Arc::new));
         let Some(program) = self.warm_ups.get(manifest, build)? else { return Ok(None) };
         self.repair(&program)?;

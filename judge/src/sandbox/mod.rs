@@ -29,6 +29,6 @@ pub use heartbeat::Heartbeat;
 pub use machine_fault::MachineFault;
 pub use pool::{Running, Sandbox, Streams};
 pub use request::{
-    DEFAULT_TASKS, Ending, Exceeded, ForkServer, Keep, Outcome, Quota, Reads, Request, Stages, Tier, Typing,
+    DEFAULT_TASKS, Ending, Exceeded, ForkServer, Keep, Outcome, Quota, Reads, Request, Stages, Stderr, Tier, Typing,
 };
 pub use work_dir::{WorkDir, remove_tree};

@@ -11,6 +11,7 @@ use super::invocation::Invocation;
 use super::manifest::{CaseManifest, CaseSettings, ProblemManifest};
 use super::overlap::Overlap;
 use super::shared_folder::SharedFolder;
+use super::shared_runs::EarlierRun;
 use super::store::JudgedCase;
 use super::workers::Engine;
 use super::{common_mistakes, doubts, ending, exception, expectations};
@@ -36,6 +37,8 @@ pub struct CaseRun<'a> {
     pub(super) shared_folder: Option<&'a SharedFolder>,
     /// If present, other cases may be running on the same worker.
     pub(super) overlap: Option<&'a Overlap<'a>>,
+    /// If present, it stands for a run on its input.
+    pub(super) earlier_run: Option<&'a EarlierRun>,
 }
 
 /// What a program gave for one input, in the form of answers.
@@ -73,7 +76,7 @@ impl<'a> CaseRun<'a> {
         limits: Limits,
         case: &'a CaseSettings,
     ) -> Self {
-        Self { engine, problem, program, limits, case, shared_folder: None, overlap: None }
+        Self { engine, problem, program, limits, case, shared_folder: None, overlap: None, earlier_run: None }
     }
 
     /// Judges the case's own input and answer. The result has no name.
@@ -280,6 +283,11 @@ impl<'a> CaseRun<'a> {
     }
 
     fn run(&self, input: &Data, is_typed: bool) -> Result<Run> {
+        if let Some(EarlierRun { input: given, outcome }) = self.earlier_run.filter(|_| !is_typed)
+            && input.start(given.len() + 1).is_ok_and(|start| start == *given)
+        {
+            return Ok(Run { outcome: outcome.clone(), failure: self.failure_in(outcome), files: Vec::new() });
+        }
         let (running, sandbox) = (&self.problem.rules.running, &self.engine.sandbox);
         let mut request = self.invocation().request(self.engine, self.own_limits())?;
         if is_typed {

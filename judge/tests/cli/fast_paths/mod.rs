@@ -2,4 +2,5 @@
 
 mod builds;
 mod forking;
+mod shared_jvm;
 mod sleepers;
