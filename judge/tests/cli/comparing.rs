@@ -135,3 +135,14 @@ fn raw_inputs_keep_their_bytes() {
     project.run(&["--", "wc", "-c"]).gets("WA");
     project.write("cases/demo/problem.toml", "raw = true\n").run(&["--", "wc", "-c"]).gets("AC");
 }
+
+#[test]
+fn a_long_output_is_kept_whole_wherever_it_ends() {
+    let project = Project::new();
+    project.write("judge.toml", "raw = true");
+    let text: String = (0..100_000).map(|number| format!("{number}\n")).collect();
+    for length in [64 << 10, (64 << 10) + 1, (256 << 10) - 1, 256 << 10, (512 << 10) + 1] {
+        project.case(length, &text[..length], &text[..length]);
+    }
+    assert_eq!(project.run(&["--compare", "exact", "--", "cat"]).column("verdict"), ["AC"; 5]);
+}

@@ -15,6 +15,9 @@ use crate::sandbox::{Data, Request, Stages};
 /// What a pipe holds by default. A writer that has filled one is waiting for us.
 pub const PIPE_BYTES: usize = 64 << 10;
 const LARGE_PIPE_BYTES: usize = 1 << 20;
+/// Long output is written in whole blocks of this size, which the kernel can cache in a few large pages. Pieces as
+/// they come from the pipe cost half as much again. `splice` would hold the pipe's lock, at the program's expense.
+const SPILL_BLOCK_BYTES: usize = 256 << 10;
 const STDERR_END_BYTES: usize = 8 << 10;
 /// How much of the start of standard error is kept when it is to be compared.
 const COMPARED_STDERR_BYTES: usize = 1 << 20;
@@ -23,6 +26,7 @@ pub struct Capture {
     /// Standard output and standard error, until each is closed.
     pipes: [Option<OwnedFd>; 2],
     chunk: Vec<u8>,
+    /// What is not yet in `spill`.
     stdout: Vec<u8>,
     spill: Option<File>,
     spill_path: PathBuf,
@@ -119,16 +123,18 @@ impl Capture {
             return Ok(());
         }
         if self.spill.is_none() && self.stdout_bytes > Data::MAX_IN_MEMORY as u64 {
-            self.spill.insert(File::create_new(&self.spill_path)?).write_all(&self.stdout)?;
+            self.spill = Some(File::create_new(&self.spill_path)?);
             // Growing every pipe up front would cost short runs more than it saves.
             if let Some(pipe) = &self.pipes[0] {
                 _ = rustix::pipe::fcntl_setpipe_size(pipe, LARGE_PIPE_BYTES);
             }
         }
-        match &mut self.spill {
-            Some(file) => file.write_all(&self.chunk),
-            None => self.stdout.write_all(&self.chunk),
+        self.stdout.extend(&self.chunk);
+        if let (Some(file), Some(block)) = (&mut self.spill, self.stdout.get(..SPILL_BLOCK_BYTES)) {
+            file.write_all(block)?;
+            self.stdout.drain(..SPILL_BLOCK_BYTES);
         }
+        Ok(())
     }
 
     fn keep_stderr(&mut self) {
@@ -138,7 +144,9 @@ impl Capture {
         tail.drain(..tail.len().saturating_sub(STDERR_END_BYTES));
     }
 
-    pub fn into_output(self) -> (Data, Stderr) {
-        (if self.spill.is_some() { Data::file(self.spill_path) } else { Data::Bytes(self.stdout) }, self.stderr)
+    pub fn into_output(self) -> io::Result<(Data, Stderr)> {
+        let Some(mut file) = self.spill else { return Ok((Data::Bytes(self.stdout), self.stderr)) };
+        file.write_all(&self.stdout)?;
+        Ok((Data::file(self.spill_path), self.stderr))
     }
 }

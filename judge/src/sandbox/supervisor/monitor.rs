@@ -136,7 +136,7 @@ impl<'a> Monitor<'a> {
             .or(capture.is_over_limit().then_some(Exceeded::Output))
             .or((ending == Ending::Signalled(libc::SIGXFSZ)).then_some(Exceeded::Files))
             .or_else(|| self.over_quota(self.file_bytes(&[])));
-        let (stdout, stderr) = capture.into_output();
+        let (stdout, stderr) = capture.into_output()?;
         Ok(Outcome {
             ending,
             exceeded,
