@@ -223,6 +223,7 @@ fn fill(
             let is_flag = |word: &&str| ["-std=", "-D", "-f", "-I", "-L", "-l"].iter().any(|it| word.starts_with(it));
             vec![language.compile().iter().map(String::as_str).filter(is_flag).collect::<Vec<_>>().join("\n")]
         }
+        "{precompiles}" => vec![language.row.precompiled_header.as_ref().is_some_and(|it| !it.is_empty()).to_string()],
         "{tests}" => tests.iter().map(text).collect(),
         _ => vec![word.replace("{libraries}", &libraries)],
     };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::{Project, Run, entries, need};
+use crate::support::{Project, Run, entries, need, skip};
 
 const HEADER: &str = "#include <bits/stdc++.h>\n";
 /// Prints how many of the assertions were left in, and whether structures are packed.
@@ -115,4 +115,25 @@ fn the_compiler_is_really_given_the_header() {
         let run = Run::of(command.env("XDG_CACHE_HOME", project.path("cache")).env("PATH", &path));
         assert_eq!(run.exits(0).stdout.contains("aided"), is_aided, "{run}");
     }
+}
+
+#[test]
+fn a_test_file_gets_its_frameworks_header_unless_a_macro_comes_first() {
+    if !need("g++") || !Path::new("/usr/include/gtest/gtest.h").exists() {
+        return skip("GoogleTest is not installed");
+    }
+    let project = Project::new();
+    let wrapper = r#"case $* in *-include*) set -- -DAIDED=1 "$@" ;; *) set -- -DAIDED=0 "$@" ;; esac
+        exec /usr/bin/g++ -Werror=invalid-pch "$@""#;
+    project.script("tools/bin/g++", wrapper);
+    project.write("cases/problem.toml", "[tests]\nframework = 'googletest'\nfiles = ['*_test.cpp']");
+    for (name, start, is_aided) in [("first", "/* A. */ // B.\r\n#include <vector>", 1), ("macro", "#define A", 0)] {
+        let test = format!("{start}\n#include \"gtest/gtest.h\"\nTEST(Header, Is) {{ EXPECT_EQ(AIDED, {is_aided}); }}");
+        project.write(format!("cases/{name}_test.cpp"), test);
+    }
+    project.write("cases/solutions/accepted/a.cpp", "int unused;");
+    let path = format!("{}:{}", project.path("tools/bin").display(), std::env::var("PATH").unwrap());
+    let mut command = project.command(&["run", "cases/solutions/accepted/a.cpp", "--report", "a.json"]);
+    let run = Run::of(command.env("XDG_CACHE_HOME", project.path("cache")).env("PATH", path));
+    assert_eq!(run.with_report(project.path("a.json")).column("verdict"), ["AC"; 2]);
 }

@@ -1,9 +1,10 @@
 #!/bin/sh
 # Builds a program of each test file of GoogleTest or Catch2.
-# Arguments: the compiler, its flags (one a line), the framework's libraries, and the test files.
+# Arguments: the compiler, its flags (one a line), whether to precompile headers, the framework's libraries, and the
+# test files.
 
-compiler=$1 flags=$2 wanted_libraries=$3
-shift 3
+compiler=$1 flags=$2 precompiles=$3 wanted_libraries=$4
+shift 4
 # shellcheck source=judge/src/problem/suite/runners/binaries/binaries.sh
 . .judge/binaries.sh
 
@@ -20,7 +21,9 @@ for name in $(echo "$wanted_libraries" | tr ' ' '\n'); do
     done
 done
 
+is_self_test=false
 if [ ! -f .cache/main.o ]; then
+    is_self_test=true
     "$compiler" -x c -w -O1 -DFRAMEWORK_MAIN=framework_main -c .judge/each_test.c -o .cache/each_test.o || exit
     # shellcheck disable=SC2086 # Here and below, lists are split at their line ends.
     "$compiler" $flags $macros -w -c .judge/framework_main.cpp -o .cache/main.o || exit
@@ -36,6 +39,26 @@ tee .judge/include/catch.hpp .judge/include/catch_amalgamated.hpp >.judge/includ
 #endif
 END
 find . -name catch.hpp ! -path './.judge/*' -exec cp .judge/include/catch.hpp {} \;
+# The framework's header is precompiled once, unless another file could go by its name or by one that it includes.
+precompiled=.cache/framework.h
+case $compiler$IFS$flags in *clang* | *"$IFS"-I*) precompiles=false ;; esac
+! grep -qE '(^|/)(gtest|catch2)/' .judge/supplied .judge/own || precompiles=false
+case $wanted_libraries in
+*gtest*) header_names='gtest/gtest\.h' && echo '#include <gtest/gtest.h>' >$precompiled ;;
+*) header_names='(catch2/)?catch\.hpp|catch2/catch_all\.hpp' && cp .judge/include/catch.hpp $precompiled ;;
+esac
+if $is_self_test && $precompiles; then
+    # shellcheck disable=SC2086
+    "$compiler" $flags -w -O0 -x c++-header -c $precompiled -o $precompiled.gch || rm -f $precompiled.gch
+fi
+
+# Only comments and standard headers may come before it, since a macro could change its meaning.
+can_use_precompiled() {
+    before='\s|//[^\n\\]*\n|/\*([^*\\]|\*+[^*/\\])*\*+/|#\s*include\s*<[a-z_]+>'
+    $precompiles && [ -f $precompiled.gch ] &&
+        sed -znE "\\%^($before)*#\\s*include\\s*[<\"]($header_names)[>\"]%q0; q1" "./$1"
+}
+
 sources() {
     grep -E '\.(c|cc|cpp|cxx|c\+\+|C)$' "$@"
 }
@@ -59,7 +82,7 @@ flags=$flags$IFS-idirafter.judge/include
 compile() {
     case $1 in
     *.c) try "$2.errors" "$compiler" -x c $(echo "$flags" | grep -v '^-std=') -w -O2 -c "./$1" -o "$2" ;;
-    *) try "$2.errors" "$compiler" $flags -w "$3" -c "./$1" -o "$2" ;;
+    *) try "$2.errors" "$compiler" $flags -w $3 -c "./$1" -o "$2" ;;
     esac && { objcopy --localize-symbol=main "$2" || exit; }
 }
 
@@ -80,7 +103,9 @@ archive=$(find .judge/objects -name all.a)
 
 for file; do
     program=$built/$file
-    if ! compile "$file" .judge/objects/test.o -O0; then
+    # A file that fails with the precompiled header is compiled again without.
+    if ! { can_use_precompiled "$file" && compile "$file" .judge/objects/test.o "-O0$IFS-include$IFS$precompiled"; } &&
+        ! compile "$file" .judge/objects/test.o -O0; then
         mv .judge/objects/test.o.errors "$program.errors"
         continue
     fi
@@ -99,3 +124,5 @@ if [ $# -eq 0 ]; then
     [ ! -s .judge/errors ] || mv .judge/errors "$built/.errors"
 fi
 rm -r .judge/objects
+# It would be copied out with the programs.
+$is_self_test || rm -f $precompiled.gch
