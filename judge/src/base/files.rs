@@ -51,13 +51,23 @@ pub fn start_of(path: &Path, count: u64) -> Vec<u8> {
 
 /// A folder's entries in natural order, without debris. A folder that does not exist has none.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    entries_where(folder, |_| true)
+}
+
+/// The folders among [`entries`], and the links to folders.
+pub fn subfolders(folder: &Path) -> Result<Vec<PathBuf>> {
+    entries_where(folder, |entry| !entry.file_type().is_ok_and(|kind| kind.is_file()) && entry.path().is_dir())
+}
+
+/// Some of [`entries`]. Among thousands of cases, sorting the others too would be most of the work.
+pub fn entries_where(folder: &Path, is_wanted: impl Fn(&std::fs::DirEntry) -> bool) -> Result<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Ok(Vec::new());
     }
     let mut paths = Vec::new();
     for entry in folder.read_dir().in_file(shown(folder))? {
         let entry = entry.in_file(shown(folder))?;
-        paths.extend((!is_debris(&entry.file_name())).then(|| entry.path()));
+        paths.extend((!is_debris(&entry.file_name()) && is_wanted(&entry)).then(|| entry.path()));
     }
     alphanumeric_sort::sort_path_slice(&mut paths);
     Ok(paths)

@@ -350,9 +350,8 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
         {
             return Ok(Problem { name: name_of(folder), ..JAVA_PROJECT.import(&inner, request)? });
         }
-        let entries = files::entries(&inner)?;
-        is_wrapped_alone &= entries.len() == 1;
-        let [only] = &entries.into_iter().filter(|path| path.is_dir()).collect::<Vec<_>>()[..] else { break };
+        let [only] = &files::subfolders(&inner)?[..] else { break };
+        is_wrapped_alone &= files::entries(&inner)?.len() == 1;
         inner = only.clone();
     }
     let below = descriptions_below(folder, request);
@@ -361,7 +360,7 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
     }
     below.iter().filter_map(|file| file.parent()).try_for_each(|inner| misnamed::refuse(inner, "problem.toml"))?;
     // A workflow lies among the dot-files, which the walk leaves out.
-    let marked = || files::entries(&inner).ok()?.into_iter().find(|path| path.is_dir() && format_of(path).is_some());
+    let marked = || files::subfolders(&inner).ok()?.into_iter().find(|path| format_of(path).is_some());
     if let Some(problem) = below.first().and_then(|file| file.parent()).map(PathBuf::from).or_else(marked) {
         let example = problem.strip_prefix(folder).unwrap_or(&problem).display();
         let advice = format!("not one problem, but a folder that holds some; give -p one, like {example}");

@@ -35,7 +35,8 @@ fn is_source_notebook(path: &Path) -> bool {
 }
 
 pub fn is_assignment(folder: &Path) -> bool {
-    files::entries(folder).is_ok_and(|all| all.iter().any(|path| is_source_notebook(path)))
+    files::entries_where(folder, |entry| is_notebook(entry.file_name().as_ref()))
+        .is_ok_and(|all| all.iter().any(|path| is_source_notebook(path)))
 }
 
 pub fn open(path: &Path, request: OpenRequest) -> Result<Problem> {
