@@ -54,7 +54,11 @@ pub fn home_folder() -> Option<&'static Path> {
 /// The judge's own part of the user's cache.
 pub fn cache_folder() -> Option<PathBuf> {
     let configured = variable("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    Some(configured.or_else(|| Some(home_folder()?.join(".cache")))?.join("judge"))
+    let folder = configured.or_else(|| Some(home_folder()?.join(".cache")))?;
+    // In the sandbox, the folder that a `..` leaves is not there.
+    let has_dots = folder.iter().any(|part| part == "..");
+    let plain = || folder.canonicalize().unwrap_or_else(|_| super::files::without_dots(&folder));
+    Some(if has_dots { plain() } else { folder.clone() }.join("judge"))
 }
 
 pub fn temp_folder() -> &'static Path {

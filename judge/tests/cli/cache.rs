@@ -45,6 +45,14 @@ fn the_same_content_is_built_once() {
 }
 
 #[test]
+fn the_caches_path_may_go_through_another_folder() {
+    let project = project();
+    project.write("other/file", "");
+    Run::of(project.command(&["run", "a.toy"]).env("XDG_CACHE_HOME", project.path("other/../cache"))).exits(0);
+    assert_eq!(builds(&project).len(), 1);
+}
+
+#[test]
 fn a_change_of_content_flags_version_or_environment_builds_again() {
     let project = project();
     let mut stamps = BTreeSet::new();

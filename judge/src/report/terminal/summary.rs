@@ -19,13 +19,14 @@ pub(super) fn write(out: &mut TerminalText, results: &Results) {
     if let carried @ 1.. = results.results.iter().filter(|judgement| judgement.carried_over).count() {
         out.line(format!("{} carried over from the baseline, without judging.", counted(carried, "result")));
     }
+    // A server's results do not say how they were made.
+    let how = format!(" in {}, sandbox: {}", Seconds::from_millis(results.elapsed_ms), visible(&results.sandbox));
     out.line(format!(
-        "{} {}, {} in {}, sandbox: {}",
+        "{} {}, {}{}",
         paint(BOLD, "Summary:"),
         tally(&judgements, "result"),
         tally(&cases, "case"),
-        Seconds::from_millis(results.elapsed_ms),
-        visible(&results.sandbox),
+        if results.sandbox.is_empty() { "" } else { &how },
     ));
 }
 
