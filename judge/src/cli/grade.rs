@@ -107,6 +107,7 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     session.require_sandbox()?;
     let publisher = args.publishing.prepare(&args.out, &decisions, cancel)?;
     let (delivery, engine) = (args.outputs.prepare()?, &session.engine);
+    engine.builder.expect_students(class.members.len());
     if problems.iter().any(|problem| problem.suite.is_some()) {
         problems.iter_mut().try_for_each(|problem| loading::list_tests(engine, problem))?;
         refuse_unmatched_hidden(&project.unmatched_hidden(&problems))?;

@@ -67,7 +67,7 @@ pub struct LanguageConfig {
     pub precompiled_header: Option<String>,
     /// `run` starts CPython, so runs may be forked from an interpreter that has already started.
     pub fork_server: Option<bool>,
-    /// `compile` starts `javac`, which may load its own classes from an archive.
+    /// `compile` starts `javac`, which may be kept warm, or load its own classes from an archive.
     pub class_archive: Option<bool>,
 }
 

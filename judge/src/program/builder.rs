@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::cache::Cache;
 use super::command::{self, BuildCommands};
@@ -15,7 +16,8 @@ use super::reusable::{Demand, Precompiled, Reusable};
 use super::runnable::{Built, Program};
 use super::sources::Sources;
 use super::spec::{BuildSpec, Part, Role};
-use super::{class_archive, gather, precompiled, self_test, suite_recipe};
+use super::warm_compiler::WarmCompilers;
+use super::{class_archive, gather, junit, precompiled, self_test, suite_recipe};
 use crate::base::files;
 use crate::base::host;
 use crate::identity::Digest;
@@ -23,6 +25,9 @@ use crate::language::Language;
 use crate::model::{ByteSize, Context, Error, Limits, Result, text};
 use crate::problem::{Problem, Source, Suite, TestedSolution};
 use crate::sandbox::{CancelToken, Sandbox, Secrets, Tier};
+
+/// A class of this size is worth a warm compiler from its first build.
+const STUDENTS_FOR_WARM_COMPILER: usize = 3;
 
 /// A handle. Its clones share what has been learnt of the toolchains, which is forgotten with the last of them.
 #[derive(Clone)]
@@ -37,6 +42,9 @@ pub struct Builder {
     fork_trials: Arc<Memo<bool>>,
     demand: Arc<Demand>,
     build_commands: Arc<BuildCommands>,
+    warm_compilers: Arc<WarmCompilers>,
+    /// The size of the class that is being graded, if one is.
+    students: Arc<AtomicUsize>,
     // Declared last, since the cache may lie in its work folder.
     pub(super) sandbox: Sandbox,
 }
@@ -58,12 +66,19 @@ impl Builder {
             fork_trials: Arc::default(),
             demand: Arc::default(),
             build_commands: Arc::default(),
+            warm_compilers: Arc::default(),
+            students: Arc::default(),
             sandbox: sandbox.clone(),
         }
     }
 
     pub fn with_cancel(&self, cancel: CancelToken) -> Self {
         Self { sandbox: self.sandbox.with_cancel(cancel), ..self.clone() }
+    }
+
+    /// What pays only over many builds is then prepared at the first.
+    pub fn expect_students(&self, count: usize) {
+        self.students.store(count, Ordering::Relaxed);
     }
 
     pub fn cache(&self) -> &Cache {
@@ -186,7 +201,12 @@ impl Builder {
             Code::Sources(recipe) => {
                 let reusable = &|| self.reusable(recipe, environment);
                 let (sandbox, cache) = (&self.sandbox, &*self.cache);
-                let built = Compilation { sandbox, cache, manifest, recipe, reusable }.finish()?;
+                let is_class = self.students.load(Ordering::Relaxed) >= STUDENTS_FOR_WARM_COMPILER;
+                let warm_compiler =
+                    &|argv: &[String]| self.warm_compilers.compile(recipe, argv, environment, sandbox, is_class);
+                let start_up_files = &|| self.junit_archive(recipe, environment);
+                let built = Compilation { sandbox, cache, manifest, recipe, reusable, warm_compiler, start_up_files };
+                let built = built.finish()?;
                 if let Ok(program) = &built.program
                     && self.can_fork(recipe, environment)
                 {
@@ -294,15 +314,33 @@ impl Builder {
         let takes_precompiled = recipe.build.is_none() && recipe.purpose == Purpose::Program;
         let mut kinds = [precompiled::wanted_by, class_archive::wanted_by].into_iter().filter(|_| takes_precompiled);
         let made = |Precompiled { recipe, arguments }| {
-            // A plain build is quicker than waiting for another worker to make the precompiled file.
-            let manifest = ProgramManifest::of_recipe(recipe, environment);
-            let folder = (!self.warm_ups.is_under_way(&manifest)).then(|| self.warm_up(&manifest))?.ok()??;
+            let folder = self.warm_up_unless_under_way(recipe, environment)?;
             Some((folder.clone(), arguments(&folder)))
         };
         Ok(Reusable {
             compiler_cache: compiler_cache.filter(|folder| folder.is_dir()),
             precompiled: kinds.find_map(|wanted_by| wanted_by(recipe, &self.demand, &self.cache)).and_then(made),
         })
+    }
+
+    /// The folder of an archive of JUnit's classes, and the JVM's options for it, once enough runs have wanted one.
+    fn junit_archive(&self, recipe: &Recipe, environment: &Arc<Environment>) -> Option<(PathBuf, Vec<String>)> {
+        let jars = junit::shared_jars(recipe, environment)?;
+        let is_class = self.students.load(Ordering::Relaxed) >= junit::RUNS_FOR_ARCHIVE;
+        if !self.demand.reaches(if is_class { 1 } else { junit::RUNS_FOR_ARCHIVE }, &jars, &self.cache) {
+            return None;
+        }
+        let sample = junit::sample_recipe(recipe, &jars)?;
+        let products = self.warm_up_unless_under_way(sample.clone(), environment)?;
+        let archive = junit::archive_recipe(sample, &products, &jars, environment)?;
+        let folder = self.warm_up_unless_under_way(archive, environment)?;
+        junit::archive_options(&folder).map(|options| (folder, options))
+    }
+
+    /// Doing without is quicker than waiting for another worker to make it.
+    fn warm_up_unless_under_way(&self, recipe: Recipe, environment: &Arc<Environment>) -> Option<PathBuf> {
+        let manifest = ProgramManifest::of_recipe(recipe, environment);
+        (!self.warm_ups.is_under_way(&manifest)).then(|| self.warm_up(&manifest))?.ok()?
     }
 
     /// The folder of products of a build that serves many others, if it compiles.

@@ -1,6 +1,6 @@
 //! An archive of `javac`'s own classes, which halves the time of a small build.
 //!
-//! Programs get none. It would change their identity hash codes, and so the order of a `HashSet` of enums.
+//! It serves the builds that no warm compiler does, as that of a single `judge run`.
 
 use std::sync::Arc;
 

@@ -1,5 +1,6 @@
 //! Builds source code in the sandbox, or finds it built in the cache.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use super::placeholders::Placeholders;
 use super::reusable::Reusable;
 use super::runnable::{Built, Program};
 use super::sources::Sources;
+use super::warm_compiler;
 use super::{go_module, retry};
 use crate::base::host::is_executable;
 use crate::model::{Context, Error, Result, text};
@@ -36,6 +38,10 @@ pub struct Compilation<'a> {
     pub recipe: &'a Recipe,
     /// Called only if the compiler has to run.
     pub reusable: &'a dyn Fn() -> Result<Reusable>,
+    /// Stands in for the given command, if it can.
+    pub warm_compiler: &'a dyn Fn(&[String]) -> Option<warm_compiler::Compiled>,
+    /// A folder that makes the program start sooner, and the options that point its runtime there.
+    pub start_up_files: &'a dyn Fn() -> Option<(PathBuf, Vec<String>)>,
 }
 
 /// The entry, or why the sources do not compile, and what the compiler said.
@@ -102,7 +108,12 @@ impl Compilation<'_> {
                 placeholders.as_typed(&words.cloned().collect::<Vec<_>>())
             }
         };
-        let launcher = Launcher::of_build(argv, typed, self.environment(), self.recipe, products, own_command);
+        let mut environment = Cow::Borrowed(self.environment());
+        if let Some((folder, options)) = (self.start_up_files)() {
+            environment.to_mut().grant(&folder);
+            argv.splice(1..1, options);
+        }
+        let launcher = Launcher::of_build(argv, typed, &environment, self.recipe, products, own_command);
         Ok(Program::new(self.manifest, launcher.keeping(build)))
     }
 
@@ -163,7 +174,10 @@ impl Compilation<'_> {
         Sources(script.into_iter().collect()).write_to(&products).cannot(self.writing())?;
         let go_note = go_module::fit(&products, &self.environment().version).cannot(self.writing())?;
         let mut output: Vec<String> = note.into_iter().chain(go_note).collect();
-        if !argv.is_empty() {
+        if let Some(warm_compiler::Compiled { said, classes }) = (self.warm_compiler)(&argv) {
+            classes.write_to(&products).cannot(self.writing())?;
+            output.extend(Some(text::head(&said, DIAGNOSTIC_LINES)).filter(|said| !said.is_empty()));
+        } else if !argv.is_empty() {
             let outcome = self.run_compiler(argv, &products)?;
             output.extend(Some(diagnostics(&outcome)).filter(|said| !said.is_empty()));
             if outcome.exit_code() != Some(0) {

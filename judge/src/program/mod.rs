@@ -13,6 +13,7 @@ mod gather;
 mod go_module;
 mod granted_trees;
 mod java;
+mod junit;
 mod launcher;
 mod linter;
 mod manifest;
@@ -34,6 +35,7 @@ mod spec;
 mod suite_recipe;
 mod toolchain;
 mod version_manager;
+mod warm_compiler;
 
 pub use builder::Builder;
 pub use checkup::{Checkup, Health, examine};

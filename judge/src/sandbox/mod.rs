@@ -27,7 +27,7 @@ pub use data::Data;
 pub use diagnosis::Suspects;
 pub use heartbeat::Heartbeat;
 pub use machine_fault::MachineFault;
-pub use pool::{Running, Sandbox, Streams};
+pub use pool::{Detached, Running, Sandbox, Streams};
 pub use request::{
     DEFAULT_TASKS, Ending, Exceeded, ForkServer, Keep, Outcome, Quota, Reads, Request, Stages, Stderr, Tier, Typing,
 };

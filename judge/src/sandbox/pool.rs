@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rustix::event::PollFlags;
@@ -241,6 +241,11 @@ impl Running<'_> {
         self.supervisor.channel.send(&Instruction::<Request>::Stop, &[]).cannot("reach a supervisor")
     }
 
+    /// For a program that outlives its caller, and whose outcome nobody wants.
+    pub fn detach(self) -> Detached {
+        Detached(self.supervisor)
+    }
+
     pub fn finish(self) -> Result<Outcome> {
         let mut outcome: Outcome = self.supervisor.reply(&self.sandbox.cancel)?;
         if let Data::File { .. } = outcome.stdout {
@@ -256,6 +261,22 @@ impl Running<'_> {
 impl AsFd for Running<'_> {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.supervisor.channel.as_fd()
+    }
+}
+
+/// Like [`Running`], but with no outcome. It must be dropped before the sandbox is.
+pub struct Detached(Supervisor);
+
+impl Detached {
+    pub fn has_ended(&self) -> bool {
+        let ready = CancelToken::default().wait(&[(self.as_fd(), PollFlags::IN)], Some(Instant::now()));
+        !ready.is_ok_and(|ready| ready == [false])
+    }
+}
+
+impl AsFd for Detached {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.channel.as_fd()
     }
 }
 

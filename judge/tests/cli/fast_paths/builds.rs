@@ -79,11 +79,13 @@ fn one_key_turns_headers_off() {
 }
 
 #[test]
-fn javac_gets_an_archive_of_its_classes_once_a_class_wants_one() {
+fn javac_gets_an_archive_of_its_classes_once_enough_builds_want_one() {
     if !need("javac") {
         return;
     }
     let project = Project::with_case("", "1\n");
+    // This is too tight for the warm compiler.
+    project.write("judge.toml", "compile_memory_limit = '1GiB'");
     for (student, value) in ["1"; 8].into_iter().chain(["missing"]).enumerate() {
         let source =
             format!("class A{student} {{ public static void main(String[] a) {{ System.out.println({value}); }} }}");

@@ -2,5 +2,6 @@
 
 mod builds;
 mod forking;
+mod java_builds;
 mod shared_jvm;
 mod sleepers;

@@ -7,6 +7,7 @@ compiler=$1
 libraries=${CLASSPATH%.}$2
 shift 2
 
+# program/junit.rs gives the warm compiler the same options.
 # shellcheck disable=SC2086 # The options of a Maven or Gradle build are several words.
 compile() {
     "$compiler" -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-XX:ActiveProcessorCount=2 \
