@@ -28,8 +28,9 @@ impl<'a> Call<'a> {
         if recipe.language.row.class_archive != Some(true) || recipe.purpose == Purpose::SelfTest {
             return None;
         }
-        let (runner, own): (Vec<_>, _) =
-            sources(recipe)?.into_iter().partition(|(name, _)| recipe.build.is_some() && name.starts_with(".judge/"));
+        let (runner, own): (Vec<_>, _) = sources(recipe, argv, environment)?
+            .into_iter()
+            .partition(|(name, _)| recipe.build.is_some() && name.starts_with(".judge/"));
         let runner = if runner.is_empty() { None } else { Some(Self::of_sources(runner, recipe, argv, environment)?) };
         Some(Self { runner: runner.map(Box::new), ..Self::of_sources(own, recipe, argv, environment)? })
     }
@@ -57,11 +58,15 @@ impl<'a> Call<'a> {
     }
 }
 
-/// `None` if the build has compiled code, which `javac` could run as a plug-in even with no annotation processing.
-fn sources(recipe: &Recipe) -> Option<Vec<(&str, &[u8])>> {
+/// `None` if the build may have compiled code on its class path. A server is sent none, since `javac` could run it as
+/// a plug-in even with no annotation processing.
+fn sources<'a>(recipe: &'a Recipe, argv: &[String], environment: &Environment) -> Option<Vec<(&'a str, &'a [u8])>> {
+    let variables = environment.variables();
+    let is_named = |jar: &str| argv.iter().chain(variables.iter().map(|(_, value)| value)).any(|it| it.contains(jar));
+    let is_loadable = |name: &str| name.ends_with(".class") || (name.ends_with(".jar") && is_named(name));
     let mut sources = Vec::new();
     for (name, content) in [&recipe.shared.files, &recipe.resources, &recipe.sources].iter().flat_map(|all| &all.0) {
-        let name = name.to_str().filter(|name| !name.ends_with(".class") && !name.ends_with(".jar"))?;
+        let name = name.to_str().filter(|name| !is_loadable(name))?;
         if name.ends_with(".java") {
             sources.push((name, content.as_slice()));
         }

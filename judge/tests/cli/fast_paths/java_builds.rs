@@ -62,6 +62,7 @@ fn a_class_on_junit_is_compiled_warm_and_starts_from_an_archive() {
     project.write("cases/solutions/accepted/Calc.java", calc("1"));
     let finds_archive = "java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments().toString()\
         .contains(\"junit.jsa\") && System.getProperty(\"java.vm.info\").contains(\"sharing\") ? 1 : 0";
+    project.write("class/s0/wrapper/unused.jar", "");
     for student in 0..8 {
         project.write(format!("class/s{student}/Calc.java"), calc(if student == 7 { "2" } else { finds_archive }));
     }
