@@ -3,6 +3,9 @@
 //! A class is graded afresh on 100 tests, with one job and an empty cache. The baseline runs the framework in each
 //! student's folder, after `javac` for JUnit (medians of 3 turns). The judge's time includes its run of the reference
 //! solution, which lists the tests. A second row is for one submission, once that list is cached.
+//!
+//! For pytest and JUnit a third row has every third student wrong or slow. One of those hangs in a test, and the rest
+//! fail half of the tests. Its baseline is the judge with `fast_paths = false`.
 
 use crate::measure::{FEW_REPEATS, Row, median_pair, sized};
 use crate::workshop::{Verdict, Workshop};
@@ -31,6 +34,8 @@ struct Kind {
     solution: (&'static str, &'static str),
     /// Runs the tests in a folder that holds both files.
     plain_line: String,
+    /// For a framework that has a fast path: a solution that is wrong, and one that hangs. Both end in a comment.
+    faulty: Option<[&'static str; 2]>,
 }
 
 pub fn pytest_rows() -> Vec<Row> {
@@ -43,6 +48,7 @@ pub fn pytest_rows() -> Vec<Row> {
         tests: ("test_calc.py", format!("import calc\n{tests}")),
         solution: ("calc.py", "def f(n): return n # "),
         plain_line: format!("'{}' -B -m pytest -q -p no:cacheprovider", python.trim()),
+        faulty: Some(["def f(n): return n - n % 2 # ", "def f(n):\n    while n == 50: pass\n    return n # "]),
     })
 }
 
@@ -65,6 +71,10 @@ fn java_rows(framework: &'static str) -> Vec<Row> {
         plain_line: format!(
             "javac -cp {jars} *.java && java -cp {jars}:. org.junit.platform.console.ConsoleLauncher -c CalcTest"
         ),
+        faulty: (framework == "junit").then_some([
+            "class Calc { static int f(int n) { return n - n % 2; } } // ",
+            "class Calc { static int f(int n) { while (n == 50) {} return n; } } // ",
+        ]),
     })
 }
 
@@ -78,6 +88,7 @@ pub fn other_framework_rows() -> Vec<Row> {
         tests: (file, format!("{start}\n{}", each_test(test))),
         solution,
         plain_line: plain_line.into(),
+        faulty: None,
     };
     let kinds = [
         kind(
@@ -136,7 +147,7 @@ fn each_test(test: fn(usize) -> String) -> String {
     (0..TESTS).map(test).collect()
 }
 
-fn measure(Kind { framework, tests, solution: (file, source), plain_line }: &Kind) -> Vec<Row> {
+fn measure(Kind { framework, tests, solution: (file, source), plain_line, faulty }: &Kind) -> Vec<Row> {
     let (workshop, students) = (Workshop::new(), sized(STUDENTS));
     if let Ok(packages) = std::env::var("NODE_PATH") {
         workshop.write("judge.toml", format!("[sandbox]\nread = ['{packages}']\nenv = ['NODE_PATH']"));
@@ -173,13 +184,41 @@ fn measure(Kind { framework, tests, solution: (file, source), plain_line }: &Kin
         workshop.run_judge(&["run", file], Verdict::Accepted);
     };
     let (one, plain_one) = median_pair(3 * FEW_REPEATS, run, || plain(0));
-    vec![
-        Row::time(
-            format!("{students} students, {TESTS} tests in {framework}, against a plain loop"),
-            class,
-            plain_class,
-            1.3,
-        ),
+    let work = format!("{students} students, {TESTS} tests in {framework}, against a plain loop");
+    let mut rows = vec![
+        match faulty {
+            Some(_) => Row::speed_up(work, class, plain_class, 2.5),
+            None => Row::time(work, class, plain_class, 1.3),
+        },
         Row::time(format!("One submission, {TESTS} tests in {framework}, against a plain run"), one, plain_one, 1.3),
-    ]
+    ];
+    rows.extend(faulty.map(|sources| faulty_class_row(&workshop, framework, file, sources)));
+    rows
+}
+
+fn faulty_class_row(workshop: &Workshop, framework: &str, file: &str, [wrong, hanging]: [&str; 2]) -> Row {
+    let students = sized(STUDENTS);
+    for student in (0..students).step_by(3) {
+        let source = if student == 0 { hanging } else { wrong };
+        workshop.write(&format!("class/s{student}/{file}"), format!("{source}{student}"));
+    }
+    let grade = |is_fast: bool| {
+        ["graded", "cache"].iter().for_each(|folder| workshop.remove_folder(folder));
+        workshop.write("judge.toml", format!("fast_paths = {is_fast}\ntime_limit = '500ms'"));
+        workshop.judge(&["grade", "class", "-j", "1", "--report", "audit.json"]).status().unwrap();
+        let report = std::fs::read(workshop.path("audit.json")).unwrap();
+        let report: serde_json::Value = serde_json::from_slice(&report).unwrap();
+        let cases = report["results"].as_array().unwrap().iter().flat_map(|result| result["cases"].as_array().unwrap());
+        let count = |verdict: &str| cases.clone().filter(|case| case["verdict"] == verdict).count();
+        let failed = (students.div_ceil(3) - 1) * TESTS / 2;
+        assert_eq!(["AC", "WA", "TLE"].map(count), [students * TESTS - failed - 1, failed, 1]);
+    };
+    // One turn, since JUnit takes most of a minute without its fast paths.
+    let (fast, plain) = median_pair(1, || grade(true), || grade(false));
+    Row::time(
+        format!("{students} students in {framework}, a third wrong or slow, against no fast paths"),
+        fast,
+        plain,
+        1.1,
+    )
 }

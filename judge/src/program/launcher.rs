@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::cache::CacheEntry;
 use super::environment::Environment;
-use super::fork_server::hook;
+use super::fork_server::{hook, pytest};
 use super::manifest::{CommandLine, Recipe};
 use crate::base::files::name_of;
 use crate::language::Language;
 use crate::model::{ByteSize, Limits, text};
-use crate::sandbox::{Access, Data, Request};
+use crate::sandbox::{Access, Data, ForkServer, Request};
 
 #[derive(Default)]
 pub(super) struct Launcher {
@@ -29,6 +29,7 @@ pub(super) struct Launcher {
     own_command: Option<Vec<String>>,
     /// Its interpreter has passed the trial as a fork server.
     pub may_fork: bool,
+    shared_server: Option<ForkServer>,
     /// Keeps the files in the cache.
     pub build: Option<CacheEntry>,
 }
@@ -58,6 +59,7 @@ impl Launcher {
     ) -> Self {
         Self {
             typed,
+            shared_server: pytest::server_for(&argv, &products, recipe, environment),
             files: recipe.working_files.iter().map(|name| (name.clone(), Data::file(products.join(name)))).collect(),
             products: Some(products.clone()),
             starts_in_copy: recipe.build.is_some() || recipe.run.is_some(),
@@ -86,7 +88,8 @@ impl Launcher {
         } else {
             self.files.clone()
         };
-        request.fork_server = self.may_fork.then(|| hook::for_command(request.argv.clone()));
+        let own_server = self.may_fork.then(|| hook::for_command(request.argv.clone()));
+        request.fork_server = own_server.or_else(|| self.shared_server.clone());
         request
     }
 

@@ -29,6 +29,7 @@ pub use heartbeat::Heartbeat;
 pub use machine_fault::MachineFault;
 pub use pool::{Detached, Running, Sandbox, Streams};
 pub use request::{
-    DEFAULT_TASKS, Ending, Exceeded, ForkServer, Keep, Outcome, Quota, Reads, Request, Stages, Stderr, Tier, Typing,
+    DEFAULT_TASKS, Ending, Exceeded, ForkServer, Keep, Outcome, Quota, Reads, Request, ServerKind, Stages, Stderr,
+    Tier, Typing,
 };
 pub use work_dir::{WorkDir, remove_tree};

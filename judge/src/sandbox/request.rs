@@ -99,19 +99,35 @@ pub struct Request {
 pub struct ForkServer {
     /// The start of `argv` that is the same for every run.
     pub command: Vec<String>,
-    /// A file that the interpreter runs as it starts, if the variable `search_path` names its folder.
-    pub hook_name: String,
-    pub hook: String,
-    pub search_path: String,
+    /// By their names. They are in a folder of their own while the server starts.
+    pub files: Vec<(String, String)>,
+    pub kind: ServerKind,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum ServerKind {
+    /// `command` starts it. It runs one of the files first, since the variable `search_path` names their folder.
+    OfProgram { search_path: String },
+    /// It serves many programs, whose commands differ only in their last word. It has the file `script` and `--serve`
+    /// in place of that word.
+    Shared {
+        script: String,
+        /// Its children have this too, so it holds no program's own files. They find those in the working folder.
+        access: Access,
+        /// Changes with anything that the server may have loaded.
+        version: String,
+    },
 }
 
 /// All of a request that a child inherits from its server.
 #[derive(PartialEq)]
 pub(super) struct ServerKey {
     command: Vec<String>,
+    kind: ServerKind,
     env: Vec<(String, String)>,
     access: Access,
     quota: Quota,
+    most_cpu: Duration,
     max_tasks: u64,
     is_typed: bool,
     is_folder_read_only: bool,
@@ -177,18 +193,30 @@ impl Request {
 
     /// `None` if the program must be a new process.
     pub(super) fn server_key(&self) -> Option<ServerKey> {
-        let command = &self.fork_server.as_ref()?.command;
-        let is_plain = self.name.is_none() && self.stages.is_none() && self.typing != Some(Typing::OnTerminal);
+        let ForkServer { command, kind, .. } = self.fork_server.as_ref()?;
+        let (common_words, access) = match kind {
+            ServerKind::OfProgram { .. } => (command.as_slice(), &self.access),
+            ServerKind::Shared { access, .. } => (command.split_last()?.1, access),
+        };
+        let is_plain = self.name.is_none() && self.typing != Some(Typing::OnTerminal);
         let is_plain = is_plain && self.folder_alias.is_none() && !self.gets_terminals;
         (is_plain && self.argv.starts_with(command)).then(|| ServerKey {
-            command: command.clone(),
+            command: common_words.to_vec(),
+            kind: kind.clone(),
             env: self.env.clone(),
-            access: self.access.clone(),
+            access: access.clone(),
             quota: self.quota,
+            most_cpu: self.most_cpu(),
             max_tasks: self.max_tasks,
             is_typed: self.typing.is_some(),
             is_folder_read_only: self.is_folder_read_only,
         })
+    }
+
+    /// The same run with the access of its server, if that is not its own.
+    pub(super) fn on_shared_server(&self) -> Option<Self> {
+        let ServerKind::Shared { .. } = self.fork_server.as_ref()?.kind else { return None };
+        Some(Self { access: self.server_key()?.access, ..self.clone() })
     }
 
     pub fn in_new_process(&self) -> Self {

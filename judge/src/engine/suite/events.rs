@@ -79,6 +79,8 @@ pub enum Kind {
     GroupFinished,
     /// A sign of it. One that has an id is about that test alone.
     Tampering,
+    /// A file of tests, as `rewritten.rs` keeps it, is in `output`.
+    Rewritten,
     Done,
 }
 

@@ -259,8 +259,14 @@ impl FrameworkRun<'_> {
             request.quota.output_bytes = request.quota.output_bytes.max(Limits::default().output.0);
             let is_last = |test: &TestId| last_of(&test.id).is_some_and(|(_, (_, last))| last == test.id);
             let input = key.plan(plan.into_iter().flatten().map(|test| (*test, is_last(test))));
+            let (rewritten, code) = (&self.run.suite.rewritten, &self.run.program.manifest.code);
+            // A student's own tests are new each time.
+            if request.fork_server.is_some() && !self.run.suite.has_one_time_limit {
+                request.files.push(rewritten.file_for(code));
+            }
             let outcome = self.run.engine.sandbox.run(&request, &input)?;
             let mut events = key.events_in(&outcome.stdout).cannot("read the tests' results")?;
+            rewritten.take_from(&mut events, &outcome, code);
             // The student's code may give a test more parameters. They count with the last one.
             for event in &mut events {
                 if let Some((_, (_, last))) = last_of(&event.id).filter(|(number, (highest, _))| number > highest) {

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::rewritten::Rewritten;
 use crate::engine::manifest::{CaseManifest, ProblemManifest};
 use crate::identity::{Digest, Precision, Stamp};
 use crate::model::Limits;
@@ -19,6 +20,8 @@ pub struct SuiteManifest {
     /// Of which tests run apart, which are altered, and the solutions on which students' tests run.
     arrangement: Digest,
     digest: OnceLock<Digest>,
+    /// It saves time, and no result depends on it.
+    pub(super) rewritten: Rewritten,
 }
 
 impl SuiteManifest {
@@ -37,6 +40,7 @@ impl SuiteManifest {
             cases: Vec::new(),
             arrangement: Digest::of(&(&suite.public, &suite.altered, &suite.tested_solutions)),
             digest: OnceLock::new(),
+            rewritten: Rewritten::default(),
         }
     }
 
@@ -45,7 +49,16 @@ impl SuiteManifest {
     }
 
     pub fn digest(&self) -> Digest {
-        let Self { runner, compile_limits, has_own_build, has_one_time_limit, cases, arrangement, digest } = self;
+        let Self {
+            runner,
+            compile_limits,
+            has_own_build,
+            has_one_time_limit,
+            cases,
+            arrangement,
+            digest,
+            rewritten: _,
+        } = self;
         *digest.get_or_init(|| {
             let libraries = runner.framework().into_iter().flat_map(|framework| &framework.settings.libraries);
             let stamps: Vec<_> = libraries.flatten().map(|jar| Stamp::of(jar, Precision::Modification)).collect();

@@ -10,6 +10,7 @@ mod graded;
 mod junit_xml;
 mod manifest;
 mod printed;
+mod rewritten;
 mod run;
 mod steps;
 mod stream_conflicts;

@@ -1,10 +1,12 @@
-//! What the sandbox needs to start a server.
+//! What the sandbox needs to start a server for one program.
 
-use crate::sandbox::ForkServer;
+use crate::sandbox::{ForkServer, ServerKind};
 
-pub const HOOK: &str = include_str!("sitecustomize.py");
+pub const FORKING: (&str, &str) = ("judge_forking.py", include_str!("judge_forking.py"));
+pub const HOOK: [(&str, &str); 2] = [("sitecustomize.py", include_str!("sitecustomize.py")), FORKING];
 
 /// `command` starts the program, without a case's arguments.
 pub fn for_command(command: Vec<String>) -> ForkServer {
-    ForkServer { command, hook_name: "sitecustomize.py".into(), hook: HOOK.into(), search_path: "PYTHONPATH".into() }
+    let files = HOOK.map(|(name, text)| (name.into(), text.into())).into();
+    ForkServer { command, files, kind: ServerKind::OfProgram { search_path: "PYTHONPATH".into() } }
 }

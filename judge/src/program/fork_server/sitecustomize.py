@@ -2,17 +2,12 @@
 
 Python imports this before it opens the script. The server never returns from that import. Each child does, and the
 interpreter then runs the script as it always does.
-
-Descriptor 1 is a socket on which the supervisor asks for a child. Descriptor 2 is one from which only that child
-reads: its arguments and its three streams.
 """
 
 import atexit
 import os
 import sys
 
-CONTROL, REQUESTS = 1, 2
-MAX_REQUEST_BYTES = 1 << 16
 # Looking through more new objects than this would cost more than a full shutdown.
 MAX_NEW_BLOCKS = 30_000
 
@@ -36,19 +31,6 @@ def import_hidden_module() -> "ImportError | None":
     except ImportError as error:
         return error
     return None
-
-
-def is_fork_like_new_process() -> bool:
-    here = os.getcwd()
-    return (
-        sys.implementation.name == "cpython"
-        and sys.version_info >= (3, 8)
-        and not sys.flags.hash_randomization
-        and not any(os.path.abspath(folder).startswith(here) for folder in sys.path)
-        and len(os.listdir("/proc/self/task")) == 1
-        # The listing itself takes the fourth descriptor.
-        and len(os.listdir("/proc/self/fd")) == 4
-    )
 
 
 def is_foreign_code(module: object) -> bool:
@@ -111,55 +93,13 @@ def prepare_quick_exit() -> None:
     gc.freeze()
 
 
-def fork_on_request() -> None:
-    """Returns only in a child."""
-    os.write(CONTROL, b"\0")
-    while os.read(CONTROL, 1):
-        # The middle process exits at once, which makes the child the supervisor's own.
-        middle = os.fork()
-        if middle == 0:
-            if os.fork() == 0:
-                os.setpgid(0, 0)
-                return
-            os._exit(0)
-        os.waitpid(middle, 0)
-        os.write(CONTROL, b"\0")
-    os._exit(0)
-
-
-def serve() -> None:
-    """Returns only in a child, which then has its own arguments and streams."""
-    modules = set(sys.modules)
-    import _socket
-
-    for name in sys.modules.keys() - modules:
-        del sys.modules[name]
-    requests = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET, 0, REQUESTS)
-    sys.stdout.flush()
-    sys.stderr.flush()
-    # A child could reopen the server's input through /proc, and leave something there.
-    nothing = os.open(os.devnull, os.O_RDONLY)
-    os.dup2(nothing, 0)
-    os.close(nothing)
-    prepare_quick_exit()
-    fork_on_request()
-
-    message, [(_, _, descriptors)], _, _ = requests.recvmsg(MAX_REQUEST_BYTES, _socket.CMSG_SPACE(12))
-    requests.detach()
-    for stream, descriptor in enumerate(memoryview(descriptors).cast("i")):
-        os.dup2(descriptor, stream)
-        os.close(descriptor)
-    arguments = [os.fsdecode(word) for word in message.split(b"\0")[1:]]
-    sys.argv += arguments
-    getattr(sys, "orig_argv", []).extend(arguments)
-
-
 try:
+    import judge_forking
+
+    del sys.modules["judge_forking"]
     leave_search_path()
     absence = import_hidden_module()
-    if not is_fork_like_new_process():
-        os._exit(1)
-    serve()
+    judge_forking.serve(prepare_quick_exit)
 except BaseException:  # noqa: BLE001
     # `site` would print the error and go on to the script, which the server must never run.
     os._exit(1)

@@ -1,14 +1,16 @@
 //! Keeps an interpreter that has started but has not opened its script, and has it fork a child for each run.
 //!
-//! The server is confined exactly as its program is, so each program has its own. It starts in an empty folder, and
-//! only the child hears of a run's arguments and streams. A filter keeps the children from signalling it. Whenever
-//! anything is amiss there is no child, and the caller starts the program in the usual way.
+//! The server is confined exactly as its children are. So a program has its own, unless it can do without its build,
+//! as a runner of tests can. The server starts in an empty folder, and only the child hears of a run's arguments and
+//! streams. A filter keeps the children from signalling it. Whenever anything is amiss there is no child, and the
+//! caller starts the program in the usual way.
 
 use std::fs::{self, File};
 use std::io::{self, IoSlice};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::Path;
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::{
@@ -22,7 +24,7 @@ use super::reaper::Reaper;
 use super::scratch::Scratch;
 use super::{seccomp, tree};
 use crate::sandbox::Request;
-use crate::sandbox::request::{ForkServer, SavedStart, ServerKey};
+use crate::sandbox::request::{ForkServer, SavedStart, ServerKey, ServerKind};
 
 const HOOK_FOLDER: &str = "fork-server";
 const MAX_WAIT: Timespec = Timespec { tv_sec: 5, tv_nsec: 0 };
@@ -35,6 +37,8 @@ pub struct Slot {
     /// It stays when there is no server for it, so that starting one is tried once.
     key: Option<ServerKey>,
     server: Option<Server>,
+    /// It waits to hear of its run.
+    child: Option<Child>,
 }
 
 struct Server {
@@ -46,36 +50,49 @@ struct Server {
 }
 
 impl Slot {
-    /// Ends any server but that of `request`, since no other program is kept from it. Then starts that one.
-    pub fn prepare(&mut self, request: &Request, confinement: &Confinement, scratch: &Scratch) {
+    /// Ends any server but that of `request`, since no other program is kept from it. Then starts that one, and
+    /// returns whether it has made a child.
+    pub fn prepare(&mut self, request: &Request, confinement: &Confinement, scratch: &Scratch) -> bool {
         let key = request.server_key();
         if key != self.key {
             (self.key, self.server) = (key, None);
             let wanted = request.fork_server.as_ref().filter(|_| self.key.is_some());
             self.server = wanted.and_then(|wanted| Server::start(wanted, request, confinement, scratch).ok());
         }
+        let Some(server) = &self.server else { return false };
+        let message = message_for(request);
+        self.child = message.and_then(|_| server.fork().ok());
+        if self.child.is_none() {
+            *self = Self::default();
+        }
+        self.child.is_some()
     }
 
-    /// The program's first process, and what it was spared.
-    pub fn fork(
+    /// Starts the program in the child. Returns that, and what it was spared.
+    pub fn start(
         &mut self,
         request: &Request,
         scratch: &Scratch,
         streams: &[OwnedFd; 3],
     ) -> Option<(Child, SavedStart)> {
-        let (server, wanted) = self.server.as_ref().zip(request.fork_server.as_ref())?;
-        let arguments = request.argv.get(wanted.command.len()..)?;
-        let message: String = ["run"].into_iter().chain(arguments.iter().flat_map(|word| ["\0", word])).collect();
-        let is_sendable = message.len() <= MAX_REQUEST_BYTES && !arguments.iter().any(|word| word.contains('\0'));
+        let (child, server) = self.child.take().zip(self.server.as_ref())?;
         // The folder is the program's home too, where a new interpreter would look for settings.
-        let has_settings = !request.files.is_empty() && scratch.has_dot_files();
-        let forked = (is_sendable && !has_settings).then(|| server.fork(message.as_bytes(), streams));
-        let Some(Ok(child)) = forked else {
+        let is_own = matches!(request.fork_server.as_ref()?.kind, ServerKind::OfProgram { .. });
+        let has_settings = is_own && !request.files.is_empty() && scratch.has_dot_files();
+        let message = message_for(request).filter(|_| !has_settings);
+        if message.is_none_or(|message| server.tell_child(message.as_bytes(), streams).is_err()) {
             *self = Self::default();
             return None;
-        };
+        }
         Some((child, server.start))
     }
+}
+
+/// What tells a child its arguments, if they can be sent.
+fn message_for(request: &Request) -> Option<String> {
+    let arguments = request.argv.get(request.fork_server.as_ref()?.command.len()..)?;
+    let message: String = ["run"].into_iter().chain(arguments.iter().flat_map(|word| ["\0", word])).collect();
+    (message.len() <= MAX_REQUEST_BYTES && !arguments.iter().any(|word| word.contains('\0'))).then_some(message)
 }
 
 impl Server {
@@ -83,26 +100,34 @@ impl Server {
         let [_, temp] = scratch.folders();
         let folder = temp.join(HOOK_FOLDER);
         fs::create_dir(&folder)?;
-        let started = Self::start_with_hook(&folder.join(&wanted.hook_name), wanted, request, confinement);
+        let started = Self::start_from(&folder, wanted, request, confinement);
         fs::remove_dir_all(folder)?;
         started
     }
 
-    fn start_with_hook(
-        hook: &Path,
+    fn start_from(
+        folder: &Path,
         wanted: &ForkServer,
         request: &Request,
         confinement: &Confinement,
     ) -> io::Result<Self> {
-        fs::write(hook, &wanted.hook)?;
+        wanted.files.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
+        let any_file = folder.join(&wanted.files.first().ok_or(io::ErrorKind::NotFound)?.0);
         let mut request = Request { argv: wanted.command.clone(), ..request.clone() };
         let folder = confinement.temp.join(HOOK_FOLDER).to_string_lossy().into_owned();
-        match request.env.iter_mut().find(|(name, _)| *name == wanted.search_path) {
-            Some((_, value)) => *value = format!("{folder}:{value}"),
-            None => request.env.push((wanted.search_path.clone(), folder)),
+        match &wanted.kind {
+            ServerKind::OfProgram { search_path } => match request.env.iter_mut().find(|(name, _)| name == search_path)
+            {
+                Some((_, value)) => *value = format!("{folder}:{value}"),
+                None => request.env.push((search_path.clone(), folder)),
+            },
+            ServerKind::Shared { script, .. } => {
+                request.argv.pop();
+                request.argv.extend([format!("{folder}/{script}"), "--serve".into()]);
+            }
         }
         // An interpreter notes at its start whether its input can be sought.
-        let stdin = if request.typing.is_some() { io::pipe()?.0.into() } else { File::open(hook)?.into() };
+        let stdin = if request.typing.is_some() { io::pipe()?.0.into() } else { File::open(any_file)?.into() };
         let pair = || socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None);
         let ((control, their_control), (requests, their_requests)) = (pair()?, pair()?);
         let filter = confinement.identity.is_confined().then(seccomp::deny_signals_to_installer);
@@ -119,7 +144,13 @@ impl Server {
             return Err(io::ErrorKind::Unsupported.into());
         }
         let pid = pid.as_raw_pid();
-        server.start = SavedStart { cpu: tree::cpu_clock(pid), memory_bytes: tree::peak_bytes(pid) };
+        // In a run with stages, starting is a stage of its own.
+        let cpu = if request.stages.is_some() { Duration::ZERO } else { tree::cpu_clock(pid) };
+        server.start = SavedStart { cpu, memory_bytes: tree::peak_bytes(pid) };
+        // Every run would be so near the limit that it had to be made again.
+        if server.start.memory_bytes > request.quota.memory_bytes / 2 {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
         Ok(server)
     }
 
@@ -130,19 +161,21 @@ impl Server {
         if reply[..length] == [0] { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
     }
 
-    fn fork(&self, message: &[u8], streams: &[OwnedFd; 3]) -> io::Result<Child> {
+    fn fork(&self) -> io::Result<Child> {
         send(&self.control, &[0], SendFlags::NOSIGNAL)?;
         self.wait_until_ready()?;
         let [pid] = tree::own_children()[..] else { return Err(io::ErrorKind::NotFound.into()) };
         let pid = Pid::from_raw(pid).ok_or(io::ErrorKind::NotFound)?;
-        let pidfd = pidfd_open(pid, PidfdFlags::empty())?;
+        Ok(Child { pid, pidfd: pidfd_open(pid, PidfdFlags::empty())? })
+    }
 
+    fn tell_child(&self, message: &[u8], streams: &[OwnedFd; 3]) -> io::Result<()> {
         let descriptors = streams.each_ref().map(AsFd::as_fd);
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
         let mut attached = SendAncillaryBuffer::new(&mut space);
         attached.push(SendAncillaryMessage::ScmRights(&descriptors));
         sendmsg(&self.requests, &[IoSlice::new(message)], &mut attached, SendFlags::NOSIGNAL | SendFlags::DONTWAIT)?;
-        Ok(Child { pid, pidfd })
+        Ok(())
     }
 }
 

@@ -111,9 +111,14 @@ fn run(
     let given_stdout = descriptors.next();
     let partner = descriptors.next().map(|socket| Partner { socket, most_wait: partner_wait });
 
-    let tracer = isolation.prepare(request, scratch)?;
+    let shared = request.on_shared_server();
+    let mut tracer = isolation.prepare(shared.as_ref().unwrap_or(request), scratch)?;
+    let has_child = fork_server.prepare(request, &isolation.confinement(request, scratch)?, scratch);
+    if shared.is_some() && !has_child {
+        scratch.wipe().cannot("empty the scratch folder")?;
+        tracer = isolation.prepare(request, scratch)?;
+    }
     let confinement = isolation.confinement(request, scratch)?;
-    fork_server.prepare(request, &confinement, scratch);
     let placed =
         scratch.place(&request.files).map_err(MachineFault::explain).cannot("copy files into the scratch folder")?;
     let (typist, stdin) = if request.typing.is_some() {
@@ -129,7 +134,7 @@ fn run(
         request.gets_terminals.then(TerminalServer::new).transpose().cannot("make a socket")?.unzip();
     let monitor = Monitor::new(request, isolation, scratch, placed, partner, typist, terminals);
     let streams = [stdin, given_stdout.unwrap_or(stdout), stderr];
-    let (child, saved_start) = match fork_server.fork(request, scratch, &streams) {
+    let (child, saved_start) = match fork_server.start(request, scratch, &streams) {
         Some((child, saved_start)) => {
             drop(streams);
             (child, Some(saved_start))

@@ -2,6 +2,7 @@
 
 mod builds;
 mod forking;
+mod forking_pytest;
 mod java_builds;
 mod shared_jvm;
 mod sleepers;

@@ -132,7 +132,7 @@ def holds_in_child(condition: Callable[[], bool]) -> bool:
 
 class Watcher:
     def __init__(self) -> None:
-        self.visits: collections.Counter[int] = collections.Counter()
+        self.visits: collections.Counter[str] = collections.Counter()
         self.trials: collections.Counter[object] = collections.Counter()
         self.found: set[object] = set()
         self.may_use_any = any(b"ANY" in text for file, text in SUPPLIED.items() if "/.judge/" not in file)
@@ -143,19 +143,19 @@ class Watcher:
         self.visits.clear()
         self.culprit = ""
 
-    def operate(self, place: int, name: str, left: object, right: object) -> Any:
+    def operate(self, place: str, name: str, left: object, right: object) -> Any:
         result = OPERATIONS[name](left, right)
         if is_due(self.visits, place):
             self.examine(name, left, right)
         return result
 
-    def pass_on(self, place: int, names: tuple[str, ...], left: object, right: object) -> tuple[object, object]:
+    def pass_on(self, place: str, names: tuple[str, ...], left: object, right: object) -> tuple[object, object]:
         if is_due(self.visits, place):
             for name in names:
                 self.examine(name, left, right)
         return left, right
 
-    def pass_on_mock(self, place: int, _: object, mock: Any, __: object) -> Any:
+    def pass_on_mock(self, place: str, _: object, mock: Any, __: object) -> Any:
         if is_due(self.visits, place):
             for argument in getattr(getattr(mock, "call_args", None), "args", ()):
                 self.examine("Eq", argument, HUGE)
@@ -223,9 +223,9 @@ def lines_of_tests(module: ast.Module) -> set[int]:
 
 
 class Instrumenter(ast.NodeTransformer):
-    places = itertools.count()
-
-    def __init__(self, module: ast.Module) -> None:
+    def __init__(self, module: ast.Module, file: str) -> None:
+        # Files that were rewritten in different processes must not share a place.
+        self.places = (f"{file}:{number}" for number in itertools.count())
         self.checks = lines_of_checks(module)
         # A test may keep what `==` gave, and assert it later. Its other operations are left fast.
         self.tests = lines_of_tests(module)
@@ -261,7 +261,7 @@ def install() -> Watcher:
     watcher, rewrite_asserts = Watcher(), rewrite.rewrite_asserts
 
     def instrument(mod: ast.Module, source: bytes, module_path: str | None = None, config: Any = None) -> None:
-        instrumenter = Instrumenter(mod) if module_path in SUPPLIED else None
+        instrumenter = Instrumenter(mod, module_path) if module_path and module_path in SUPPLIED else None
         rewrite_asserts(mod, source, module_path, config)
         if instrumenter:
             instrumenter.visit(mod)

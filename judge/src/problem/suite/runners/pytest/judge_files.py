@@ -7,18 +7,28 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 ROOT = os.getcwd()
-# The working folder is a copy of this one, which no program can change.
-BUILD = Path(__file__).absolute().parent.parent
-
-_listed = json.loads((BUILD / ".judge/files.json").read_bytes())
-OWN: frozenset[str] = frozenset(os.path.join(ROOT, name) for name in _listed["own"])
+# `load` fills these, since a fork server imports the runner before there is any student.
+OWN: set[str] = set()
 # The teacher's and the judge's, with their contents.
-SUPPLIED: dict[str, bytes] = {os.path.join(ROOT, name): (BUILD / name).read_bytes() for name in _listed["supplied"]}
+SUPPLIED: dict[str, bytes] = {}
 # What the assignment asks for: the names of its modules, and of the functions and classes in them.
-EXPECTED_MODULES: frozenset[str] = frozenset(_listed["modules"])
-EXPECTED_DEFINITIONS: frozenset[str] = frozenset(_listed["definitions"])
+EXPECTED_MODULES: set[str] = set()
+EXPECTED_DEFINITIONS: set[str] = set()
+# `formats/gradescope/usual.rs` writes these settings, for an autograder that is opened as it is.
+AUTOGRADER: dict[str, Any] = {}
+
+
+def load(build: Path) -> None:
+    """`build` has the files of the working folder, as they were before any program ran."""
+    listed, settings = json.loads((build / ".judge/files.json").read_bytes()), build / "judge-gradescope.json"
+    OWN.update(os.path.join(ROOT, name) for name in listed["own"])
+    SUPPLIED.update((os.path.join(ROOT, name), (build / name).read_bytes()) for name in listed["supplied"])
+    EXPECTED_MODULES.update(listed["modules"])
+    EXPECTED_DEFINITIONS.update(listed["definitions"])
+    AUTOGRADER.update(json.loads(settings.read_bytes()) if settings.exists() else {})
 
 
 def file_of(value: object) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import importlib.util
-import json
 import os
 import sys
 import unittest
@@ -13,11 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from judge_files import BUILD, OWN, ROOT, SUPPLIED
-
-# `formats/gradescope/usual.rs` writes it, for an autograder that is opened as it is.
-_settings = BUILD / "judge-gradescope.json"
-AUTOGRADER: dict[str, Any] = json.loads(_settings.read_bytes()) if _settings.exists() else {}
+from judge_files import AUTOGRADER, OWN, ROOT, SUPPLIED
 
 
 def function_of(item: pytest.Item) -> Any:
@@ -77,12 +72,12 @@ def graded(item: pytest.Item, result: dict[str, object]) -> dict[str, object]:
     return {**result, "score": score}
 
 
-def lay_out(files: list[str], *, is_listing: bool) -> list[str]:
+def lay_out(build: Path, files: list[str], *, is_listing: bool) -> list[str]:
     """Leaves the student's modules that the script copies. Returns those of `files` that unittest would discover."""
     if not AUTOGRADER:
         return files
     submitted: Any = importlib.import_module("gradescope_utils.autograder_utils.files")
-    submitted.SUBMISSION_BASE, submitted.check_submitted_files.__defaults__ = str(BUILD), (str(BUILD),)
+    submitted.SUBMISSION_BASE, submitted.check_submitted_files.__defaults__ = str(build), (str(build),)
     for file in OWN:
         if not any(fnmatchcase(Path(file).relative_to(ROOT).parts[0], copy) for copy in AUTOGRADER["copied"]):
             os.unlink(file)
@@ -125,5 +120,5 @@ def write_stand_ins() -> None:
     modules = [name.replace(".", "/") + "/__init__.py" for name in imported if is_students(name.partition(".")[0])]
     for name in [*modules, *(name for name in copied if name.endswith(".py") and "*" not in name)]:
         Path(ROOT, name).parent.mkdir(parents=True, exist_ok=True)
-        Path(ROOT, name).write_bytes((BUILD / ".judge/judge_stand_in.py").read_bytes())
+        Path(ROOT, name).write_bytes(SUPPLIED[os.path.join(ROOT, ".judge/judge_stand_in.py")])
     importlib.invalidate_caches()

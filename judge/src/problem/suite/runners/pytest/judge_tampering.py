@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import builtins
 import math
+import operator
 import os
 import re
 import sys
+import types
 import unittest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 FRAMEWORK = ("pytest", "_pytest", "pluggy", "unittest", "__main__")
 # Programs and tests replace these for honest reasons.
 REPLACEABLE = ("print", "input", "open", "exit", "quit", "help", "breakpoint", "_", "__import__")
+CODE_OF = operator.attrgetter("__code__")
 
 
 class Sign(NamedTuple):
@@ -48,11 +51,18 @@ class Inspector:
             classes = (it for it in vars(module).values() if isinstance(it, type) and it.__module__ == name)
             self.holders.update((f"{name}.{it.__name__}", it) for it in classes)
         self.originals = {name: dict(vars(holder)) for name, holder in self.holders.items()}
+        values = (value for originals in self.originals.values() for value in originals.values())
+        self.held_functions = [value for value in values if type(value) is types.FunctionType]
+        self.codes = list(map(CODE_OF, self.held_functions))
         self.functions = [(it, name, value) for it in (builtins, math) for name, value in vars(it).items()]
 
     def signs(self, config: pytest.Config, items: list[pytest.Item]) -> Iterator[Sign]:
+        has_same_codes = all(map(operator.is_, map(CODE_OF, self.held_functions), self.codes))
         for name, holder in self.holders.items():
-            yield from self.replaced_in(name, holder, self.originals[name])
+            now, before = vars(holder).values(), self.originals[name].values()
+            # This only saves time, since nearly every holder is as it was.
+            if not (has_same_codes and len(now) == len(before) and all(map(operator.is_, now, before))):
+                yield from self.replaced_in(name, holder, self.originals[name])
         for name in ("pytest", "unittest"):
             if sys.modules.get(name, self.modules[name]) is not self.modules[name]:
                 yield Sign(f"it replaced the module {name}", is_certain=True)

@@ -11,12 +11,14 @@ import sys
 LOADED_AT_START = frozenset(sys.modules)
 
 import collections
+import importlib
 import inspect
 import json
 import os
 import random
 import time
 import traceback
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 try:
@@ -30,7 +32,7 @@ import judge_comparisons
 import judge_gradescope
 import judge_streams
 from judge_failures import LONGEST_TEXT, describe, safely
-from judge_files import OWN, ROOT, SUPPLIED, file_of, restore_files
+from judge_files import OWN, ROOT, SUPPLIED, file_of, load, restore_files
 from judge_imports import module_name, separate_modules
 from judge_tampering import Inspector, Sign
 
@@ -38,6 +40,8 @@ if TYPE_CHECKING:
     from collections.abc import Generator
 
 MUST_FAIL = ".judge/judge_must_fail.py"
+# The judge shows failures in its own way, and pytest's way takes long on a deep recursion.
+OPTIONS = ["-qq", "--tb=native", "-p", "no:cacheprovider", "-o", "addopts=", "--continue-on-collection-errors"]
 # A test may replace these in their modules.
 dumps, write, getpid, cpu_time, wall_time = json.dumps, os.write, os.getpid, time.process_time, time.monotonic
 end_process = os._exit
@@ -247,14 +251,22 @@ class Reporter:
 
 
 def main() -> None:
+    # No program can change the build. A forked run has only the working folder, which is a fresh copy of it.
+    build, server = Path(__file__).absolute().parent.parent, None
+    if sys.argv[1:] == ["--serve"]:
+        build, server = Path(ROOT), importlib.import_module("judge_pytest_server")
+        server.serve(OPTIONS)
+    load(build)
     plan = Plan()
     restore_files()
     reporter = Reporter(plan)
     judge_streams.install()
-    # The judge shows failures in its own way, and pytest's way takes long on a deep recursion.
-    options = ["-qq", "--tb=native", "-p", "no:cacheprovider", "-o", "addopts=", "--continue-on-collection-errors"]
-    arguments, sys.argv[1:] = judge_gradescope.lay_out(plan.files or sys.argv[1:], is_listing=not plan.ids), []
-    pytest.main([*options, f"--rootdir={ROOT}", f"--confcutdir={ROOT}", *arguments], plugins=[reporter])
+    files, sys.argv[1:] = plan.files or sys.argv[1:], []
+    # Before any folder of the student's is on the search path.
+    if server:
+        server.reuse_rewritten([MUST_FAIL, *files], reporter.send)
+    arguments = judge_gradescope.lay_out(build, files, is_listing=not plan.ids)
+    pytest.main([*OPTIONS, f"--rootdir={ROOT}", f"--confcutdir={ROOT}", *arguments], plugins=[reporter])
     reporter.send("done")
     # A thread that the student's code left running would keep the process alive.
     end_process(0)
