@@ -64,7 +64,7 @@ fn source(body: &str) -> String {
 
 fn project() -> Project {
     let project = Project::new();
-    (1..=4).for_each(|n| _ = project.case(&n.to_string(), n.to_string(), format!("{}\n", 2 * n)));
+    (1..=4).for_each(|n| _ = project.case(n, n.to_string(), format!("{}\n", 2 * n)));
     project
 }
 
