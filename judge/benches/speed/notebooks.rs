@@ -45,7 +45,9 @@ pub fn rows() -> Vec<Row> {
         workshop.write(&format!("submitted/s{student}/ps/work.ipynb"), notebook(Some(student)));
     }
     let run_nbgrader = |command: &str| {
-        let status = workshop.command(&nbgrader).args([command, "ps", "--force"]).status().unwrap();
+        // It starts `alembic`, which lies beside it.
+        let path = format!("{}:/usr/bin:/bin", nbgrader.with_file_name("").display());
+        let status = workshop.command(&nbgrader).env("PATH", path).args([command, "ps", "--force"]).status().unwrap();
         assert!(status.success(), "`nbgrader {command}` failed");
     };
     run_nbgrader("generate_assignment");

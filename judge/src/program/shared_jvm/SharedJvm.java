@@ -29,8 +29,6 @@ import java.util.concurrent.Semaphore;
 public final class SharedJvm extends ClassLoader implements Runnable {
     private static final int MAX_PRINTED = 1 << 20;
     private static final int MAX_CLASSES = 500;
-    /** Other workers may be waiting for its results. */
-    private static final long MAX_NANOS = 2_000_000_000L;
 
     /** By their names with slashes. */
     private static final Map<String, byte[]> CLASSES = new HashMap<>();
@@ -87,9 +85,8 @@ public final class SharedJvm extends ClassLoader implements Runnable {
     private static void runAll() throws IOException, InterruptedException {
         DataInputStream in = new DataInputStream(System.in);
         DataOutputStream out = new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
-        byte[] mark = part(in);
-        long start = cpuMillis(), began = System.nanoTime();
-        while (in.available() > 0 && System.nanoTime() - began < MAX_NANOS) {
+        long start = cpuMillis();
+        while (in.available() > 0) {
             String[] arguments = new String[in.readInt()];
             for (int index = 0; index < arguments.length; index++) {
                 arguments[index] = new String(part(in), StandardCharsets.UTF_8);
@@ -98,8 +95,6 @@ public final class SharedJvm extends ClassLoader implements Runnable {
             Printed[] printed = {new Printed("stdout.encoding"), new Printed("stderr.encoding")};
             System.setOut(printed[0].stream);
             System.setErr(printed[1].stream);
-            out.write(mark);
-            out.flush();
 
             long cpu = cpuMillis(), wall = System.nanoTime();
             current = new SharedJvm(arguments);

@@ -1,8 +1,8 @@
 //! Runs a Java program on several inputs in one JVM.
 //!
-//! Numbers are 32 bits, high byte first, and a part is its length and its bytes. The runner reads a part that is the
-//! mark of a stage. For each run it then reads a count, that many arguments, and the input. It writes the mark, the
-//! exit code, the CPU and wall time in milliseconds, standard output and standard error.
+//! Numbers are 32 bits, high byte first, and a part is its length and its bytes. For each run the runner reads a count,
+//! that many arguments, and the input. It writes the exit code, the CPU and wall time in milliseconds, standard output
+//! and standard error.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,16 +12,16 @@ use super::manifest::{Code, ProgramManifest, Purpose, Recipe};
 use super::runnable::Program;
 use super::sources::Sources;
 use crate::model::{Limits, Result};
-use crate::sandbox::{Data, Ending, Outcome, Quota, Stages, Stderr};
+use crate::sandbox::{Data, Ending, Outcome, Quota, Stderr};
 
 const RUNNER: [(&str, &str); 2] =
     [("SharedJvm.java", include_str!("SharedJvm.java")), ("ClassFile.java", include_str!("ClassFile.java"))];
 const RUNNER_FOLDER: &str = ".judge";
-/// The program cannot print it while it runs, since its output is passed on only at its end.
-const MARK: &str = "\0next run\0";
-/// A run may use this part of each limit. A JVM that is warm then cannot have brought it under one.
+/// All runs together may use this part of each limit. Java's library stays compiled from one to the next, which can make
+/// a later run five times faster. So only their sum, which holds that compiling, says what one would take alone.
 const SHARE: u32 = 3;
-const START_UP: Duration = Duration::from_secs(1);
+/// Other workers may be waiting for the outcomes.
+const MAX_CPU: Duration = Duration::from_secs(1);
 /// As much as a run of its own keeps whole.
 const MAX_STDERR_BYTES: usize = 8 << 10;
 
@@ -53,35 +53,28 @@ impl Builder {
         let start = ["-cp", RUNNER_FOLDER, "judgerunner.SharedJvm", &folder.to_string_lossy(), class].map(String::from);
         request.argv = [flags, &start].concat();
         request.files = vec![(RUNNER_FOLDER.into(), Data::file(runner))];
-        request.stages = Some(Stages { mark: MARK.into(), most: runs.len(), start_up: START_UP });
-        let (whole, most_cpu) = (request.quota, program.allow(limits).time / SHARE);
+        let whole = request.quota;
         request.quota = Quota {
-            cpu: most_cpu,
+            cpu: MAX_CPU.min(whole.time_limit() / SHARE),
             idle: whole.idle / SHARE,
             memory_bytes: whole.memory_bytes / u64::from(SHARE),
-            output_bytes: (whole.output_bytes / u64::from(SHARE)).clamp(64 << 10, 16 << 20),
+            output_bytes: (whole.output_bytes / u64::from(SHARE)).min(16 << 20),
             ..whole
         };
 
-        let mut plan = part(MARK.as_bytes());
+        let mut plan = Vec::new();
         for SharedRun { arguments, input } in runs {
             plan.extend((arguments.len() as u32).to_be_bytes());
             plan.extend(arguments.iter().map(String::as_bytes).chain([&input[..]]).flat_map(part));
         }
         let all = self.sandbox.run(&request, &Data::Bytes(plan))?;
-        // Memory is only sampled, so the run that took too much may be among those that have ended.
-        if all.peak_memory_bytes > request.quota.memory_bytes {
+        // It is stopped only at a sample, so a run that took too much may be among those that have ended.
+        if all.peak_memory_bytes > request.quota.memory_bytes || all.cpu > request.quota.cpu * 2 {
             return Ok(Vec::new());
         }
         let written = all.stdout.start(request.quota.output_bytes as usize).unwrap_or_default();
         let (mut rest, all) = (&written[..], Outcome { stdout: Data::EMPTY, ..all });
-        let is_within_share = |outcome: &Outcome| {
-            let is_short = |bytes: &Vec<u8>| bytes.len() as u64 <= whole.output_bytes / u64::from(SHARE);
-            outcome.cpu <= most_cpu
-                && outcome.wall <= request.quota.idle
-                && matches!(&outcome.stdout, Data::Bytes(bytes) if is_short(bytes))
-        };
-        Ok(std::iter::from_fn(|| next_outcome(&mut rest, &all)).take(runs.len()).take_while(is_within_share).collect())
+        Ok(std::iter::from_fn(|| next_outcome(&mut rest, &all)).take(runs.len()).collect())
     }
 }
 
@@ -93,7 +86,6 @@ fn part(bytes: &[u8]) -> Vec<u8> {
 fn next_outcome(rest: &mut &[u8], all: &Outcome) -> Option<Outcome> {
     let number = |rest: &mut &[u8]| Some(u32::from_be_bytes(rest.split_off(..4)?.try_into().ok()?));
     let bytes = |rest: &mut &[u8]| number(rest).and_then(|length| Some(rest.split_off(..length as usize)?.to_vec()));
-    *rest = rest.strip_prefix(MARK.as_bytes())?;
     let (code, cpu, wall) = (number(rest)?, number(rest)?, number(rest)?);
     let (stdout, stderr) = (bytes(rest)?, bytes(rest).filter(|text| text.len() <= MAX_STDERR_BYTES)?);
     Some(Outcome {

@@ -100,11 +100,14 @@ fn a_case_that_fails_or_takes_a_third_of_a_limit_gets_a_jvm_of_its_own() {
         return;
     }
     let project = project();
-    project.case("5", "5", "10\n").case("secret/1", "1", "2\n").write("judge.toml", "time_limit = '1500ms'");
+    project.case("5", "5", "10\n").case("secret/1", "1", "2\n").write("judge.toml", "time_limit = '2s'");
     let is_shared = "new Error().getStackTrace().length > 1";
     project.write("class/loses/Main.java", source(&format!("System.out.println({is_shared} ? 0 : 2 * n);")));
-    project.write("class/slow/Main.java", source(&format!("if (n == 5) nap(1600); {PASSES_IF_SHARED}")));
+    project.write("class/slow/Main.java", source(&format!("if (n == 5 && {is_shared}) nap(4000); {PASSES_IF_SHARED}")));
+    // Each case is within the third, but no two are.
+    project.write("class/adds-up/Main.java", source(&format!("if ({is_shared}) nap(1400); {PASSES_IF_SHARED}")));
     let run = project.judge_with_report("grade", &["class"]);
     assert_eq!(verdicts(&run, "loses"), ["AC"; 6]);
+    assert_eq!(verdicts(&run, "adds-up")[..2], ["AC", "WA"]);
     assert_eq!(verdicts(&run, "slow"), ["AC", "AC", "AC", "AC", "WA", "WA"]);
 }

@@ -12,10 +12,12 @@ fn stubs_that_fail_or_exit_give_the_list_of_tests() {
     project
         .write("cases/demo/test_calc.py", "from calc import f\ndef test_a(): assert f(1)\ndef test_b(): assert f(0)");
     project.write("mine.py", "def f(x): return x").judge(&["run", "mine.py"]).is_refused(&["starter/", "calc"]);
+    // It has the name of the runner's own settings.
+    project.write("work/calc.py", "def f(x): return x").write("work/judge-gradescope.json", "junk");
     for stub in ["calc.py", "starter/calc.py"] {
         project.write(format!("cases/demo/{stub}"), "import os\ndef f(x): os._exit(0)");
-        let run = project.judge_with_report("run", &["mine.py"]);
-        assert_eq!(super::standings(&run), ["mine.py 50 AC WA"], "{run}");
+        let run = project.judge_with_report("run", &["work"]);
+        assert_eq!(super::standings(&run), ["work 50 AC WA"], "{run}");
         project.write("cases/demo/calc.py", "(");
     }
 }
