@@ -24,6 +24,7 @@ mod peers;
 mod prompts;
 mod real_class;
 mod repository;
+mod rooms;
 mod searching;
 mod server;
 mod similarity;
@@ -46,6 +47,8 @@ const KINDS: &[Kind] = &[
     ("serve_rush", server::rush_rows),
     ("serve_stored", server::stored_rows),
     ("serve_kills", server::kill_rows),
+    ("serve_exam", rooms::exam_rows),
+    ("serve_scoreboards", rooms::scoreboard_rows),
     ("tiny_cases", tiny_cases::rows),
     ("large_output", large_output::rows),
     ("compiling", compiling::rows),

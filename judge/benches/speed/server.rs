@@ -6,7 +6,7 @@
 
 #[path = "../../tests/cli/serve/http.rs"]
 #[allow(dead_code)]
-mod http;
+pub mod http;
 
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -19,7 +19,7 @@ use crate::measure::{Row, median, median_pair, peak_kib, sized, time};
 use crate::real_class::{PATH, python_source, with_cases};
 use crate::workshop::Workshop;
 
-const PROBLEM: &str = "cases";
+pub const PROBLEM: &str = "cases";
 const LIMIT: Duration = Duration::from_secs(1);
 const QUICK_PAGE: Duration = Duration::from_millis(100);
 const MAX_MIB: u64 = 200;
@@ -36,9 +36,15 @@ fn start(workshop: &Workshop) -> Server {
 
 /// A running course with a teacher, and this many students who are signed in.
 fn course(students: usize) -> (Workshop, Server, Client, Vec<Client>) {
+    course_with(students, "")
+}
+
+/// `keys` are those of its one assignment, `hw`.
+pub fn course_with(students: usize, keys: &str) -> (Workshop, Server, Client, Vec<Client>) {
     let workshop = with_cases();
     workshop.write("cases/problem.toml", "time_limit = '1s'\nhidden = ['1*', '2*', '3*', '4*']");
-    workshop.write("judge.toml", format!("[assignments.hw]\nproblems = ['{PROBLEM}']\nmax_submissions = 100000"));
+    workshop
+        .write("judge.toml", format!("[assignments.hw]\nproblems = ['{PROBLEM}']\nmax_submissions = 100000\n{keys}"));
     workshop
         .write("roster.csv", (0..students).fold("id,name\n".to_owned(), |all, n| all + &format!("s{n},Sample {n}\n")));
     assert!(judge(&workshop, &["accounts", "import", "roster.csv", "--out", "links.csv"]).status().unwrap().success());

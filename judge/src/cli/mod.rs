@@ -20,6 +20,7 @@ mod options;
 mod outputs;
 mod progress;
 mod publishing;
+mod rehearse;
 mod remeasuring;
 mod report;
 mod review;
@@ -77,6 +78,7 @@ enum Command {
     Submit(submit::Args),
     Accounts(accounts::Args),
     Backup(backup::Args),
+    Rehearse(rehearse::Args),
     Kit(kit::Args),
     Setup(setup::Args),
     Verify(verify::Args),
@@ -162,6 +164,7 @@ fn run_command(command: Command, cancel: &CancelToken) -> Result<Status> {
         Command::Submit(args) => submit::run(args),
         Command::Accounts(args) => accounts::run(args),
         Command::Backup(args) => backup::run(args),
+        Command::Rehearse(args) => rehearse::run(args, cancel),
         Command::Run(args) => run::run(args, cancel),
         Command::Grade(args) => grade::run(args, cancel),
         Command::Review(args) => review::run(args, cancel),

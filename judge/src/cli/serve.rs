@@ -1,6 +1,7 @@
 //! `judge serve`: puts the project online.
 
 use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use super::options::{Options, SandboxChoice};
 use super::progress::Progress;
 use super::{Status, console};
 use crate::course::credentials::{self, Kind};
-use crate::course::{Course, Queries, Refusal, accounts, enrolling};
+use crate::course::{Course, Database, Queries, Refusal, accounts, enrolling};
 use crate::judge::{Judge, Settings};
 use crate::model::{ByteSize, Error, Result};
 use crate::sandbox::{CancelToken, Tier};
@@ -67,6 +68,20 @@ pub fn site(written: &str) -> Result<String, &'static str> {
 
 pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let Args { listen, url, proxies, max_upload, upload_time, data, options } = args;
+    let (listener, address) = bind(&listen)?;
+    let course = open_course(&options, cancel, |config_file| data.open_or_create(config_file))?;
+    announce(&course, address, url.as_deref())?;
+    let settings = server::Settings { url, proxies, max_upload, upload_time };
+    course.running(|| server::serve(listener, Arc::clone(&course), settings))?;
+    Ok(Status::AsExpected)
+}
+
+/// `database` is given the configuration's file, if one was named.
+pub fn open_course(
+    options: &Options,
+    cancel: &CancelToken,
+    database: impl FnOnce(Option<&Path>) -> Result<Database>,
+) -> Result<Arc<Course>> {
     if options.sandbox == SandboxChoice::Off {
         let cause =
             "the server does not run without a sandbox, since any student could read its data; remove --sandbox off";
@@ -78,15 +93,9 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let tiers = options.sandbox.tiers().iter().copied().filter(|tier| *tier != Tier::Off).collect();
     let workers = options.jobs.map_or(usual.workers, Into::into);
     let judge = Judge::new(Settings { tiers, workers, cancel: cancel.clone(), ..usual })?;
-    let (listener, address) = bind(&listen)?;
-
     let (source, events) = (options.source()?, Arc::new(Progress::new(true)).listener());
-    let database = data.open_or_create(source.config_file.as_deref())?;
-    let course = Arc::new(Course::open(database, source, (judge, workers), cancel, events)?);
-    announce(&course, address, url.as_deref())?;
-    let settings = server::Settings { url, proxies, max_upload, upload_time };
-    course.running(|| server::serve(listener, Arc::clone(&course), settings))?;
-    Ok(Status::AsExpected)
+    let database = database(source.config_file.as_deref())?;
+    Ok(Arc::new(Course::open(database, source, (judge, workers), cancel, events)?))
 }
 
 fn bind(address: &str) -> Result<(TcpListener, SocketAddr)> {

@@ -49,10 +49,13 @@ pub fn run(args: Args) -> Result<Status> {
         console::print("Your teacher will look at it before it gets a score.\n")?;
         return Ok(Status::Unexpected);
     }
-    if let Some(fields) = result.as_object_mut().filter(|_| show_hidden == ShowHidden::Nothing) {
+    if let Some(fields) = result.as_object_mut().filter(|_| !show_hidden.has_score()) {
         let cases = fields.get("cases").and_then(Value::as_array).into_iter().flatten();
         fields.insert("score".into(), tidy_score(cases.filter_map(|case| case["score"].as_f64()).sum()).into());
-        console::note("this is the result of the public cases alone; your score is not shown yet");
+        console::note(match show_hidden {
+            ShowHidden::Overall => "the verdict is that of all the cases; the rest is of the public ones alone",
+            _ => "this is the result of the public cases alone; your score is not shown yet",
+        });
     }
     let judgement: Judgement = serde_json::from_value(result).cannot("read the result")?;
     let results = Results { results: vec![judgement], ..Results::default() };
@@ -70,7 +73,7 @@ fn show_event(name: &str, data: &Value) {
 }
 
 /// Files keep their places to each other.
-fn read(paths: &[PathBuf]) -> Result<Vec<(String, Vec<u8>)>> {
+pub fn read(paths: &[PathBuf]) -> Result<Vec<(String, Vec<u8>)>> {
     let mut found = Vec::new();
     for path in paths {
         files::require(path)?;

@@ -1,7 +1,9 @@
 //! An `[assignments.NAME]` table: some problems, and the terms on which students hand them in.
 
+use std::net::IpAddr;
 use std::num::NonZeroU32;
 
+use ipnet::IpNet;
 use serde::Deserialize;
 use toml::Value;
 
@@ -14,8 +16,8 @@ use crate::problem::Deadline;
 pub struct AssignmentTable {
     /// What students read in place of its name.
     pub title: Option<String>,
-    #[serde(default, rename = "kind")]
-    _kind: Kind,
+    #[serde(default)]
+    pub kind: AssignmentKind,
     /// The names of its problems.
     pub problems: Vec<String>,
     /// Before this, students cannot see it or its problems.
@@ -37,18 +39,56 @@ pub struct AssignmentTable {
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Option<serde_json::Value>"))]
     pub max_submissions: MaxSubmissions,
-    /// What students see of hidden cases.
+    /// What students see of hidden cases. By default that depends on the kind.
+    show_hidden: Option<ShowHidden>,
+    /// Those with the same `team` in the roster share their submissions.
     #[serde(default)]
-    pub show_hidden: ShowHidden,
+    pub teams: bool,
+    /// Of an exam, from when each student starts, like "90m".
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub duration: Option<Span>,
+    /// Those from which an exam may be sat, like "10.1.0.0/16". By default, any.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
+    pub networks: Vec<Network>,
+    /// Of a contest. By default, "icpc".
+    pub scoring: Option<ContestScoring>,
+    /// For how long before a contest closes its scoreboard shows no new verdict, like "1h".
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub freeze: Option<Span>,
 }
 
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+pub enum AssignmentKind {
     #[default]
     Homework,
+    Exam,
+    Contest,
 }
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum ContestScoring {
+    /// By problems solved, and then by time.
+    #[default]
+    #[serde(alias = "ICPC")]
+    Icpc,
+    /// By points. Each group counts with its best score.
+    #[serde(alias = "IOI")]
+    Ioi,
+}
+
+/// A length of time, in seconds.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Span(pub i64);
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Network(pub IpNet);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -80,11 +120,75 @@ pub struct MaxSubmissions {
     pub period: Option<Period>,
 }
 
+impl AssignmentKind {
+    /// Those that have a clock, a room and questions.
+    pub const TIMED: [Self; 2] = [Self::Exam, Self::Contest];
+}
+
 impl AssignmentTable {
     /// The rule for lateness of a problem whose own is `own`. With no deadline, nothing is late.
     pub fn late_rule(&self, own: &LateRule) -> LateRule {
         let deadline = self.deadline.map(|deadline| deadline.0).or(own.deadline);
+        let deadline = deadline.filter(|_| self.kind == AssignmentKind::Homework);
         LateRule { deadline, rate: own.rate.filter(|_| deadline.is_some()), ..own.clone() }
+    }
+
+    pub fn show_hidden(&self) -> ShowHidden {
+        self.show_hidden.unwrap_or(match self.kind {
+            AssignmentKind::Homework => ShowHidden::Verdicts,
+            AssignmentKind::Exam => ShowHidden::Nothing,
+            AssignmentKind::Contest if self.scoring == Some(ContestScoring::Ioi) => ShowHidden::Groups,
+            AssignmentKind::Contest => ShowHidden::Overall,
+        })
+    }
+
+    /// Why its keys do not fit its kind, with the fix. Such a key would leave a teacher with a rule that is not kept.
+    pub fn misfit(&self) -> Option<String> {
+        use AssignmentKind::*;
+        let of_kinds = [
+            ("duration", self.duration.is_some(), Exam),
+            ("networks", !self.networks.is_empty(), Exam),
+            ("scoring", self.scoring.is_some(), Contest),
+            ("freeze", self.freeze.is_some(), Contest),
+        ];
+        if let Some((key, _, kind)) = of_kinds.iter().find(|(_, is_set, kind)| *is_set && *kind != self.kind) {
+            let kind = format!("{kind:?}").to_lowercase();
+            return Some(format!("has `{key}`, which needs `kind = \"{kind}\"`; add that, or remove the key"));
+        }
+        let cause = match self.kind {
+            Exam | Contest if self.deadline.is_some() => {
+                "has a `deadline`, but only homework can be late; use `closes`"
+            }
+            Exam if self.duration.is_some_and(|it| it.0 == 0) => "would last no time; give it a longer `duration`",
+            Exam if self.duration.is_none() && self.closes.is_none() => "would never end; add `duration` or `closes`",
+            Contest if self.opens.is_none() || self.closes.is_none() => "is a contest; give it `opens` and `closes`",
+            Contest if self.counts == Counts::Last => "is a contest, in which the best counts; remove `counts`",
+            _ => return None,
+        };
+        Some(cause.into())
+    }
+}
+
+impl TryFrom<Value> for Span {
+    type Error = &'static str;
+
+    /// A bare number is refused, since it could be minutes or seconds; and so is `1:30`.
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let written = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
+        let by_clock = || written.parse::<jiff::civil::Time>().ok().filter(|_| written.matches(':').count() == 2);
+        let with_colons = || by_clock().map(|time| time.duration_since(jiff::civil::Time::midnight()).unsigned_abs());
+        let span = humantime::parse_duration(&written).ok().or_else(with_colons).map(|span| span.as_secs());
+        let seconds = span.filter(|seconds| *seconds <= 366 * Period::Day.seconds());
+        seconds.map(|it| Self(it as i64)).ok_or("write a length of time with its unit, like \"90m\" or \"1h 30m\"")
+    }
+}
+
+impl TryFrom<String> for Network {
+    type Error = &'static str;
+
+    fn try_from(written: String) -> Result<Self, Self::Error> {
+        let network = written.trim().parse().or_else(|_| written.trim().parse::<IpAddr>().map(IpNet::from));
+        network.map(Self).map_err(|_| "write a network like \"10.1.0.0/16\", or one address")
     }
 }
 
@@ -151,6 +255,15 @@ mod tests {
         for wrong in [0.into(), (-1).into(), "10/week".into(), "many".into()] {
             assert_eq!(read(wrong), None);
         }
+    }
+
+    #[test]
+    fn a_length_of_time_needs_its_unit() {
+        let read = |value: Value| Span::try_from(value).ok().map(|it| it.0);
+        for right in ["90m", "90M", "1h 30m", "1h30min", "90 minutes", "1.5h", "01:30:00"] {
+            assert_eq!(read(right.into()), Some(5400), "{right}");
+        }
+        assert_eq!([90.into(), "90".into(), "01:30".into(), "-1h".into(), "9y".into()].map(read), [None; 5]);
     }
 
     #[test]

@@ -17,7 +17,7 @@ mod tests_table;
 pub mod unused_keys;
 mod values;
 
-pub use assignment_table::{AssignmentTable, Counts, MaxSubmissions};
+pub use assignment_table::{AssignmentKind, AssignmentTable, ContestScoring, Counts, MaxSubmissions};
 pub use file::ConfigFile;
 pub use generate_table::GenerateTable;
 #[cfg(test)]

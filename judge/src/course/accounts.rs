@@ -36,7 +36,18 @@ pub struct Account {
     pub aliases: Vec<String>,
     pub has_password: bool,
     pub is_disabled: bool,
+    /// It is not stored. Whoever identifies a viewer fills it in.
+    pub exams: ExamAccess,
     pub(super) revision: i64,
+}
+
+/// What exams do to what a student may see. By default they see the problems of none.
+#[derive(Debug, Clone, Default)]
+pub struct ExamAccess {
+    /// The exam that they are sitting. All else is closed to them.
+    pub running: Option<String>,
+    /// Those whose problems they may see.
+    pub shown: Vec<String>,
 }
 
 impl Role {
@@ -89,6 +100,7 @@ impl Account {
             aliases: serde_json::from_str(&aliases).unwrap_or_default(),
             has_password: row.get(5)?,
             is_disabled: row.get(6)?,
+            exams: ExamAccess::default(),
             revision: row.get(7)?,
         })
     }

@@ -39,6 +39,8 @@ pub struct Assignment {
     pub opens: Option<i64>,
     pub deadline: Option<i64>,
     pub closes: Option<i64>,
+    /// If it has teams, they are those of this time.
+    pub teams_as_of: Option<i64>,
     /// Practice is closed to students once there is any other assignment.
     pub is_for_staff_only: bool,
 }
@@ -51,6 +53,7 @@ impl Assignment {
             opens: table.opens.and_then(|it| it.0.in_seconds(zone, Bound::First)),
             deadline: table.deadline.and_then(|it| it.0.in_seconds(zone, Bound::Last)),
             closes: table.closes.and_then(|it| it.0.in_seconds(zone, Bound::Last)),
+            teams_as_of: table.teams.then_some(i64::MAX),
             is_for_staff_only: false,
             table,
         }
@@ -85,6 +88,11 @@ impl Catalog {
     pub fn date(&self, seconds: i64) -> String {
         let zoned = Timestamp::from_second(seconds).unwrap_or_default().to_zoned_datetime(self.zone.clone());
         zoned.strftime("%a %-d %b %Y, %R %Z").to_string()
+    }
+
+    /// Like `23:59:30`.
+    pub fn time_of_day(&self, seconds: i64) -> String {
+        self.moment(seconds).clock.strftime("%T").to_string()
     }
 
     /// Reads a date that a person typed.

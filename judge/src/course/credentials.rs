@@ -54,7 +54,7 @@ pub fn new_secret() -> Outcome<String> {
 }
 
 /// A secret cannot be guessed, so a quick hash is enough.
-fn hash_of(secret: &str) -> String {
+pub(super) fn hash_of(secret: &str) -> String {
     blake3::hash(secret.as_bytes()).to_string()
 }
 

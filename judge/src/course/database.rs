@@ -64,6 +64,11 @@ impl Database {
         Ok(done)
     }
 
+    /// Tells what `work` would do. None of it is kept, and nobody else sees it.
+    pub fn try_out<T>(&self, work: impl FnOnce(&Connection) -> Outcome<T>) -> Outcome<T> {
+        work(&*self.writer.lock().transaction_with_behavior(TransactionBehavior::Immediate)?)
+    }
+
     /// Writes a consistent copy, which is itself a database.
     pub fn back_up(&self, out: &Path) -> Result<()> {
         let (out, file) = (destination::real(out), self.folder.join(FILE));
@@ -82,7 +87,7 @@ impl Database {
 fn connect(file: &Path) -> rusqlite::Result<Connection> {
     let connection = Connection::open(file)?;
     connection.busy_timeout(Duration::from_secs(30))?;
-    connection.set_prepared_statement_cache_capacity(64);
+    connection.set_prepared_statement_cache_capacity(128);
     // With less than FULL, a power cut could undo a commit.
     connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
     Ok(connection)

@@ -7,8 +7,9 @@ use rusqlite::Connection;
 use super::accounts::Account;
 use super::catalog::{Assignment, Catalog};
 use super::database::Queries;
-use super::log;
 use super::refusal::{Outcome, Refusal};
+use super::{log, teams};
+use crate::config::AssignmentKind;
 
 const MAX_SCORE: f64 = 1e9;
 const MAX_COMMENT: usize = 2000;
@@ -57,14 +58,16 @@ pub fn decide(
     new: &Decision,
 ) -> Outcome<()> {
     let invalid = |cause: String| Err(Refusal::Invalid(cause));
-    let sql = "SELECT count(*) FROM submissions WHERE id = ? AND account = ? AND assignment = ? AND problem = ?";
+    let sql = "SELECT count(*) FROM submissions
+        WHERE id = ? AND account IN (SELECT value FROM json_each(?)) AND assignment = ? AND problem = ?";
+    let members = teams::members_json(db, assignment, &student.id)?;
     if new.score.is_some_and(|score| !(0.0..=MAX_SCORE).contains(&score)) {
         return invalid("give a score of 0 or more, like 7.5".into());
     } else if new.score.is_some() && new.is_excused {
         return invalid("excused work has no score; remove one of the two".into());
     } else if new.comment.chars().count() > MAX_COMMENT {
         return invalid(format!("a comment may have {MAX_COMMENT} characters; shorten it"));
-    } else if new.chosen.is_some() && db.count(sql, (new.chosen, &student.id, &assignment.name, problem))? == 0 {
+    } else if new.chosen.is_some() && db.count(sql, (new.chosen, members, &assignment.name, problem))? == 0 {
         return invalid("choose one of this student's own submissions to this problem".into());
     }
     let old = decision(db, student, assignment, problem)?;
@@ -77,9 +80,11 @@ pub fn decide(
     log::add(db, &actor.id, format!("marked {} on {problem} in {}: {new} (was {old})", student.id, assignment.title))
 }
 
+/// A team has the longest of its members'.
 pub fn extension(db: &Connection, student: &Account, assignment: &Assignment) -> Outcome<Option<i64>> {
-    let sql = "SELECT deadline FROM extensions WHERE account = ? AND assignment = ?";
-    db.first(sql, [&student.id, &assignment.name], |row| row.get(0))
+    let sql = "SELECT deadline FROM extensions WHERE account IN (SELECT value FROM json_each(?)) AND assignment = ?
+        ORDER BY deadline DESC";
+    db.first(sql, [&teams::members_json(db, assignment, &student.id)?, &assignment.name], |row| row.get(0))
 }
 
 /// Each student's id, with their deadline.
@@ -103,7 +108,9 @@ pub fn extend(
         return (0..removed)
             .try_for_each(|_| log::add(db, &actor.id, format!("ended the extension of {whom} on {what}")));
     };
-    if let Some(usual) = assignment.deadline.or(assignment.closes).filter(|usual| deadline <= *usual) {
+    if assignment.table.kind == AssignmentKind::Contest {
+        return Err(Refusal::Invalid("a contest ends for all at once; add time in its room".into()));
+    } else if let Some(usual) = assignment.deadline.or(assignment.closes).filter(|usual| deadline <= *usual) {
         return Err(Refusal::Invalid(format!("give a date after the usual one, {}", catalog.date(usual))));
     }
     db.run("INSERT OR REPLACE INTO extensions VALUES (?, ?, ?)", (whom, &assignment.name, deadline))?;

@@ -7,7 +7,9 @@ use rusqlite::Connection;
 
 use super::accounts::{self, Account, Role};
 use super::credentials::{self, Kind};
+use super::database::now;
 use super::refusal::{Outcome, Refusal};
+use super::teams;
 use crate::class::gradebook::Person;
 use crate::report::spreadsheet::{self, cell};
 
@@ -29,7 +31,7 @@ pub fn enrol(db: &Connection, actor: &str, site: &str, people: &[Person]) -> Out
         let addresses = account.aliases.iter().chain([&account.id]).filter(|alias| alias.contains('@'));
         by_address.extend(addresses.map(|address| (address.to_lowercase(), account.id.clone())));
     }
-    let mut lines = HashMap::new();
+    let (mut lines, time) = (HashMap::new(), now());
     let mut invite = |person: &Person| {
         let (section, aliases) = (person.section.clone(), person.ids.clone());
         let new = Account { section, aliases, ..Account::new(&person.id, &person.name, Role::Student) };
@@ -45,6 +47,7 @@ pub fn enrol(db: &Connection, actor: &str, site: &str, people: &[Person]) -> Out
             None => accounts::add(db, actor, &new)?,
         }
         let account = accounts::get(db, &id.unwrap_or(new.id))?;
+        person.team.iter().try_for_each(|team| teams::set(db, actor, &account.id, team, time))?;
         let needs_link = !account.has_password && !account.is_disabled && !account.is_staff();
         let secret = needs_link.then(|| credentials::issue(db, Kind::Link, Some(&account))).transpose()?;
         Ok(Invitation { account, link: secret.map(|secret| link(site, &secret)).unwrap_or_default() })

@@ -11,6 +11,8 @@ use super::database::now;
 use super::decisions;
 use super::problem_version::ProblemVersion;
 use super::refusal::{Outcome, Refusal};
+use super::timing::Timing;
+use crate::config::AssignmentKind;
 use crate::model::text::visible;
 use crate::model::{Bound, DueDates, LateRule, ShowHidden, Visibility};
 
@@ -24,10 +26,9 @@ pub struct Exercise<'c> {
 /// For one student.
 #[derive(Clone, Copy)]
 pub struct Terms {
-    pub extension: Option<i64>,
-    /// With the extension.
+    pub timing: Timing,
+    /// With any extension.
     pub deadline: Option<i64>,
-    pub closes: Option<i64>,
     pub show_hidden: ShowHidden,
     /// Students see people's marks.
     pub is_released: bool,
@@ -35,15 +36,33 @@ pub struct Terms {
 
 impl Terms {
     pub fn dates(&self) -> DueDates {
-        DueDates { deadline: self.deadline, closes: self.closes }
+        DueDates { deadline: self.deadline, closes: self.timing.closes }
     }
 }
 
 impl Catalog {
-    pub fn assignments_for(&self, viewer: &Account) -> impl Iterator<Item = &Assignment> {
-        let (is_staff, now) = (viewer.is_staff(), now());
+    /// Those of which `viewer` may know. That takes in an exam that they have not started, but not its problems.
+    pub fn listed_assignments(&self, viewer: &Account) -> impl Iterator<Item = &Assignment> {
+        let (now, running) = (now(), viewer.exams.running.as_ref());
         let all = self.assignments.iter().filter(|assignment| !assignment.table.problems.is_empty());
-        all.filter(move |assignment| is_staff || assignment.is_visible_to_students(now))
+        all.filter(move |it| {
+            viewer.is_staff() || running.map_or(it.is_visible_to_students(now), |name| *name == it.name)
+        })
+    }
+
+    /// Those whose problems `viewer` may see.
+    pub fn assignments_for(&self, viewer: &Account) -> impl Iterator<Item = &Assignment> {
+        self.listed_assignments(viewer).filter(|assignment| assignment.shows_problems_to(viewer))
+    }
+
+    pub fn listed_assignment(&self, viewer: &Account, name: &str, kinds: &[AssignmentKind]) -> Outcome<&Assignment> {
+        let found = self.listed_assignments(viewer).find(|it| it.name == name && kinds.contains(&it.table.kind));
+        found.ok_or_else(|| no_assignment(name, kinds))
+    }
+
+    pub fn assignment_for(&self, viewer: &Account, name: &str, kinds: &[AssignmentKind]) -> Outcome<&Assignment> {
+        let listed = self.listed_assignment(viewer, name, kinds)?;
+        listed.shows_problems_to(viewer).then_some(listed).ok_or_else(|| no_assignment(name, kinds))
     }
 
     /// Those that are in students' grades, in order of deadline.
@@ -86,6 +105,18 @@ impl Catalog {
     }
 }
 
+impl Assignment {
+    /// It must be one of those that are listed for them.
+    pub fn shows_problems_to(&self, viewer: &Account) -> bool {
+        viewer.is_staff() || self.table.kind != AssignmentKind::Exam || viewer.exams.shown.contains(&self.name)
+    }
+}
+
+fn no_assignment(name: &str, kinds: &[AssignmentKind]) -> Refusal {
+    let kinds = Vec::from_iter(kinds.iter().map(|kind| format!("{kind:?}").to_lowercase())).join(" or ");
+    Refusal::NotFound(format!("no {kinds} `{}` is open to you now; check its name", visible(name)))
+}
+
 fn no_problem(name: &str) -> Refusal {
     Refusal::NotFound(format!("there is no open problem `{}`; check its name, and its assignment", visible(name)))
 }
@@ -97,6 +128,19 @@ impl<'c> Exercise<'c> {
 
     pub fn title(&self) -> &'c str {
         &self.version.handout.title
+    }
+
+    /// In a contest: `A` to `Z`, and then `A2`.
+    pub fn label(&self) -> Option<String> {
+        let table = Some(&self.assignment.table).filter(|table| table.kind == AssignmentKind::Contest)?;
+        let place = table.problems.iter().position(|name| name == self.name())?;
+        let letter = char::from(b'A' + (place % 26) as u8);
+        Some(if place < 26 { letter.into() } else { format!("{letter}{}", place / 26 + 1) })
+    }
+
+    /// The title, after any label.
+    pub fn heading(&self) -> String {
+        self.label().map_or_else(|| self.title().into(), |label| format!("{label}. {}", self.title()))
     }
 
     pub fn max_score(&self) -> f64 {
@@ -120,19 +164,31 @@ impl<'c> Exercise<'c> {
     }
 
     pub fn terms(&self, db: &Connection, student: &Account) -> Outcome<Terms> {
-        let extension = decisions::extension(db, student, self.assignment)?;
-        let DueDates { deadline, closes } = self.dates().extended_to(extension);
-
-        let is_released = decisions::is_released(db, self.assignment)?;
+        let dates = self.dates();
+        let timing = Timing::of(db, self.assignment, student, dates.deadline)?;
+        let (deadline, closes) = (dates.extended_to(timing.extension).deadline, timing.closes);
+        // A release must not help someone who has extra time, or who sits the exam later.
+        let is_too_soon = self.assignment.table.kind != AssignmentKind::Homework && !timing.is_over(now());
+        let is_released = !is_too_soon && decisions::is_released(db, self.assignment)?;
         let is_withheld = match self.version.problem().policy.hidden_visibility {
             Some(Visibility::Hidden) => true,
             Some(Visibility::AfterDueDate) => closes.or(deadline).is_none_or(|end| now() <= end) && !is_released,
             Some(Visibility::AfterPublished) => !is_released,
             Some(Visibility::Visible) | None => false,
         };
-        let of_assignment = if is_released { ShowHidden::Verdicts } else { self.assignment.table.show_hidden };
+        let of_assignment = if is_released { ShowHidden::Verdicts } else { self.assignment.table.show_hidden() };
         let show_hidden = if is_withheld { ShowHidden::Nothing } else { of_assignment };
-        Ok(Terms { extension, deadline, closes, show_hidden, is_released })
+        Ok(Terms { timing, deadline, show_hidden, is_released })
+    }
+
+    /// After a contest, its problems stay open. What is submitted then is in no score.
+    pub fn is_practice(&self, terms: &Terms, time: i64) -> bool {
+        self.assignment.table.kind == AssignmentKind::Contest && terms.timing.is_over(time)
+    }
+
+    /// Whether a student's work of this time is refused.
+    pub fn is_closed(&self, terms: &Terms, time: i64) -> bool {
+        terms.timing.is_over(time) && !self.is_practice(terms, time)
     }
 
     pub fn kit(&self) -> Outcome<PathBuf> {

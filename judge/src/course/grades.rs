@@ -58,11 +58,15 @@ impl Catalog {
         db: &Connection,
         assignment: &Assignment,
     ) -> Outcome<impl Fn(&Judgement) -> Part + use<>> {
-        let (extensions, now) = (HashMap::<_, _>::from_iter(decisions::extensions(db, assignment)?), now());
-        let dates: HashMap<_, _> = self.exercises_in(assignment).map(|it| (it.name().to_owned(), it.dates())).collect();
+        let (mut all, now) = (HashMap::new(), now());
+        for student in accounts::students(db)? {
+            for exercise in self.exercises_in(assignment) {
+                all.insert((student.id.clone(), exercise.name().to_owned()), exercise.terms(db, &student)?.dates());
+            }
+        }
         Ok(move |work: &Judgement| {
-            let own = dates.get(&work.problem).map(|it| it.extended_to(extensions.get(&work.submission).copied()));
-            own.map_or(Part::NotDue, |dates| Part::without_work(dates, now))
+            let own = all.get(&(work.submission.clone(), work.problem.clone()));
+            own.map_or(Part::NotDue, |dates| Part::without_work(*dates, now))
         })
     }
 

@@ -8,9 +8,10 @@ use std::time::Duration;
 use super::line::Entry;
 use super::problem_version::ProblemVersion;
 use super::refusal::{Outcome, Refusal};
+use super::rejudging;
 use super::state::Course;
 use super::stored_runs::StoredRuns;
-use super::submissions::{self, Submission};
+use super::submissions::{self, StoredResult, Submission};
 use crate::engine::{Event, Job, Priority};
 use crate::identity::Digest;
 use crate::model::{CaseResult, Context, Error, Judgement, ShowHidden, Student, Verdict};
@@ -35,43 +36,63 @@ impl Course {
                     continue;
                 }
             };
-            let bug = || Refusal::Failed(Error::Judge("the judge has a bug; please report it".into()));
-            let judged = catch_unwind(AssertUnwindSafe(|| self.judge(id, priority))).unwrap_or_else(|_| Err(bug()));
-            let is_stored = judged.unwrap_or_else(|refusal| {
-                self.note_fault(id, &refusal.into_error());
-                false
-            });
+            let asked = self.judge_if_needed(id, priority);
             drop(turn);
             // A rejudge may have been asked for meanwhile.
-            let now = self.database.read(|db| submissions::find(db, id)).ok().flatten();
-            now.iter()
-                .filter(|it| is_stored && it.needs_judging > 0)
-                .for_each(|it| self.line.add(id, &it.account, false));
+            let waiting = self.database.read(|db| submissions::waiting_rejudge(db, id)).ok().flatten();
+            if waiting.is_some() && waiting != asked {
+                self.line.add(id, "", false);
+            }
         }
     }
 
-    fn note_fault(&self, id: i64, error: &Error) {
-        if self.cancel.is_cancelled() {
-            return;
-        }
-        self.judge_errors.fetch_add(1, Ordering::Relaxed);
-        if self.database.write(|db| submissions::store_fault(db, id, &error.to_string())).unwrap_or(true) {
-            self.warn(&format!("submission {id} is not judged, and will be tried again: {error}"));
-        }
-    }
-
-    /// Returns whether a result was stored.
-    fn judge(self: &Arc<Self>, id: i64, priority: Priority) -> Outcome<bool> {
-        let found = self.database.read(|db| submissions::find(db, id))?;
-        let (Some(submission), catalog) = (found.filter(|it| it.needs_judging > 0), self.catalog()) else {
-            return Ok(false);
+    /// Returns the rejudge that it was judged for, if any.
+    fn judge_if_needed(self: &Arc<Self>, id: i64, priority: Priority) -> Option<(i64, bool)> {
+        let look = |db: &_| Ok((submissions::find(db, id)?, submissions::waiting_rejudge(db, id)?));
+        let (submission, asked) = self.database.read(look).ok()?;
+        let submission = submission.filter(|it| it.needs_judging || asked.is_some())?;
+        let (rejudge, is_forced) = (asked.map(|it| it.0), asked.is_some_and(|it| it.1));
+        let apply = |db: &_| rejudge.map_or(Ok(()), |it| rejudging::apply_if_done(db, &self.catalog(), it));
+        let judge_and_store = || {
+            let result = self.result_of(&submission, is_forced, priority)?;
+            self.database.write(|db| {
+                submission.needs_judging.then(|| result.store(db, id)).transpose()?;
+                rejudge.map(|rejudge| result.store_for_rejudge(db, rejudge, id)).transpose().and_then(|_| apply(db))
+            })
         };
+        let bug = || Refusal::Failed(Error::Judge("the judge has a bug; please report it".into()));
+        match catch_unwind(AssertUnwindSafe(judge_and_store)).unwrap_or_else(|_| Err(bug())) {
+            Ok(()) => _ = self.results_stored.fetch_add(1, Ordering::Relaxed),
+            Err(_) if self.cancel.is_cancelled() => {}
+            Err(refusal) => {
+                let fault = refusal.into_error().to_string();
+                self.judge_errors.fetch_add(1, Ordering::Relaxed);
+                let store = |db: &_| {
+                    submissions::store_fault(db, id, rejudge, &fault).and_then(|is_new| apply(db).map(|()| is_new))
+                };
+                if self.database.write(store).unwrap_or(true) {
+                    self.warn(&format!("submission {id} is not judged, and will be tried again: {fault}"));
+                }
+            }
+        }
+        asked
+    }
+
+    /// With `is_forced`, no earlier run is used again.
+    fn result_of(
+        self: &Arc<Self>,
+        submission: &Submission,
+        is_forced: bool,
+        priority: Priority,
+    ) -> Outcome<StoredResult> {
+        let (id, catalog) = (submission.id, self.catalog());
         let absent = || Error::Input(format!("the problem {} is gone, or has a fault", submission.problem));
         let version = catalog.problems.get(&submission.problem).ok_or_else(absent)?;
         let others = catalog.assignment(&submission.assignment).map_or(&[][..], |it| &it.table.problems);
 
-        let runs = Arc::new(StoredRuns::of(self.database.read(|db| submissions::runs(db, id))?.as_deref()));
-        let judgement = self.judgement_of(&submission, version, others, &runs, priority)?;
+        let earlier = self.database.read(|db| submissions::runs(db, id))?.filter(|_| !is_forced);
+        let runs = Arc::new(StoredRuns::of(earlier.as_deref()));
+        let judgement = self.judgement_of(submission, version, others, &runs, priority)?;
         if judgement.verdict == Verdict::JudgeError {
             return Err(Error::Judge(judgement.reason().into()).into());
         }
@@ -80,10 +101,7 @@ impl Course {
         }
         self.cancel.check()?;
         version.require_same_libraries()?;
-        let runs = runs.to_json()?;
-        self.database.write(|db| submissions::store_result(db, &submission, &judgement, &runs, &version.digest))?;
-        self.results_stored.fetch_add(1, Ordering::Relaxed);
-        Ok(true)
+        StoredResult::new(&judgement, runs.to_json()?, version.digest.clone())
     }
 
     fn judgement_of(

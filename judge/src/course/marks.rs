@@ -6,8 +6,8 @@ use super::accounts::Account;
 use super::catalog::Catalog;
 use super::database::{Database, Queries};
 use super::exercise::Exercise;
-use super::log;
 use super::refusal::Outcome;
+use super::{log, teams};
 use crate::model::Marks;
 use crate::policy::marks::{self, Price};
 
@@ -31,9 +31,11 @@ impl Exercise<'_> {
         Ok(all.iter().map(|json| serde_json::from_str(json)).collect::<Result<_, _>>()?)
     }
 
+    /// A team's work is marked once, for all its members.
     pub fn set_marks(&self, db: &Connection, actor: &Account, student: &str, marks: &Marks, what: &str) -> Outcome<()> {
-        let values = (&self.assignment.name, self.name(), student, serde_json::to_string(marks)?);
-        db.run("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", values)?;
+        let members = teams::members_json(db, self.assignment, student)?;
+        let values = (&self.assignment.name, self.name(), serde_json::to_string(marks)?, members);
+        db.run("INSERT OR REPLACE INTO marks SELECT ?, ?, value, ? FROM json_each(?)", values)?;
         log::add(db, &actor.id, format!("{student} on {} in {}: {what}", self.name(), self.assignment.title))
     }
 

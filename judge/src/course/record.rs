@@ -11,11 +11,13 @@ use super::decisions::{self, Decision};
 use super::exercise::{Exercise, Terms};
 use super::refusal::Outcome;
 use super::submissions::{self, Submission};
-use crate::config::Counts;
+use super::teams;
+use crate::config::{ContestScoring, Counts};
 use crate::model::{
-    Absence, Adjustment, HandinTime, Judgement, Marks, Objective, SlipDays, Student, TimeSource, Verdict,
+    Absence, Adjustment, HandinTime, Judgement, Marks, Objective, SlipDays, Student, TimeSource, Verdict, tidy_score,
 };
 use crate::policy;
+use crate::policy::best_groups::{self, GroupScores};
 use crate::policy::marks::{self, Price};
 use crate::policy::slip_days::{Worth, days_to_spend};
 use crate::report::marks::MarkingState;
@@ -49,6 +51,8 @@ pub struct Standing {
     pub last_judged: Option<i64>,
     pub counted: Option<i64>,
     pub verdict: Option<Verdict>,
+    /// Accepted if any submission is, and otherwise that of the last. Unlike `verdict`, it tells nothing of scores.
+    pub overall_verdict: Option<Verdict>,
     /// So far. There is none if it is held or excused, waits for a mark, or if nothing is judged.
     pub score: Option<f64>,
     /// What the student sees until the marks are released.
@@ -99,7 +103,10 @@ impl<'c> Record<'c> {
 
     fn with_attempts(mut self, db: &Connection) -> Outcome<Self> {
         let (student, exercise) = (self.student, self.exercise);
-        for mut submission in submissions::of_student(db, &student.id, &exercise.assignment.name, exercise.name())? {
+        let members = teams::members_json(db, exercise.assignment, &student.id)?;
+        let mut all = submissions::of_accounts(db, &members, &exercise.assignment.name, exercise.name())?;
+        all.retain(|submission| !exercise.is_practice(&self.terms, submission.submitted));
+        for mut submission in all {
             let stored = submission.summary.take().map(|json| serde_json::from_str(&json)).transpose()?;
             let summary = stored.map(|stored| self.graded(stored, Some(submission.submitted), false));
             self.attempts.push(Attempt { submission, summary });
@@ -149,7 +156,9 @@ impl<'c> Record<'c> {
 
     pub fn standing(&self) -> Standing {
         let counted = self.counted();
-        let (summary, decision) = (counted.and_then(|it| it.summary.as_ref()), &self.decision);
+        let summary = counted.and_then(|it| it.summary.clone()).map(|it| self.with_best_groups(it));
+        let (summary, decision) = (summary.as_ref(), &self.decision);
+        let verdicts = || self.attempts.iter().filter_map(Attempt::judged).filter(|it| it.grade.held.is_none());
         let is_decided = decision.score.is_some() || decision.is_excused;
         let marked = summary.map(|summary| self.marked(summary.clone()));
         let score_of = |it: Option<&Judgement>| {
@@ -163,6 +172,7 @@ impl<'c> Record<'c> {
             last_judged: self.attempts.iter().rfind(|it| it.summary.is_some()).map(|it| it.submission.id),
             counted: counted.map(|attempt| attempt.submission.id),
             verdict: summary.map(|summary| summary.verdict),
+            overall_verdict: verdicts().map(|it| it.verdict).max_by_key(|it| *it == Verdict::Accepted),
             score: score_of(marked.as_ref()),
             score_without_marks: score_of(summary),
             marking: marked
@@ -178,6 +188,19 @@ impl<'c> Record<'c> {
             is_set: decision.score.is_some(),
             is_waiting: self.awaited().is_some() && !is_decided,
         }
+    }
+
+    /// In a contest by the IOI's rules, the submission that counts also gets what the others did better.
+    fn with_best_groups(&self, mut counted: Judgement) -> Judgement {
+        if self.exercise.assignment.table.scoring == Some(ContestScoring::Ioi) && self.decision.chosen.is_none() {
+            let groups = best_groups::added_groups(self.exercise.version.problem());
+            let judged = self.attempts.iter().filter_map(Attempt::judged).filter(|it| it.grade.held.is_none());
+            let all: Vec<_> = judged.map(|it| GroupScores::of(&it.grade, &groups)).collect();
+            let gain = best_groups::best_of(all.iter()) - GroupScores::of(&counted.grade, &groups).total;
+            counted.grade.raw_score = Some(tidy_score(counted.grade.raw() + gain.max(0.0)));
+            counted.grade.update_score();
+        }
+        counted
     }
 
     fn has_todays_rubric(&self, judgement: &Judgement) -> bool {
@@ -222,7 +245,8 @@ impl<'c> Record<'c> {
             return Ok(self.graded(Judgement { message, student, ..self.blank() }, None, true));
         };
         let result = summary.as_ref().map(|_| submissions::result(db, submission.id)).transpose()?.flatten();
-        let marked = result.map_or_else(|| self.unjudged(submission), |result| self.marked(result));
+        let marked =
+            result.map_or_else(|| self.unjudged(submission), |result| self.marked(self.with_best_groups(result)));
         Ok(self.graded(marked, Some(submission.submitted), true))
     }
 
@@ -254,7 +278,11 @@ impl<'c> Record<'c> {
         judgement.submission.clone_from(&id);
         judgement.student = Some(Student {
             submitted: submitted.map(|time| HandinTime { time: catalog.moment(time), source: TimeSource::Platform }),
-            extension: self.terms.deadline.filter(|it| self.terms.extension == Some(*it)).map(|it| catalog.moment(it)),
+            extension: self
+                .terms
+                .deadline
+                .filter(|it| self.terms.timing.extension == Some(*it))
+                .map(|it| catalog.moment(it)),
             slip_days: SlipDays { spent: self.slip_days, ..SlipDays::default() },
             id,
             name,
@@ -303,6 +331,6 @@ fn has_work_after_deadline(
 ) -> Outcome<bool> {
     let deadline = catalog.exercises_in(assignment).filter_map(|exercise| exercise.deadline()).min();
     let sql = "SELECT EXISTS (SELECT 1 FROM submissions INDEXED BY submissions_by_account
-        WHERE account = ? AND assignment = ? AND submitted > ?)";
-    Ok(db.count(sql, (&student.id, &assignment.name, deadline))? > 0)
+        WHERE account IN (SELECT value FROM json_each(?)) AND assignment = ? AND submitted > ?)";
+    Ok(db.count(sql, (teams::members_json(db, assignment, &student.id)?, &assignment.name, deadline))? > 0)
 }

@@ -15,7 +15,7 @@ use super::stored_runs::StoredRuns;
 use super::version_loader::Loader;
 use super::{decisions, log};
 use crate::base::files::{self, shown};
-use crate::config::{AssignmentTable, Overrides};
+use crate::config::{AssignmentTable, ContestScoring, Overrides};
 use crate::engine::{Event, Listener};
 use crate::judge::{Judge, find_project};
 use crate::model::text::visible;
@@ -140,7 +140,7 @@ impl Reloader {
         }
         engine.check_cancelled()?;
         faults.iter().for_each(|(name, fault)| self.tell(fault, last.and_then(|last| last.faults.get(name))));
-        let catalog = Catalog {
+        let mut catalog = Catalog {
             generation: last.map_or(0, |last| last.generation + 1),
             title: visible(project.title().map_or_else(|| files::name_of(&project.root), String::from)),
             is_zone_guessed: declared_zone.is_none(),
@@ -150,6 +150,8 @@ impl Reloader {
             problems,
             faults,
         };
+        fix_teams_when_due(&mut catalog);
+        refuse_unrankable(&catalog)?;
         log_new_dates(database, &catalog)?;
         Ok(catalog)
     }
@@ -229,6 +231,25 @@ fn assignments(project: &Project, problems: &[String], zone: &TimeZone) -> Resul
     let title = if all.is_empty() { "Practice" } else { "In no assignment" }.into();
     all.push(Assignment { title, is_for_staff_only: !all.is_empty(), ..Assignment::new("", practice, zone) });
     Ok(all)
+}
+
+fn fix_teams_when_due(catalog: &mut Catalog) {
+    let due = |it: &Assignment| catalog.exercises_in(it).filter_map(|it| it.deadline().or(it.assignment.closes)).max();
+    let all: Vec<_> = catalog.assignments.iter().map(due).collect();
+    for (assignment, due) in catalog.assignments.iter_mut().zip(all) {
+        assignment.teams_as_of = assignment.teams_as_of.map(|never| due.unwrap_or(never));
+    }
+}
+
+fn refuse_unrankable(catalog: &Catalog) -> Result<()> {
+    let by_points = catalog.assignments.iter().filter(|it| it.table.scoring == Some(ContestScoring::Ioi));
+    let mut exercises = by_points.flat_map(|contest| catalog.exercises_in(contest));
+    exercises.find(|it| it.version.problem().scoring.is_lower_better).map_or(Ok(()), |it| {
+        let (contest, problem) = (&it.assignment.name, it.name());
+        Err(Error::Input(format!(
+            "{CONFIG}: in {problem} a lower score is better, so {contest} cannot rank by points; take it out"
+        )))
+    })
 }
 
 /// The judge cannot tell who edited a file.

@@ -15,7 +15,7 @@ const MAX_REQUESTS: usize = 3;
 impl SubmissionView {
     /// The criteria on which `viewer` may ask now.
     pub fn open_to_requests(&self, viewer: &Account) -> Vec<&Criterion> {
-        let is_own = self.counts && self.shows_marks && viewer.id == self.author.id && !viewer.is_staff();
+        let is_own = self.counts && self.shows_marks && !viewer.is_staff();
         let Some(grade) = self.result.as_ref().map(|result| &result.grade).filter(|_| is_own) else {
             return Vec::new();
         };

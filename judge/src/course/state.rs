@@ -12,6 +12,7 @@ use rusqlite::Connection;
 
 use super::accounts::Account;
 use super::catalog::Catalog;
+use super::contest::Contests;
 use super::database::Database;
 use super::exercise::Exercise;
 use super::line::Line;
@@ -31,6 +32,7 @@ const LOCK_TRIES: usize = 40;
 pub struct Course {
     pub database: Database,
     pub line: Line,
+    pub contests: Contests,
     pub cancel: CancelToken,
     /// Since the start.
     pub results_stored: AtomicU64,
@@ -62,6 +64,7 @@ impl Course {
         catalog.drop_old_prices(&database).map_err(Refusal::into_error)?;
         Ok(Self {
             line: Line::new(2 * workers.get()),
+            contests: Contests::default(),
             results_stored: 0.into(),
             judge_errors: 0.into(),
             workers: workers.get(),

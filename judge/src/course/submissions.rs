@@ -7,8 +7,7 @@ use super::refusal::Outcome;
 use super::uploads::Files;
 use crate::model::Judgement;
 
-const COLUMNS: &str =
-    "id, account, assignment, problem, submitted, uploader, needs_judging, fault, summary, problem_digest";
+const COLUMNS: &str = "id, account, assignment, problem, submitted, uploader, needs_judging, fault, summary, problem_digest, is_from_draft";
 
 #[derive(Clone)]
 pub struct Submission {
@@ -18,8 +17,9 @@ pub struct Submission {
     pub problem: String,
     pub submitted: i64,
     pub uploader: String,
-    /// How often it has been asked for since it was last judged.
-    pub needs_judging: i64,
+    /// It is a draft, which was submitted when an exam's time ended.
+    pub is_from_draft: bool,
+    pub needs_judging: bool,
     pub fault: Option<String>,
     pub(super) summary: Option<String>,
     pub(super) problem_digest: Option<String>,
@@ -28,6 +28,7 @@ pub struct Submission {
 /// Which submissions to list. The newest come first.
 #[derive(Default)]
 pub struct Filter {
+    /// The list also has the work of all who were ever in a team with them.
     pub account: Option<String>,
     pub assignment: Option<String>,
     pub problem: Option<String>,
@@ -47,6 +48,7 @@ fn read(row: &Row) -> rusqlite::Result<Submission> {
         fault: row.get(7)?,
         summary: row.get(8)?,
         problem_digest: row.get(9)?,
+        is_from_draft: row.get(10)?,
     })
 }
 
@@ -56,7 +58,11 @@ pub fn find(db: &Connection, id: i64) -> Outcome<Option<Submission>> {
 
 pub fn list(db: &Connection, filter: &Filter, count: usize) -> Outcome<Vec<Submission>> {
     // The pluses keep SQLite from sorting all of a problem's submissions for one page of them.
-    let whose = if filter.account.is_some() { "account = ?1" } else { "?1 IS NULL" };
+    let whose = if filter.account.is_some() {
+        "account IN (SELECT mate FROM teammates WHERE teammates.account = ?1)"
+    } else {
+        "?1 IS NULL"
+    };
     let sql = format!(
         "SELECT {COLUMNS} FROM submissions WHERE id IN (SELECT id FROM submissions
             WHERE {whose} AND (?2 IS NULL OR +assignment = ?2) AND (?3 IS NULL OR +problem = ?3) AND id < ?4
@@ -67,18 +73,24 @@ pub fn list(db: &Connection, filter: &Filter, count: usize) -> Outcome<Vec<Submi
     db.all(&sql, (account, assignment, problem, before.unwrap_or(i64::MAX), count), read)
 }
 
-/// The oldest first.
-pub(super) fn of_student(db: &Connection, account: &str, assignment: &str, problem: &str) -> Outcome<Vec<Submission>> {
+/// The oldest first. `accounts` is a JSON list.
+pub(super) fn of_accounts(
+    db: &Connection,
+    accounts: &str,
+    assignment: &str,
+    problem: &str,
+) -> Outcome<Vec<Submission>> {
     let sql = format!(
         "SELECT {COLUMNS} FROM submissions INDEXED BY submissions_by_account
-        WHERE account = ? AND assignment = ? AND problem = ? ORDER BY submitted, id"
+        WHERE account IN (SELECT value FROM json_each(?)) AND assignment = ? AND problem = ? ORDER BY submitted, id"
     );
-    db.all(&sql, [account, assignment, problem], read)
+    db.all(&sql, [accounts, assignment, problem], read)
 }
 
 pub(super) fn to_judge(db: &Connection) -> Outcome<Vec<(i64, String, bool)>> {
     let sql = "SELECT id, account, summary IS NULL AND fault IS NULL FROM submissions INDEXED BY submissions_to_judge
-        WHERE needs_judging ORDER BY id";
+        WHERE needs_judging
+        UNION ALL SELECT submission, '', 0 FROM new_results WHERE NOT is_done ORDER BY 3 DESC, 1";
     db.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))
 }
 
@@ -152,27 +164,48 @@ pub(super) fn runs(db: &Connection, id: i64) -> Outcome<Option<String>> {
     db.first("SELECT runs FROM results WHERE submission = ?", [id], |row| row.get(0))
 }
 
-/// It replaces any earlier result.
-pub(super) fn store_result(
-    db: &Connection,
-    submission: &Submission,
-    judgement: &Judgement,
-    runs: &str,
-    problem_digest: &str,
-) -> Outcome<()> {
-    let mut summary = Judgement { cases: Vec::new(), build: Default::default(), ..judgement.clone() };
-    summary.build.language.clone_from(&judgement.build.language);
-    summary.grade.groups.clear();
-    db.run(
-        "INSERT OR REPLACE INTO results VALUES (?, ?, ?)",
-        (submission.id, serde_json::to_string(judgement)?, runs),
-    )?;
-    let sql = "UPDATE submissions SET needs_judging = needs_judging - ?, fault = NULL, summary = ?, problem_digest = ?
-        WHERE id = ?";
-    db.run(sql, (submission.needs_judging, serde_json::to_string(&summary)?, problem_digest, submission.id)).map(drop)
+/// The rejudge that waits for this submission, if any, and whether it is to run every case.
+pub(super) fn waiting_rejudge(db: &Connection, id: i64) -> Outcome<Option<(i64, bool)>> {
+    let sql =
+        "SELECT rejudge, is_forced FROM new_results JOIN rejudges ON id = rejudge WHERE submission = ? AND NOT is_done";
+    db.first(sql, [id], |row| row.try_into())
+}
+
+/// A result, as the database holds it.
+pub(super) struct StoredResult {
+    judgement: String,
+    summary: String,
+    runs: String,
+    problem_digest: String,
+}
+
+impl StoredResult {
+    pub fn new(judgement: &Judgement, runs: String, problem_digest: String) -> Outcome<Self> {
+        let mut summary = Judgement { cases: Vec::new(), build: Default::default(), ..judgement.clone() };
+        summary.build.language.clone_from(&judgement.build.language);
+        let (judgement, summary) = (serde_json::to_string(judgement)?, serde_json::to_string(&summary)?);
+        Ok(Self { judgement, summary, runs, problem_digest })
+    }
+
+    /// It replaces any earlier result.
+    pub fn store(&self, db: &Connection, id: i64) -> Outcome<()> {
+        db.run("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", (id, &self.judgement, &self.runs))?;
+        let sql =
+            "UPDATE submissions SET needs_judging = 0, fault = NULL, summary = ?, problem_digest = ? WHERE id = ?";
+        db.run(sql, (&self.summary, &self.problem_digest, id)).map(drop)
+    }
+
+    pub fn store_for_rejudge(&self, db: &Connection, rejudge: i64, id: i64) -> Outcome<()> {
+        let sql = "UPDATE new_results SET is_done = 1, judgement = ?, summary = ?, runs = ?, problem_digest = ?
+            WHERE rejudge = ? AND submission = ?";
+        db.run(sql, (&self.judgement, &self.summary, &self.runs, &self.problem_digest, rejudge, id)).map(drop)
+    }
 }
 
 /// Returns whether it is a new one.
-pub(super) fn store_fault(db: &Connection, id: i64, fault: &str) -> Outcome<bool> {
-    Ok(db.run("UPDATE submissions SET fault = ?1 WHERE id = ?2 AND fault IS NOT ?1", (fault, id))? > 0)
+pub(super) fn store_fault(db: &Connection, id: i64, rejudge: Option<i64>, fault: &str) -> Outcome<bool> {
+    let sql = "UPDATE new_results SET is_done = 1, fault = ? WHERE rejudge = ? AND submission = ?";
+    db.run(sql, (fault, rejudge, id))?;
+    Ok(db.run("UPDATE submissions SET fault = ?1 WHERE id = ?2 AND needs_judging AND fault IS NOT ?1", (fault, id))?
+        > 0)
 }

@@ -5,10 +5,10 @@ use rusqlite::Connection;
 use super::accounts::Account;
 use super::database::Queries;
 use super::exercise::Exercise;
-use super::log;
 use super::refusal::{Outcome, Refusal};
 use super::state::Course;
 use super::uploads::Files;
+use super::{log, teams};
 use crate::config::MaxSubmissions;
 use crate::model::text::counted;
 
@@ -32,37 +32,38 @@ pub struct HandIn<'a> {
 impl Course {
     /// Returns the submission's id.
     pub fn submit(&self, hand_in: &HandIn) -> Outcome<i64> {
-        let HandIn { uploader, author, exercise, files, time, idempotency_key: key } = *hand_in;
-        let (assignment, problem, digest) = (&exercise.assignment.name, exercise.name(), files.digest());
+        let HandIn { author, exercise, files, .. } = *hand_in;
+        let digest = files.digest();
         // Most refusals then cost no unpacking, and no wait for the writer.
         if let Some(id) = self.database.read(|db| hand_in.check(db, &digest))? {
             return Ok(id);
         }
         files.require_program(exercise.version.problem(), &exercise.assignment.table.problems)?;
-        let id = self.database.write(|db| {
-            if let Some(id) = hand_in.check(db, &digest)? {
-                return Ok(id);
-            }
-            let sql = "INSERT INTO submissions
-                (account, assignment, problem, submitted, uploader, idempotency_key, content_digest)
-                VALUES (?, ?, ?, ?, ?, ?, ?)";
-            db.run(sql, (&author.id, assignment, problem, time, &uploader.id, key, &digest))?;
-            let id = db.last_insert_rowid();
-            for (name, content) in files.iter() {
-                db.run("INSERT INTO files VALUES (?, ?, ?)", (id, name, content))?;
-            }
-            if uploader.id != author.id {
-                let (whom, when) = (&author.id, exercise.catalog.date(time));
-                log::add(db, &uploader.id, format!("uploaded submission {id} to {problem} for {whom}, as of {when}"))?;
-            }
-            Ok(id)
-        })?;
+        let id = self.database.write(|db| hand_in.check(db, &digest)?.map_or_else(|| hand_in.store(db, false), Ok))?;
         self.line.add(id, &author.id, true);
         Ok(id)
     }
 }
 
 impl HandIn<'_> {
+    pub(super) fn store(&self, db: &Connection, is_from_draft: bool) -> Outcome<i64> {
+        let Self { uploader, author, exercise, files, time, idempotency_key: key } = *self;
+        let (assignment, problem) = (&exercise.assignment.name, exercise.name());
+        let sql = "INSERT INTO submissions
+            (account, assignment, problem, submitted, uploader, idempotency_key, content_digest, is_from_draft)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+        db.run(sql, (&author.id, assignment, problem, time, &uploader.id, key, files.digest(), is_from_draft))?;
+        let id = db.last_insert_rowid();
+        for (name, content) in files.iter() {
+            db.run("INSERT INTO files VALUES (?, ?, ?)", (id, name, content))?;
+        }
+        if uploader.id != author.id {
+            let (whom, when) = (&author.id, exercise.catalog.date(time));
+            log::add(db, &uploader.id, format!("uploaded submission {id} to {problem} for {whom}, as of {when}"))?;
+        }
+        Ok(id)
+    }
+
     /// The id of the submission that this repeats, if any.
     fn check(&self, db: &Connection, digest: &str) -> Outcome<Option<i64>> {
         let Self { uploader, author, exercise, time, idempotency_key: key, .. } = *self;
@@ -81,11 +82,13 @@ impl HandIn<'_> {
             None if uploader.is_staff() => return Ok(None),
             None => {}
         }
-        if let Some(closes) = exercise.terms(db, author)?.closes.filter(|closes| time > *closes) {
-            let closes = exercise.catalog.date(closes);
-            return Err(Refusal::Forbidden(format!(
-                "this assignment closed on {closes}; ask your teacher for an extension"
-            )));
+        let terms = exercise.terms(db, author)?;
+        if exercise.is_closed(&terms, time) {
+            let closes = exercise.catalog.date(terms.timing.closes.unwrap_or_default());
+            return Err(Refusal::Forbidden(match terms.timing.started {
+                Some(_) => format!("your time ended on {closes}; only your teacher can give you more"),
+                None => format!("this assignment closed on {closes}; ask your teacher for an extension"),
+            }));
         }
         let sql = "SELECT count(*) FROM submissions INDEXED BY submissions_to_judge
             WHERE account = ? AND needs_judging AND summary IS NULL AND fault IS NULL";
@@ -100,9 +103,11 @@ impl HandIn<'_> {
         let Self { author, exercise, time, .. } = *self;
         let MaxSubmissions { count, period } = exercise.assignment.table.max_submissions;
         let sql = "SELECT submitted FROM submissions INDEXED BY submissions_by_account
-            WHERE account = ?1 AND uploader = ?1 AND assignment = ?2 AND problem = ?3
+            WHERE account IN (SELECT value FROM json_each(?1)) AND assignment = ?2 AND problem = ?3
+                AND uploader = account AND NOT is_from_draft
             ORDER BY submitted DESC LIMIT 1 OFFSET ?4";
-        let values = (&author.id, &exercise.assignment.name, exercise.name(), count - 1);
+        let members = teams::members_json(db, exercise.assignment, &author.id)?;
+        let values = (members, &exercise.assignment.name, exercise.name(), count - 1);
         let Some(oldest) = db.first(sql, values, |row| row.get::<_, i64>(0))? else { return Ok(()) };
         let allowed = counted(count as usize, "submission");
         let Some(period) = period else {

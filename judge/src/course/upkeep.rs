@@ -1,4 +1,5 @@
-//! The threads of a running course: those that judge, and one that notices edits and tries failures again.
+//! The threads of a running course: those that judge, one that notices edits and tries failures again, and one that
+//! does what depends on the time.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,12 +16,13 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(500);
 /// Looking at the files takes at most one part in this many of a core.
 const LOOK_SHARE: u32 = 50;
 const RETRY_INTERVALS: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(300));
+const CLOCK_INTERVAL: Duration = Duration::from_secs(1);
 const TOOLCHAIN_INTERVAL: Duration = Duration::from_secs(60);
 
 impl Course {
     /// Judges what waits, and all that comes, while `work` runs.
     pub fn running<T>(self: &Arc<Self>, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.fill_line().map_err(Refusal::into_error)?;
+        self.note_alive(true).and_then(|()| self.fill_line()).map_err(Refusal::into_error)?;
         std::thread::scope(|scope| {
             let count = (self.workers * SUBMISSIONS_PER_WORKER).min(MAX_UNDER_WAY).max(self.workers + 1);
             let start = |name: &str, work: fn(&Arc<Self>)| {
@@ -28,11 +30,22 @@ impl Course {
             };
             let started = (0..count).try_for_each(|_| start("line", Self::serve_line));
             let started = started.and_then(|()| start("upkeep", Self::keep_up));
+            let started = started.and_then(|()| start("clock", Self::keep_time));
             let done = started.cannot("start the threads (`ulimit -u` may be too low)").and_then(|()| work());
             self.cancel.cancel();
             self.line.close();
             done
         })
+    }
+
+    /// It has a thread of its own, since loading an edit may take minutes.
+    fn keep_time(self: &Arc<Self>) {
+        let mut told = None;
+        while self.cancel.wait(&[], Some(Instant::now() + CLOCK_INTERVAL)).is_ok() {
+            let fault = self.note_alive(false).and(self.collect_drafts()).err().map(|it| it.into_error().to_string());
+            fault.iter().filter(|_| fault != told).for_each(|fault| self.warn(fault));
+            told = fault;
+        }
     }
 
     fn keep_up(self: &Arc<Self>) {

@@ -21,6 +21,15 @@ const MAX_NAME_BYTES: usize = 255;
 pub struct Files(pub(super) BTreeMap<String, Vec<u8>>);
 
 impl Files {
+    /// What was typed in the editor: each file's name and text. Empty ones are left out.
+    pub fn of_draft(draft: Vec<(String, String)>) -> Outcome<Self> {
+        let mut files = Self::default();
+        for (name, text) in draft.into_iter().filter(|(_, text)| !text.trim().is_empty()) {
+            files.add(&name, text.replace("\r\n", "\n").into())?;
+        }
+        Ok(files)
+    }
+
     pub fn add(&mut self, name: &str, content: Vec<u8>) -> Outcome<()> {
         let name = name.replace('\\', "/");
         let is_sound = |part: &str| {

@@ -11,6 +11,7 @@ use super::record::{Record, Standing};
 use super::refusal::{Outcome, Refusal};
 use super::state::Course;
 use super::submissions::{self, Filter, Submission};
+use super::teams;
 use crate::model::{Judgement, ShowHidden};
 use crate::report::StudentView;
 
@@ -33,6 +34,8 @@ pub struct SubmissionView {
     pub counts: bool,
     /// The result has people's marks, if there are any.
     pub shows_marks: bool,
+    /// It came after the end of its contest.
+    pub is_practice: bool,
 }
 
 /// How much of a result is wanted.
@@ -44,9 +47,16 @@ pub enum Extent {
 }
 
 impl Catalog {
-    /// A student sees their own work, for as long as they see its exercise.
-    pub fn shows(&self, submission: &Submission, viewer: &Account) -> bool {
-        viewer.is_staff() || submission.account == viewer.id && self.exercise_of(submission, viewer).is_some()
+    /// A student sees their own work and their team's, for as long as they see its exercise.
+    fn shows(&self, db: &Connection, submission: &Submission, viewer: &Account) -> Outcome<bool> {
+        Ok(viewer.is_staff()
+            || self.exercise_of(submission, viewer).is_some() && self.is_work_of(db, submission, &viewer.id)?)
+    }
+
+    fn is_work_of(&self, db: &Connection, submission: &Submission, account: &str) -> Outcome<bool> {
+        let members = |assignment| teams::members(db, assignment, account);
+        let members = self.assignment(&submission.assignment).map_or(Ok(Vec::new()), members)?;
+        Ok(submission.account.eq_ignore_ascii_case(account) || members.contains(&submission.account))
     }
 
     /// There is none if the assignment or the problem has been taken out of the project.
@@ -55,8 +65,10 @@ impl Catalog {
     }
 
     pub fn submission(&self, db: &Connection, viewer: &Account, id: i64) -> Outcome<Submission> {
-        let found = submissions::find(db, id)?.filter(|submission| self.shows(submission, viewer));
-        found.ok_or_else(|| Refusal::NotFound(format!("you have no submission {id}; check its number")))
+        match submissions::find(db, id)? {
+            Some(submission) if self.shows(db, &submission, viewer)? => Ok(submission),
+            _ => Err(Refusal::NotFound(format!("you have no submission {id}; check its number"))),
+        }
     }
 }
 
@@ -78,9 +90,14 @@ impl Course {
         filter.account = if viewer.is_staff() { filter.account } else { Some(viewer.id.clone()) };
         let (catalog, mut found) = (self.catalog(), submissions::list(db, &filter, count + 1)?);
         let next = found.drain(count.min(found.len())..).next().map(|first| first.id + 1);
-        found.retain(|submission| catalog.shows(submission, viewer));
-        let views = found.into_iter().map(|submission| self.view_of(db, &catalog, viewer, submission, extent));
-        Ok((views.collect::<Outcome<_>>()?, next))
+        let mut views = Vec::new();
+        for submission in found {
+            let is_wanted = filter.account.as_ref().map_or(Ok(true), |id| catalog.is_work_of(db, &submission, id))?;
+            if is_wanted && catalog.shows(db, &submission, viewer)? {
+                views.push(self.view_of(db, &catalog, viewer, submission, extent)?);
+            }
+        }
+        Ok((views, next))
     }
 
     /// While nothing is shown of hidden cases, a student learns only how often they have submitted.
@@ -101,6 +118,9 @@ impl Course {
         Ok(match terms.show_hidden {
             _ if viewer.is_staff() => whole,
             ShowHidden::Nothing => Standing { attempts, last_submitted, is_excused, ..Standing::default() },
+            ShowHidden::Overall => {
+                Standing { attempts, last_submitted, is_excused, verdict: whole.overall_verdict, ..Standing::default() }
+            }
             _ => Standing {
                 verdict: whole.verdict.filter(|_| !whole.is_held),
                 score,
@@ -124,9 +144,13 @@ impl Course {
             Extent::Summary => submission.summary.as_deref().map(serde_json::from_str).transpose()?,
         };
         let (mut show_hidden, mut counts, mut shows_marks) = (ShowHidden::Verdicts, false, false);
+        let mut is_practice = false;
         if let Some(exercise) = catalog.exercise_of(&submission, viewer) {
-            let record = Record::without_attempts(db, exercise, &author)?;
-            counts = self.standing_for(db, viewer, &author, exercise)?.counted == Some(id);
+            // What staff have decided for one member of a team is not for the others to read.
+            let student = if viewer.is_staff() { &author } else { viewer };
+            let record = Record::without_attempts(db, exercise, student)?;
+            counts = self.standing_for(db, viewer, student, exercise)?.counted == Some(id);
+            is_practice = exercise.is_practice(&record.terms, submission.submitted);
             let stored = result.or_else(|| submission.fault.as_ref().map(|_| record.unjudged(&submission)));
             shows_marks = viewer.is_staff() || record.terms.is_released;
             let stored = stored.map(|stored| if shows_marks { record.marked(stored) } else { stored });
@@ -145,7 +169,7 @@ impl Course {
             None => State::Queued,
         };
         let result = result.map(|it| if viewer.is_staff() { it } else { StudentView::of_judgement(&it) });
-        Ok(SubmissionView { submission, author, state, result, show_hidden, counts, shows_marks })
+        Ok(SubmissionView { submission, author, state, result, show_hidden, counts, shows_marks, is_practice })
     }
 }
 

@@ -11,13 +11,21 @@ pub enum ShowHidden {
     /// Each case's verdict and points.
     #[default]
     Verdicts,
+    /// The submission's verdict and score, and each group's.
+    Groups,
     /// Only the submission's verdict and score.
     Total,
+    /// Only the submission's verdict.
+    Overall,
     /// The verdict is that of the public cases, and there is no score.
     Nothing,
 }
 
 impl ShowHidden {
+    pub fn has_score(self) -> bool {
+        !matches!(self, Self::Overall | Self::Nothing)
+    }
+
     /// Takes out what this does not show. `is_hidden` is asked about a case's name, since a hidden case that is shown
     /// on failure, or that was hidden later, is not marked. `report::student_view` must still be applied.
     pub fn applied_to(self, mut judgement: Judgement, is_hidden: impl Fn(&str) -> bool) -> Judgement {
@@ -27,16 +35,21 @@ impl ShowHidden {
             judgement.build.advice.clear();
         }
         judgement.cases.retain(|case| !case.hidden && !is_hidden(&case.name));
-        judgement.grade.groups.clear();
+        judgement.grade.groups.retain(|_| self == Self::Groups);
         for penalty in judgement.grade.penalties.iter_mut().filter(|it| it.rule == super::Penalty::MEMORY_ERRORS) {
             (penalty.reason, penalty.lines) = ("a memory error".into(), Vec::new());
             (penalty.student_reason, penalty.student_lines) = (penalty.reason.clone(), Vec::new());
         }
-        if self != Self::Nothing {
+        if self.has_score() {
             return judgement;
         }
+        let held = judgement.grade.held.take();
         let sum = |part: fn(&CaseResult) -> f64| tidy_score(judgement.cases.iter().map(part).sum());
         judgement.grade = Grade { score: sum(|it| it.score), max_score: sum(|it| it.max_score), ..Grade::default() };
+        if self == Self::Overall {
+            judgement.grade.held = held;
+            return judgement;
+        }
         let public = judgement.cases.iter().map(|case| case.verdict);
         let verdict = if judgement.cases.is_empty() { Verdict::Skipped } else { Verdict::overall(public) };
         let has_not_run = matches!(judgement.verdict, Verdict::CompileError | Verdict::JudgeError);

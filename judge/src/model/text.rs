@@ -132,6 +132,13 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Like `1 hour 30 minutes`.
+pub fn exact_span(seconds: i64) -> String {
+    let units = [(seconds / 3600, "hour"), (seconds / 60 % 60, "minute"), (seconds % 60, "second")];
+    let parts = units.into_iter().filter(|(count, unit)| *count > 0 || seconds <= 0 && *unit == "minute");
+    Vec::from_iter(parts.map(|(count, unit)| counted(count.max(0) as usize, unit))).join(" ")
+}
+
 /// A command line that a POSIX shell reads back as exactly these words.
 pub fn shell_words<S: AsRef<str>>(words: &[S]) -> String {
     let quoter = shlex::Quoter::new().allow_nul(true);

@@ -32,6 +32,8 @@ impl Project {
             (self.config.keys.assignments.get(name).ok_or_else(unknown)?, self.other_problem_names(&[]));
         if name.trim().is_empty() || table.problems.is_empty() {
             return Err(refuse(format!("[assignments.{name}] needs a name and `problems`; add what it lacks")));
+        } else if let Some(cause) = table.misfit() {
+            return Err(refuse(format!("[assignments.{name}] {cause}")));
         }
         for (index, problem) in table.problems.iter().enumerate() {
             if !known.contains(problem) {

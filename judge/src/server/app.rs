@@ -8,6 +8,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
+use super::boards::Boards;
 use super::guessing::Guessing;
 use super::marking::Claims;
 use crate::course::Course;
@@ -28,6 +29,9 @@ pub struct App {
     pub settings: Settings,
     pub guessing: Guessing,
     pub claims: Claims,
+    pub boards: Boards,
+    /// When each student in an exam last made a request. It is only for the room, so a restart may lose it.
+    pub last_seen: Mutex<HashMap<String, i64>>,
     /// By account, how many uploads are arriving.
     pub uploads: Mutex<HashMap<String, usize>>,
     queues: [Arc<Semaphore>; 3],
@@ -50,6 +54,8 @@ impl App {
             settings,
             guessing: Guessing::default(),
             claims: Claims::default(),
+            boards: Boards::default(),
+            last_seen: Mutex::default(),
             uploads: Mutex::default(),
             queues,
         }

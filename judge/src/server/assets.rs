@@ -9,14 +9,17 @@ use axum::response::{IntoResponse, Response};
 use crate::identity::Digest;
 use crate::report::html;
 
-static STYLE: LazyLock<String> =
-    LazyLock::new(|| [html::STYLE, include_str!("assets/site.css"), include_str!("assets/marking.css")].concat());
-static FILES: LazyLock<[(&str, &str); 6]> = LazyLock::new(|| {
+static STYLE: LazyLock<String> = LazyLock::new(|| {
+    [html::STYLE, include_str!("assets/site.css"), include_str!("assets/marking.css"), include_str!("assets/clock.css")]
+        .concat()
+});
+static FILES: LazyLock<[(&str, &str); 7]> = LazyLock::new(|| {
     [
         ("site.css", &STYLE),
         ("page.js", html::SCRIPT),
         ("site.js", include_str!("assets/site.js")),
         ("workspace.js", include_str!("assets/workspace.js")),
+        ("clock.js", include_str!("assets/clock.js")),
         ("marking.js", include_str!("assets/marking.js")),
         ("editor.js", include_str!("editor/bundle.js")),
     ]

@@ -46,7 +46,7 @@ pub async fn require(State(access): State<Access>, visit: Visit, request: Reques
         }
         Access::Staff if !visit.account.is_staff() => return forbidden("this is for staff; sign in as one of them"),
         Access::Teacher if !visit.account.is_teacher() => return forbidden("this is for teachers; ask one to do it"),
-        _ => {}
+        _ => visit.admit().await?,
     }
     Ok(next.run(request).await)
 }

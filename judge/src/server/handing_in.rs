@@ -40,7 +40,7 @@ fn exercise_for<'v>(visit: &'v Visit, problem: &str, upload: &mut Upload) -> Out
     let exercise = visit.catalog.exercise(&visit.account, problem, upload.filled("assignment")?.as_deref())?;
     let draft = upload.draft()?;
     if draft.iter().any(|(_, text)| !text.trim().is_empty()) {
-        _ = visit.course().database.write(|db| drafts::save(db, &visit.account, exercise, &draft));
+        _ = visit.course().database.write(|db| drafts::save(db, &visit.account, exercise, &draft, upload.time));
     }
     Ok(exercise)
 }

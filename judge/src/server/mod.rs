@@ -1,8 +1,10 @@
 //! `judge serve`: a course over HTTP, as pages and as an API. The rules are in `course`.
 
+mod admission;
 mod api;
 mod app;
 mod assets;
+mod boards;
 mod downloads;
 mod guard;
 mod guessing;

@@ -15,7 +15,7 @@ use utoipa_axum::routes;
 
 use super::app::App;
 use super::guard::Access::{self, Anyone, SignedIn, Staff, Teacher};
-use super::pages::{account, home, problem, signing_in, staff, submission};
+use super::pages::{account, home, problem, questions, scoreboard, signing_in, sitting, staff, submission};
 use super::{api, assets, guard, health};
 use crate::course::drafts::MAX_DRAFT;
 use crate::model::{Context, Result};
@@ -38,7 +38,12 @@ fn table() -> Vec<Route> {
         api(SignedIn, routes!(api::submissions::list)),
         api(SignedIn, routes!(api::submissions::one)),
         api(SignedIn, routes!(api::events::stream)),
+        api(SignedIn, routes!(api::assignments::start)),
+        api(SignedIn, routes!(api::assignments::scoreboard)),
+        api(Staff, routes!(api::assignments::thaw)),
         api(Staff, routes!(api::staff::rejudge)),
+        api(Staff, routes!(api::staff::apply_rejudge)),
+        api(Staff, routes!(api::staff::discard_rejudge)),
         api(Staff, routes!(api::staff::all_grades)),
         api(Staff, routes!(api::staff::grades)),
         api(Staff, routes!(api::staff::release)),
@@ -67,6 +72,19 @@ fn table() -> Vec<Route> {
         get(SignedIn, "/submissions/{id}", submission::page),
         get(SignedIn, "/submissions/{id}/files/{file}", submission::file),
         post(SignedIn, "/submissions/{id}/request", submission::request),
+        post(SignedIn, "/assignments/{name}/start", sitting::start),
+        post(SignedIn, "/assignments/{name}/finish", sitting::finish),
+        get(SignedIn, "/assignments/{name}/clock", sitting::clock),
+        get(SignedIn, "/assignments/{name}/scoreboard", scoreboard::page),
+        get(SignedIn, "/assignments/{name}/scoreboard/events", scoreboard::events),
+        get(SignedIn, "/assignments/{name}/questions", questions::page),
+        post(SignedIn, "/assignments/{name}/questions", questions::post),
+        post(Staff, "/staff/assignments/{name}/answer", questions::answer),
+        get(Staff, "/staff/room", staff::room::page),
+        post(Teacher, "/staff/time/all", staff::room::add_time),
+        post(Teacher, "/staff/time/extra", staff::room::set_extra_time),
+        post(Teacher, "/staff/time/outage", staff::room::give_back),
+        post(Staff, "/staff/thaw", staff::room::thaw),
         get(Staff, "/staff", staff::overview::page),
         post(Staff, "/staff/reload", staff::overview::reload),
         post(Teacher, "/staff/problems/{name}/confirm", staff::overview::confirm_cases),
@@ -79,6 +97,7 @@ fn table() -> Vec<Route> {
         post(Staff, "/staff/problems/{name}/marking", staff::marking::edit),
         get(Staff, "/staff/problems/{name}/similarity", staff::similarity::page),
         get(Staff, "/staff/rejudges/{id}", staff::problem::rejudge_report),
+        post(Staff, "/staff/rejudges/{id}", staff::problem::decide_rejudge),
         get(Staff, "/staff/students/{user}", staff::student::page),
         post(Staff, "/staff/students/{user}/mark", staff::student::decide),
         post(Staff, "/staff/students/{user}/upload", staff::student::upload),

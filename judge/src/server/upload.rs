@@ -145,11 +145,7 @@ impl Upload {
                 (content, name) => files.add(name, content)?,
             }
         }
-        let typed = if files.is_empty() { self.draft()? } else { Draft::new() };
-        for (name, text) in typed.into_iter().filter(|(_, text)| !text.trim().is_empty()) {
-            files.add(&name, text.into())?;
-        }
-        Ok(files)
+        if files.is_empty() { Files::of_draft(self.draft()?) } else { Ok(files) }
     }
 }
 

@@ -12,6 +12,7 @@ use rusqlite::Connection;
 
 use super::app::{App, Costly};
 use crate::course::credentials::{self, Kind};
+use crate::course::exams::{self, Arrival};
 use crate::course::{Account, Catalog, Course, Outcome, Refusal};
 use crate::model::Error;
 
@@ -59,10 +60,12 @@ impl Visit {
         let secret = token.map(|it| (Kind::Token, it.to_owned())).chain(session.map(|it| (Kind::Session, it))).next();
         let Some((kind, secret)) = secret else { return Ok(()) };
         self.session = (kind == Kind::Session).then(|| secret.clone());
-        if let Some(found) = self.read(move |_, db| credentials::find(db, kind, &secret)).await? {
-            self.viewer = found.account.clone().filter(|_| found.views_as.is_some());
-            self.account = found.views_as.or(found.account).unwrap_or_default();
-        }
+        let find = move |visit: &Self, db: &_| {
+            let Some(found) = credentials::find(db, kind, &secret)? else { return Ok(Default::default()) };
+            let viewer = found.account.clone().filter(|_| found.views_as.is_some());
+            Ok((viewer, visit.catalog.with_exams(db, found.views_as.or(found.account).unwrap_or_default())?))
+        };
+        (self.viewer, self.account) = self.read(find).await?;
         Ok(())
     }
 
@@ -123,14 +126,19 @@ impl Visit {
         (header::SET_COOKIE, cookie.to_string())
     }
 
-    /// Signs `account` in.
+    /// Signs `account` in. During an exam, that signs their other browser out.
     pub fn start_session(
         &self,
         db: &Connection,
         account: &Account,
     ) -> Outcome<AppendHeaders<[(header::HeaderName, String); 2]>> {
-        let cookie = |kind| credentials::issue(db, kind, Some(account)).map(|secret| self.cookie(kind, Some(secret)));
-        Ok(AppendHeaders([cookie(Kind::Session)?, cookie(Kind::Browser)?]))
+        let issue = |kind| credentials::issue(db, kind, Some(account));
+        let (session, browser) = (issue(Kind::Session)?, issue(Kind::Browser)?);
+        if let Some(exam) = self.catalog.running_exam(&self.catalog.with_exams(db, account.clone())?) {
+            exam.require_network(self.address)?;
+            exams::take_over(db, exam, account, Arrival { address: self.address, session: Some(&session) })?;
+        }
+        Ok(AppendHeaders([self.cookie(Kind::Session, Some(session)), self.cookie(Kind::Browser, Some(browser))]))
     }
 
     /// A page names its `owner`, since someone else may have signed in from another tab.

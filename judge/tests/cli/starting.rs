@@ -3,7 +3,7 @@
 use crate::suites::{need_junit, need_pytest};
 use crate::support::{Project, Run, need};
 
-const COMMANDS: [&str; 19] = [
+const COMMANDS: [&str; 20] = [
     "run",
     "grade",
     "review",
@@ -12,6 +12,7 @@ const COMMANDS: [&str; 19] = [
     "submit",
     "accounts",
     "backup",
+    "rehearse",
     "kit",
     "setup",
     "verify",

@@ -14,6 +14,7 @@ const SIGN_IN_IDS: [&str; 3] = [
     "id",
 ];
 const SECTIONS: &str = "section sections sectionname group groups gruppe gruppen grupo groupe class 班级";
+const TEAMS: &str = "team teams teamname equipo equipe mannschaft 队伍 队名";
 const MAX_PEOPLE: usize = 20_000;
 
 pub struct Person {
@@ -21,6 +22,8 @@ pub struct Person {
     pub id: String,
     pub name: String,
     pub section: String,
+    /// There is none if the roster has no such column.
+    pub team: Option<String>,
     /// From every column of ids.
     pub ids: Vec<String>,
 }
@@ -54,6 +57,7 @@ impl People {
         let mut id_columns = own_id_columns(&header, &rows, &identity);
         id_columns.sort_by_cached_key(rank);
         let section = header.texts().position(|heading| is_among(SECTIONS, heading));
+        let team = header.texts().position(|heading| is_among(TEAMS, heading));
 
         let person = |row: &SheetRow| {
             let filled = |columns: &[usize]| {
@@ -64,7 +68,8 @@ impl People {
             // Brightspace marks its ids with `#`.
             let id = ids.first().map_or("", |id| id.trim_start_matches('#')).to_owned();
             let section = section.map_or("", |column| row.get(column)).to_owned();
-            Person { line: row.line, id, name: filled(&identity.names).join(" "), section, ids }
+            let team = team.map(|column| row.get(column).to_owned());
+            Person { line: row.line, id, name: filled(&identity.names).join(" "), section, team, ids }
         };
         let (all, mut lines): (Vec<_>, _) = (rows.iter().map(person).collect(), HashMap::new());
         for Person { id, line, .. } in &all {
@@ -77,6 +82,7 @@ impl People {
             }
         }
         let mut notes = vec![format!("students sign in with the column `{}`", shown(header.get(id_columns[0])))];
+        notes.extend(team.map(|column| format!("their teams are in the column `{}`", shown(header.get(column)))));
         let lines_of = |rows: Vec<&SheetRow>| listed(&Vec::from_iter(rows.iter().map(|row| row.line.to_string())));
         let others = lines_of(rows.iter().filter(|row| row.get(id_columns[0]).is_empty()).collect());
         notes.extend((!others.is_empty()).then(|| format!("it is empty on line {others}, so another id is used")));

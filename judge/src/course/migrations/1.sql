@@ -36,6 +36,7 @@ CREATE TABLE submissions (
     uploader TEXT NOT NULL REFERENCES accounts,
     idempotency_key TEXT,
     content_digest TEXT NOT NULL,
+    is_from_draft INTEGER NOT NULL DEFAULT 0,
     needs_judging INTEGER NOT NULL DEFAULT 1,
     -- Why the judge failed the last time that it tried. It will try again.
     fault TEXT,
@@ -74,8 +75,12 @@ CREATE TABLE drafts (
     problem TEXT NOT NULL,
     -- A JSON list of names with their texts.
     files TEXT NOT NULL,
+    saved INTEGER NOT NULL,
+    -- It is of an exam, and has not been looked at since the student's time ended.
+    is_to_collect INTEGER NOT NULL,
     PRIMARY KEY (account, assignment, problem)
 ) STRICT;
+CREATE INDEX drafts_to_collect ON drafts (account) WHERE is_to_collect;
 
 CREATE TABLE decisions (
     account TEXT NOT NULL REFERENCES accounts,
@@ -121,28 +126,127 @@ CREATE TABLE confirmations (code TEXT PRIMARY KEY) STRICT;
 CREATE TABLE rejudges (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     problem TEXT NOT NULL,
-    last_submission INTEGER NOT NULL,
-    -- JSON lists of everyone's score. The second is written when all are judged.
-    scores_before TEXT NOT NULL,
-    scores_after TEXT
+    actor TEXT NOT NULL,
+    is_forced INTEGER NOT NULL,
+    is_preview INTEGER NOT NULL,
+    is_open INTEGER NOT NULL DEFAULT 1,
+    -- JSON, once it has been applied.
+    effect TEXT
 ) STRICT;
+
+-- The results of an open rejudge, as `submissions` and `results` will hold them.
+CREATE TABLE new_results (
+    submission INTEGER PRIMARY KEY REFERENCES submissions,
+    rejudge INTEGER NOT NULL REFERENCES rejudges,
+    is_done INTEGER NOT NULL DEFAULT 0,
+    fault TEXT,
+    problem_digest TEXT,
+    summary TEXT,
+    judgement TEXT,
+    runs TEXT
+) STRICT;
+CREATE INDEX new_results_by_rejudge ON new_results (rejudge, is_done);
+CREATE INDEX new_results_waiting ON new_results (rejudge) WHERE NOT is_done;
+
+-- An empty team is none.
+CREATE TABLE team_changes (
+    account TEXT NOT NULL COLLATE NOCASE REFERENCES accounts,
+    team TEXT NOT NULL COLLATE NOCASE,
+    since INTEGER NOT NULL,
+    PRIMARY KEY (account, since)
+) STRICT;
+CREATE INDEX team_changes_by_team ON team_changes (team);
+CREATE INDEX team_changes_by_time ON team_changes (since);
+
+-- All who may ever have shared work with an account, and the account itself.
+CREATE VIEW teammates (account, mate) AS
+    SELECT id, id FROM accounts
+    UNION ALL SELECT own.account, other.account FROM team_changes AS own JOIN team_changes AS other USING (team)
+    WHERE own.team != '';
+
+CREATE TABLE sittings (
+    account TEXT NOT NULL REFERENCES accounts,
+    assignment TEXT NOT NULL,
+    started INTEGER NOT NULL,
+    -- Their last second, if they ended the exam themselves.
+    finished INTEGER,
+    -- After an outage, their time lasts at least until this, before any that is added or extra.
+    restored_end INTEGER,
+    PRIMARY KEY (assignment, account)
+) STRICT;
+
+CREATE TABLE exam_browsers (
+    assignment TEXT NOT NULL,
+    account TEXT NOT NULL REFERENCES accounts,
+    -- Its hash. It is empty for an attempt from outside the exam's networks.
+    session TEXT NOT NULL,
+    address TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    UNIQUE (assignment, account, session, address)
+) STRICT;
+
+CREATE TABLE extra_time (
+    account TEXT NOT NULL REFERENCES accounts,
+    assignment TEXT NOT NULL,
+    seconds INTEGER NOT NULL,
+    PRIMARY KEY (account, assignment)
+) STRICT;
+
+-- In seconds. Both move `closes`, and the first also makes every clock longer.
+CREATE TABLE added_time (assignment TEXT PRIMARY KEY, for_all INTEGER NOT NULL, for_outages INTEGER NOT NULL) STRICT;
+
+CREATE TABLE outages (down INTEGER PRIMARY KEY, up INTEGER NOT NULL) STRICT;
+CREATE TABLE outages_given_back (outage INTEGER NOT NULL, assignment TEXT NOT NULL, PRIMARY KEY (outage, assignment)) STRICT;
+
+CREATE TABLE thaws (assignment TEXT PRIMARY KEY, time INTEGER NOT NULL) STRICT;
+
+-- An announcement has no asker.
+CREATE TABLE questions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    assignment TEXT NOT NULL,
+    problem TEXT NOT NULL,
+    is_public INTEGER NOT NULL,
+    asker TEXT REFERENCES accounts,
+    asked INTEGER,
+    question TEXT,
+    answerer TEXT REFERENCES accounts,
+    answered INTEGER,
+    answer TEXT
+) STRICT;
+CREATE INDEX questions_by_assignment ON questions (assignment);
 
 CREATE TABLE log (id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, actor TEXT NOT NULL, change TEXT NOT NULL) STRICT;
 
 CREATE TRIGGER submission_added AFTER INSERT ON submissions
-BEGIN UPDATE accounts SET revision = revision + 1 WHERE id = new.account; END;
+BEGIN UPDATE accounts SET revision = revision + 1
+    WHERE id IN (SELECT mate FROM teammates WHERE account = new.account); END;
 CREATE TRIGGER submission_changed AFTER UPDATE OF summary, fault ON submissions
-BEGIN UPDATE accounts SET revision = revision + 1 WHERE id = new.account; END;
+BEGIN UPDATE accounts SET revision = revision + 1
+    WHERE id IN (SELECT mate FROM teammates WHERE account = new.account); END;
 -- The tables below are changed only by INSERT OR REPLACE, and by DELETE.
 CREATE TRIGGER decided AFTER INSERT ON decisions
-BEGIN UPDATE accounts SET revision = revision + 1 WHERE id = new.account; END;
+BEGIN UPDATE accounts SET revision = revision + 1
+    WHERE id IN (SELECT mate FROM teammates WHERE account = new.account); END;
 CREATE TRIGGER marked AFTER INSERT ON marks
-BEGIN UPDATE accounts SET revision = revision + 1 WHERE id = new.account; END;
+BEGIN UPDATE accounts SET revision = revision + 1
+    WHERE id IN (SELECT mate FROM teammates WHERE account = new.account); END;
 CREATE TRIGGER repriced AFTER INSERT ON prices
 BEGIN UPDATE accounts SET revision = revision + 1; END;
 CREATE TRIGGER extension_set AFTER INSERT ON extensions
-BEGIN UPDATE accounts SET revision = revision + 1 WHERE id = new.account; END;
+BEGIN UPDATE accounts SET revision = revision + 1
+    WHERE id IN (SELECT mate FROM teammates WHERE account = new.account); END;
 CREATE TRIGGER extension_removed AFTER DELETE ON extensions
-BEGIN UPDATE accounts SET revision = revision + 1 WHERE id = old.account; END;
+BEGIN UPDATE accounts SET revision = revision + 1
+    WHERE id IN (SELECT mate FROM teammates WHERE account = old.account); END;
 CREATE TRIGGER confirmed AFTER INSERT ON confirmations
 BEGIN UPDATE accounts SET revision = revision + 1; END;
+CREATE TRIGGER time_added AFTER INSERT ON added_time
+BEGIN UPDATE accounts SET revision = revision + 1; END;
+CREATE TRIGGER thawed AFTER INSERT ON thaws
+BEGIN UPDATE accounts SET revision = revision + 1; END;
+
+-- It is raised whenever any account is, so one look tells whether a scoreboard may have changed.
+CREATE TABLE revision (count INTEGER NOT NULL) STRICT;
+INSERT INTO revision VALUES (0);
+CREATE TRIGGER account_added AFTER INSERT ON accounts BEGIN UPDATE revision SET count = count + 1; END;
+CREATE TRIGGER account_changed AFTER UPDATE ON accounts BEGIN UPDATE revision SET count = count + 1; END;

@@ -1,5 +1,6 @@
 //! The JSON API. Each handler describes itself for the OpenAPI document.
 
+pub mod assignments;
 mod document;
 pub mod events;
 pub mod problems;

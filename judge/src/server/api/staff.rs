@@ -7,7 +7,7 @@ use axum::extract::{Path, Query};
 use axum::response::Response;
 use serde_json::{Value, json};
 
-use crate::course::{Outcome, Rejudge, decisions};
+use crate::course::{Outcome, Rejudge, RejudgeOptions, decisions};
 use crate::model::Context;
 use crate::report::grades;
 use crate::report::standings::Standings;
@@ -15,31 +15,41 @@ use crate::server::app::Costly;
 use crate::server::downloads;
 use crate::server::visit::Visit;
 
-#[derive(serde::Deserialize, utoipa::IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Force {
-    /// Also runs the cases that have not changed.
-    #[serde(default)]
-    pub force: bool,
-}
-
 /// Judges what has changed, and lists whose score moved. The reply comes when that is done.
 #[utoipa::path(
-    post, path = "/problems/{name}/rejudge", params(("name" = String, Path), Force), responses((status = OK, body = Rejudge))
+    post, path = "/problems/{name}/rejudge",
+    params(("name" = String, Path), RejudgeOptions), responses((status = OK, body = Rejudge))
 )]
 pub async fn rejudge(
     visit: Visit,
     Path(name): Path<String>,
-    Query(Force { force }): Query<Force>,
+    Query(options): Query<RejudgeOptions>,
 ) -> Outcome<Json<Rejudge>> {
-    let id = visit.costly(Costly::ClassWide, move |visit| visit.course().rejudge(&visit.account, &name, force)).await?;
+    let id =
+        visit.costly(Costly::ClassWide, move |visit| visit.course().rejudge(&visit.account, &name, options)).await?;
     finished_rejudge(&visit, id).await.map(Json)
+}
+
+/// Applies a rejudge that was a preview.
+#[utoipa::path(post, path = "/rejudges/{id}/apply", params(("id" = i64, Path)), responses((status = OK, body = Rejudge)))]
+pub async fn apply_rejudge(visit: Visit, Path(id): Path<i64>) -> Outcome<Json<Rejudge>> {
+    decide_rejudge(&visit, id, true).await.map(Json)
+}
+
+/// Discards a rejudge that was a preview.
+#[utoipa::path(post, path = "/rejudges/{id}/discard", params(("id" = i64, Path)), responses((status = OK, body = Rejudge)))]
+pub async fn discard_rejudge(visit: Visit, Path(id): Path<i64>) -> Outcome<Json<Rejudge>> {
+    decide_rejudge(&visit, id, false).await.map(Json)
+}
+
+pub async fn decide_rejudge(visit: &Visit, id: i64, is_applied: bool) -> Outcome<Rejudge> {
+    visit.costly(Costly::ClassWide, move |visit| visit.course().decide_rejudge(&visit.account, id, is_applied)).await?;
+    finished_rejudge(visit, id).await
 }
 
 async fn finished_rejudge(visit: &Visit, id: i64) -> Outcome<Rejudge> {
     loop {
-        let report =
-            visit.costly(Costly::ClassWide, move |visit| visit.course().rejudge_report(&visit.account, id)).await?;
+        let report = visit.costly(Costly::ClassWide, move |visit| visit.course().rejudge_report(id)).await?;
         if report.waiting == 0 {
             return Ok(report);
         }

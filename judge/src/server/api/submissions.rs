@@ -30,6 +30,10 @@ pub struct Submission {
     pub state: State,
     /// It is the one that gives the score.
     counts: bool,
+    /// It came after the end of its contest.
+    practice: bool,
+    /// It is a draft, which was submitted when the time of an exam ended.
+    from_draft: bool,
     show_hidden: ShowHidden,
     /// A judgement as in the results file, less what you may not see. Null until it is done.
     #[schema(value_type = Option<Object>)]
@@ -60,11 +64,13 @@ pub struct Page {
 }
 
 impl From<SubmissionView> for Submission {
-    fn from(SubmissionView { submission, state, result, show_hidden, counts, .. }: SubmissionView) -> Self {
+    fn from(
+        SubmissionView { submission, state, result, show_hidden, counts, is_practice, .. }: SubmissionView,
+    ) -> Self {
         let is_held = result.as_ref().is_some_and(|it| it.grade.held.is_some() && it.cases.is_empty());
         let mut result = serde_json::to_value(result).unwrap_or_default();
         // A number would be taken for the submission's score.
-        if let Some(fields) = result.as_object_mut().filter(|_| show_hidden == ShowHidden::Nothing || is_held) {
+        if let Some(fields) = result.as_object_mut().filter(|_| !show_hidden.has_score() || is_held) {
             ["score", "raw_score"].iter().for_each(|field| _ = fields.remove(*field));
         }
         Self {
@@ -72,13 +78,19 @@ impl From<SubmissionView> for Submission {
             user: submission.account,
             problem: submission.problem,
             assignment: Some(submission.assignment).filter(|name| !name.is_empty()),
-            submitted: jiff::Timestamp::from_second(submission.submitted).unwrap_or_default().to_string(),
+            submitted: timestamp(submission.submitted),
+            practice: is_practice,
+            from_draft: submission.is_from_draft,
             state,
             counts,
             show_hidden,
             result,
         }
     }
+}
+
+pub fn timestamp(seconds: i64) -> String {
+    jiff::Timestamp::from_second(seconds).unwrap_or_default().to_string()
 }
 
 pub async fn read(visit: &Visit, id: i64) -> Outcome<Submission> {

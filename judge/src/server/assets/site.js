@@ -85,7 +85,10 @@ async function keepLive() {
     await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
     if (document.hidden || getSelection()?.isCollapsed === false) continue;
     const newer = await fetchPage(location.href).catch(() => undefined);
-    for (const part of document.querySelectorAll("[data-live]")) if (newer) takeFrom(newer, part.id);
+    for (const part of document.querySelectorAll("[data-live]")) {
+      const isTypedIn = [...part.querySelectorAll("textarea")].some((it) => it.value || it === document.activeElement);
+      if (newer && !isTypedIn) takeFrom(newer, part.id);
+    }
   }
 }
 

@@ -4,6 +4,8 @@ import { createEditor } from "./editor.js";
 import { fetchPage, follow, takeFrom } from "./site.js";
 
 const SAVE_DELAY_MS = 2000;
+/** In the last seconds of an exam, so that the draft that is submitted is the last one. */
+const LAST_SAVE_DELAY_MS = 250;
 const MAX_EDITED_BYTES = 200_000;
 /** A request that outlives its page may have only 64 KiB. */
 const MAX_KEEPALIVE_LENGTH = 60_000;
@@ -43,7 +45,10 @@ async function saveDraft() {
   const body = sessionStorage.getItem(unsavedKey);
   if (!body) return;
   const request = { method: "POST", body: new URLSearchParams(body), keepalive: body.length < MAX_KEEPALIVE_LENGTH };
-  const isSaved = (await fetch(draftAddress, request).catch(() => undefined))?.ok;
+  const response = await fetch(draftAddress, request).catch(() => undefined);
+  const isSaved = response?.ok;
+  // The server may be restarting, and the student may type nothing more.
+  if (!response || response.status >= 500) saveSoon();
   if (sessionStorage.getItem(unsavedKey) !== body) return;
   if (isSaved) sessionStorage.removeItem(unsavedKey);
   saved.textContent = isSaved ? "Draft saved" : "Draft kept in this tab only";
@@ -56,7 +61,12 @@ function noteChange() {
   ]);
   sessionStorage.setItem(unsavedKey, String(new URLSearchParams([["owner", owner], ...texts])));
   saved.textContent = "";
-  saveTimer ??= setTimeout(saveDraft, SAVE_DELAY_MS);
+  saveSoon();
+}
+
+function saveSoon() {
+  const isNearEnd = Math.abs(Number(document.documentElement.dataset.ends) - Date.now()) < 3 * SAVE_DELAY_MS;
+  saveTimer ??= setTimeout(saveDraft, isNearEnd ? LAST_SAVE_DELAY_MS : SAVE_DELAY_MS);
 }
 
 /** @param {string} name */

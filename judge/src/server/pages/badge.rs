@@ -59,8 +59,17 @@ impl Badge {
             (None, State::Running) => (Verdict::Skipped, "Running"),
             (None, State::Queued) => (Verdict::Skipped, "In the queue"),
         };
-        let score = view.result.as_ref().and_then(|it| Some(plain::score(earned(it)?, it.grade.max_score)));
-        let tags = tags([(view.result.as_ref().is_some_and(Judgement::is_late), "late"), (view.counts, "counts")]);
+        let score = view
+            .result
+            .as_ref()
+            .filter(|_| view.show_hidden.has_score())
+            .and_then(|it| Some(plain::score(earned(it)?, it.grade.max_score)));
+        let tags = tags([
+            (view.result.as_ref().is_some_and(Judgement::is_late), "late"),
+            (view.counts, "counts"),
+            (view.is_practice, "practice"),
+            (view.submission.is_from_draft, "draft"),
+        ]);
         Self { tone, words, score: score.unwrap_or_default(), tags, link: String::new() }
     }
 }

@@ -5,10 +5,13 @@ use axum::response::Response;
 use rusqlite::Connection;
 
 use super::badge::Badge;
-use super::{layout, links};
-use crate::course::{Assignment, Catalog, Outcome, Standing, Terms, now};
-use crate::model::text::{counted, visible};
-use crate::model::{Period, ShowHidden, Student};
+use super::layout::Layout;
+use super::links;
+use crate::config::AssignmentKind;
+use crate::course::timing::Timing;
+use crate::course::{Assignment, Catalog, Outcome, Standing, Terms, now, teams};
+use crate::model::text::{counted, exact_span, visible};
+use crate::model::{Period, Student};
 use crate::policy::term::{self, Part};
 use crate::report::plain;
 use crate::report::term::{Cell, Column};
@@ -38,6 +41,12 @@ struct Card {
     most_slip_days: Option<u16>,
     lines: Vec<Line>,
     not_ready: Vec<String>,
+    /// Of an exam: what starting it means, and where that is done.
+    start: Option<(String, String)>,
+    /// Where to end it.
+    finish: Option<String>,
+    /// Each with its address.
+    links: Vec<(&'static str, String)>,
 }
 
 struct Line {
@@ -50,13 +59,15 @@ struct Line {
 
 pub async fn page(visit: Visit) -> Outcome<Response> {
     let show = |visit: &Visit, db: &Connection| {
-        let assignments = visit.catalog.assignments_for(&visit.account);
+        let assignments = visit.catalog.listed_assignments(&visit.account);
         let mut cards = assignments.map(|assignment| card(visit, db, assignment)).collect::<Outcome<Vec<_>>>()?;
         cards.sort_by_key(|card| card.is_over);
-        let (catalog, is_student) = (&visit.catalog, !visit.account.is_staff());
-        let total = total(catalog, &cards).filter(|_| is_student);
-        let slip_days = (is_student && catalog.slip_days > 0).then(|| slip_days_left(catalog, &cards));
-        layout::page(visit, "/", "Problems", HomePage { cards, total, slip_days })
+        let (catalog, exam) = (&visit.catalog, visit.catalog.running_exam(&visit.account));
+        let has_totals = !visit.account.is_staff() && exam.is_none();
+        let total = total(catalog, &cards).filter(|_| has_totals);
+        let slip_days = (has_totals && catalog.slip_days > 0).then(|| slip_days_left(catalog, &cards));
+        let layout = Layout::new(visit, "/", "Problems", HomePage { cards, total, slip_days })?;
+        exam.into_iter().try_fold(layout, |layout, exam| layout.with_clock_bar(db, exam, false))?.respond()
     };
     visit.read(show).await
 }
@@ -107,13 +118,28 @@ fn card(visit: &Visit, db: &Connection, assignment: &Assignment) -> Outcome<Card
         in_term: (catalog.term_column(assignment), Cell::default()),
         most_slip_days: None,
         lines: Vec::new(),
-        not_ready: not_ready.map(visible).collect(),
+        not_ready: Vec::new(),
+        start: None,
+        finish: None,
+        links: Vec::new(),
     };
+    let timing = Timing::of(db, assignment, account, None)?;
+    if !assignment.shows_problems_to(account) {
+        return Ok(unstarted_exam(card, catalog, assignment, &timing));
+    }
+    card.not_ready.extend(not_ready.map(visible));
+    card.finish = timing.is_running(now()).then(|| links::assignment(assignment, "/finish"));
+    if assignment.table.kind == AssignmentKind::Contest {
+        card.links = [("Scoreboard", "/scoreboard"), ("Questions", "/questions")]
+            .map(|(name, end)| (name, links::assignment(assignment, end)))
+            .into();
+    }
+    card.facts.extend(teams::team_of(db, assignment, &account.id)?.map(|team| format!("Team {}", visible(team))));
     let (mut parts, mut student, mut latest) = (Vec::new(), Student::default(), 0);
     for exercise in catalog.exercises_in(assignment) {
         let (terms, standing) =
             (exercise.terms(db, account)?, visit.course().standing_for(db, account, account, exercise)?);
-        let (part, is_shown) = (part(&standing, &terms), terms.show_hidden != ShowHidden::Nothing);
+        let (part, is_shown) = (part(&standing, &terms), terms.show_hidden.has_score());
         // Work that waits for a score is not a 0.
         if is_shown && !standing.is_excused && (standing.score.is_some() || standing.attempts == 0) {
             let (score, max) = card.score.get_or_insert_default();
@@ -129,7 +155,7 @@ fn card(visit: &Visit, db: &Connection, assignment: &Assignment) -> Outcome<Card
         }
         let (dates, badge) =
             (if dates == card.dates { String::new() } else { dates }, Badge::of_standing(&standing, &exercise));
-        card.lines.push(Line { title: exercise.title().into(), link: links::problem(&exercise, ""), dates, badge });
+        card.lines.push(Line { title: exercise.heading(), link: links::problem(&exercise, ""), dates, badge });
     }
     if parts.len() < card.lines.len() {
         (card.most_slip_days, student.slip_days.spent) = (Some(latest), 0);
@@ -141,12 +167,31 @@ fn card(visit: &Visit, db: &Connection, assignment: &Assignment) -> Outcome<Card
     Ok(card)
 }
 
+/// It says nothing of the problems.
+fn unstarted_exam(card: Card, catalog: &Catalog, exam: &Assignment, timing: &Timing) -> Card {
+    let (is_over, closes) = (timing.is_over(now()), timing.closes.map(|closes| catalog.date(closes)));
+    let length = exam.table.duration.map(|duration| exact_span(duration.0 + timing.allowance));
+    let time = match (length, &closes) {
+        (Some(length), Some(closes)) => format!("You have {length} from when you start, but not past {closes}."),
+        (Some(length), None) => format!("You have {length} from when you start."),
+        (None, closes) => format!("You have until {}.", closes.as_deref().unwrap_or_default()),
+    };
+    let rules = format!("{time} Meanwhile the rest of the course is closed to you, and only one browser works.");
+    Card {
+        dates: closes.filter(|_| is_over).map(|it| format!("Closed on {it}. You did not start it")).unwrap_or_default(),
+        start: (!is_over).then(|| (rules, links::assignment(exam, "/start"))),
+        in_term: (Column { max_score: 0.0, ..card.in_term.0 }, Cell::default()),
+        is_over,
+        ..card
+    }
+}
+
 /// Like `Due in 3 days: Mon 8 Feb 2027, 23:59 CET`.
 pub fn dates(catalog: &Catalog, terms: &Terms) -> String {
-    let (now, extended) = (now(), if terms.extension.is_some() { ", with your extension" } else { "" });
+    let (now, extended) = (now(), if terms.timing.extension.is_some() { ", with your extension" } else { "" });
     let ahead = |verb: &str, time: i64| format!("{verb} in {}: {}{extended}", span(time - now), catalog.date(time));
-    match (terms.deadline, terms.closes) {
-        (_, Some(closes)) if closes < now => format!("Closed on {}", catalog.date(closes)),
+    match (terms.deadline, terms.timing.closes) {
+        (_, Some(closes)) if terms.timing.is_over(now) => format!("Closed on {}", catalog.date(closes)),
         (Some(deadline), _) if now <= deadline => ahead("Due", deadline),
         (Some(deadline), Some(closes)) => format!("Was due on {}. {}", catalog.date(deadline), ahead("Closes", closes)),
         (Some(deadline), None) => format!("Was due on {}{extended}. Later work is late", catalog.date(deadline)),

@@ -3,8 +3,11 @@
 use askama::Template;
 use axum::http::header;
 use axum::response::{Html, IntoResponse, Response};
+use rusqlite::Connection;
 
-use crate::course::{Outcome, credentials};
+use super::clock_bar::ClockBar;
+use crate::config::AssignmentKind;
+use crate::course::{Assignment, Outcome, credentials};
 use crate::model::Context;
 use crate::server::assets;
 use crate::server::visit::Visit;
@@ -27,6 +30,7 @@ pub struct Layout<'a> {
     /// Without script, it loads itself again.
     is_waiting: bool,
     is_for_marking: bool,
+    clock_bar: Option<ClockBar<'a>>,
 }
 
 impl<'a> Layout<'a> {
@@ -35,11 +39,27 @@ impl<'a> Layout<'a> {
     }
 
     pub fn of_markup(visit: &'a Visit, section: &'a str, title: &'a str, body: String) -> Self {
-        Self { visit, title, section, body, style_nonce: None, is_waiting: false, is_for_marking: false }
+        Self {
+            visit,
+            title,
+            section,
+            body,
+            style_nonce: None,
+            is_waiting: false,
+            is_for_marking: false,
+            clock_bar: None,
+        }
     }
 
     pub fn for_marking(self) -> Self {
         Self { is_for_marking: true, ..self }
+    }
+
+    /// Homework has none.
+    pub fn with_clock_bar(self, db: &Connection, assignment: &'a Assignment, is_for_projector: bool) -> Outcome<Self> {
+        let is_timed = AssignmentKind::TIMED.contains(&assignment.table.kind);
+        let clock_bar = is_timed.then(|| ClockBar::of(self.visit, db, assignment, is_for_projector)).transpose()?;
+        Ok(Self { clock_bar, ..self })
     }
 
     pub fn with_editor(self) -> Outcome<Self> {

@@ -35,6 +35,11 @@ pub fn problem(exercise: &Exercise, end: &str) -> String {
     within(&format!("/problems/{}{end}", encoded(exercise.name())), exercise.assignment)
 }
 
+/// Of an exam or a contest. `end` is like `/scoreboard`.
+pub fn assignment(assignment: &Assignment, end: &str) -> String {
+    format!("/assignments/{}{end}", encoded(&assignment.name))
+}
+
 pub fn staff_problem(exercise: &Exercise, end: &str) -> String {
     format!("/staff{}", problem(exercise, end))
 }

@@ -12,10 +12,10 @@ use super::editor_files::EditorFiles;
 use super::home;
 use super::layout::{self, Layout};
 use super::links::{self, Which};
-use crate::config::Counts;
+use crate::config::{AssignmentKind, AssignmentTable, ContestScoring, Counts};
 use crate::course::drafts::{self, Draft};
 use crate::course::submissions::Filter;
-use crate::course::{Exercise, Extent, Outcome, Refusal, credentials, encoded, now};
+use crate::course::{Exercise, Extent, Outcome, Refusal, credentials, encoded, now, teams};
 use crate::model::text::{counted, visible, visible_lines};
 use crate::model::{Detail, Judgement, Seconds, ShowHidden, Verdict};
 use crate::report::html::{self, wording};
@@ -39,6 +39,7 @@ struct ProblemPage<'a> {
     /// It tells a form that is sent twice from two submissions.
     form_key: String,
     history: Vec<Row>,
+    has_authors: bool,
     older: Option<String>,
 }
 
@@ -63,7 +64,12 @@ fn show(visit: &Visit, db: &Connection, exercise: Exercise) -> Outcome<Response>
         home::dates(&visit.catalog, &terms),
         format!("{} and {} for each case", Seconds(limits.time), limits.memory),
         table.max_submissions.period.map_or(format!("{allowed} in all"), |it| format!("{allowed} per {}", it.name())),
-        format!("Your {} submission counts", if table.counts == Counts::Best { "best" } else { "last" }),
+        what_counts(table).into(),
+        if terms.timing.is_running(now()) { "If you submit nothing, your draft is submitted at the end" } else { "" }
+            .into(),
+        teams::team_of(db, exercise.assignment, &account.id)?
+            .map(|it| format!("Team {}", visible(it)))
+            .unwrap_or_default(),
         if terms.show_hidden == ShowHidden::Nothing { "Your score is not shown yet" } else { "" }.into(),
     ];
     let (assignment, problem) = (Some(exercise.assignment.name.clone()), Some(exercise.name().into()));
@@ -72,16 +78,29 @@ fn show(visit: &Visit, db: &Connection, exercise: Exercise) -> Outcome<Response>
 
     let body = ProblemPage {
         facts: facts.into_iter().filter(|fact| !fact.is_empty()).collect(),
-        is_closed: terms.closes.is_some_and(|closes| closes < now()) && !account.is_staff(),
+        is_closed: exercise.is_closed(&terms, now()) && !account.is_staff(),
         badge: Badge::of_standing(&course.standing_for(db, account, account, exercise)?, &exercise),
         files: EditorFiles::of(&exercise, drafts::find(db, account, exercise)?),
         form_key: credentials::new_secret()?,
         history: badge::rows(&visit.catalog, &views),
+        has_authors: table.teams,
         older: older.map(|_| links::with("/submissions", "problem", exercise.name())),
         exercise,
         visit,
     };
-    Layout::new(visit, "/", exercise.title(), body)?.with_editor()?.respond()
+    Layout::new(visit, "/", exercise.title(), body)?
+        .with_clock_bar(db, exercise.assignment, false)?
+        .with_editor()?
+        .respond()
+}
+
+fn what_counts(table: &AssignmentTable) -> &'static str {
+    match (table.kind, table.scoring.unwrap_or_default(), table.counts) {
+        (AssignmentKind::Contest, ContestScoring::Icpc, _) => "Each rejected run before you solve it costs 20 minutes",
+        (AssignmentKind::Contest, ContestScoring::Ioi, _) => "Each group counts with your best score",
+        (_, _, Counts::Best) => "Your best submission counts",
+        (_, _, Counts::Last) => "Your last submission counts",
+    }
 }
 
 impl ProblemPage<'_> {
@@ -125,7 +144,8 @@ pub async fn save_draft(
     let all = |name: &'static str| fields.iter().filter(move |(own, _)| own == name).map(|(_, value)| value.clone());
     visit.require_owner(all("owner").next().as_deref())?;
     let draft: Draft = all("file_name").zip(all("source")).collect();
-    visit.write(move |visit, db| drafts::save(db, &visit.account, which.exercise(visit, &name)?, &draft)).await?;
+    let time = now();
+    visit.write(move |visit, db| drafts::save(db, &visit.account, which.exercise(visit, &name)?, &draft, time)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

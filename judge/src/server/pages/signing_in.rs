@@ -50,6 +50,7 @@ pub async fn sign_in(visit: Visit, Form(fields): Form<Fields>) -> Outcome<Respon
         }
         checked => checked?,
     };
+    visit.require_exam_network(fields.id.clone()).await?;
     let start = move |visit: &Visit, db: &_| {
         // The account may have been reset while the password was checked.
         if credentials::password_hash(db, &fields.id)? != Some(hash) {

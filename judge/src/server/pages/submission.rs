@@ -69,15 +69,18 @@ fn show(visit: &Visit, db: &Connection, id: i64) -> Outcome<Response> {
     let view = visit.course().view(db, &visit.account, id)?;
     let (submission, title) = (&view.submission, format!("Submission {id}"));
     let exercise = visit.catalog.exercise_of(submission, &visit.account);
-    let is_others = submission.account != visit.account.id;
+    let is_others = submission.account != visit.account.id && visit.account.is_staff();
     let facts = [
         Some(visit.catalog.date(submission.submitted)),
         (submission.uploader != submission.account).then(|| "Uploaded by staff".into()),
+        (submission.account != visit.account.id && !is_others).then(|| format!("By {}", view.author.label())),
+        submission.is_from_draft.then(|| "This draft was submitted when the time ended".into()),
+        view.is_practice.then(|| "Practice, after the contest".into()),
         view.counts.then(|| "This one counts".into()),
     ];
     let explanation = view.result.as_ref().map(|result| match view.show_hidden {
         _ if is_others => html::staff_card(result),
-        ShowHidden::Nothing => html::run_card(result),
+        ShowHidden::Nothing | ShowHidden::Overall => html::run_card(result),
         _ => html::feedback_sections(result),
     });
     let file = |name: String| (visible(&name), format!("/submissions/{id}/files/{}", encoded(&name)));
@@ -93,7 +96,8 @@ fn show(visit: &Visit, db: &Connection, id: i64) -> Outcome<Response> {
         open_to_requests: view.open_to_requests(&visit.account),
         view: &view,
     };
-    Layout::new(visit, "/submissions", &title, body)?.waiting(view.state != State::Done).respond()
+    let layout = Layout::new(visit, "/submissions", &title, body)?.waiting(view.state != State::Done);
+    exercise.into_iter().try_fold(layout, |layout, it| layout.with_clock_bar(db, it.assignment, false))?.respond()
 }
 
 pub async fn request(visit: Visit, Path(id): Path<i64>, Form(fields): Form<RequestFields>) -> Outcome<Redirect> {

@@ -10,7 +10,7 @@ use super::{HALF_RIGHT, PASSWORD, RIGHT, Site, WRONG, course, in_hours};
 use crate::html::browser::{Browser, Key};
 use crate::support::{Project, need, repository};
 
-const MARKUP: &str = "<img src=x onerror=window.ran=1><script>window.ran=1</script>";
+pub const MARKUP: &str = "<img src=x onerror=window.ran=1><script>window.ran=1</script>";
 
 pub struct Visitor<'a> {
     pub browser: Browser,
@@ -90,7 +90,7 @@ impl<'a> Visitor<'a> {
         self
     }
 
-    fn paste(&mut self, code: &str) -> &mut Self {
+    pub(super) fn paste(&mut self, code: &str) -> &mut Self {
         self.browser.focus(".cm-content").press_with_control("a", 65);
         let paste = "document.activeElement.dispatchEvent(new ClipboardEvent('paste', {clipboardData, bubbles: true}))";
         let data =
@@ -129,19 +129,31 @@ impl<'a> Visitor<'a> {
     }
 }
 
+pub fn bundled(file: &str) -> String {
+    std::fs::read_to_string(repository().join("cases").join(file)).unwrap()
+}
+
+/// With their statements and cases alone.
+pub fn with_bundled_problems(problems: &[&str]) -> Project {
+    let project = Project::new();
+    for problem in problems {
+        let all = walkdir::WalkDir::new(repository().join("cases").join(problem)).into_iter().flatten();
+        for entry in all.filter(|entry| entry.file_type().is_file()) {
+            let name = entry.relative_path().to_str().unwrap();
+            if ["statement", "sample", "secret"].iter().any(|start| name.starts_with(start)) {
+                project.write(format!("cases/{problem}/{name}"), bundled(&format!("{problem}/{name}")));
+            }
+        }
+    }
+    project
+}
+
 #[test]
 fn a_student_solves_hdu_1180_by_keyboard() {
     if !need("chromium") || !need("python3") {
         return;
     }
-    let (project, original) = (Project::new(), repository().join("cases/hdu1180"));
-    let read = |name: &str| std::fs::read_to_string(original.join(name)).unwrap();
-    for entry in walkdir::WalkDir::new(&original).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
-        let name = entry.relative_path().to_str().unwrap();
-        if ["statement", "sample", "secret"].iter().any(|start| name.starts_with(start)) {
-            project.write(format!("cases/hdu1180/{name}"), read(name));
-        }
-    }
+    let (project, read) = (with_bundled_problems(&["hdu1180"]), |name: &str| bundled(&format!("hdu1180/{name}")));
     let homework =
         format!("[assignments.hw1]\ntitle = 'Homework 1'\nproblems = ['hdu1180']\ndeadline = {}", in_hours(75));
     super::configure(
@@ -236,7 +248,8 @@ fn a_teacher_goes_from_the_first_link_to_the_grades() {
         .sees("#mistakes", "2 students")
         .inspect("mistakes");
     site.project.case("secret/b", "8\n", "16\n");
-    teacher.press("#rejudge").sees("#moves", "2 scores moved").inspect("rejudge");
+    teacher.press("#rejudge").sees("#moves", "2 scores would move").inspect("rejudge");
+    teacher.press("#apply").sees("#moves", "2 scores moved");
     teacher.go("/submissions/5").sees("#result", MARKUP).inspect("staff-submission");
 
     teacher

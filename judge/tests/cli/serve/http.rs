@@ -21,7 +21,7 @@ pub struct Server {
 #[derive(Clone)]
 pub struct Client {
     pub address: String,
-    headers: Vec<(String, String)>,
+    pub headers: Vec<(String, String)>,
     agent: Agent,
 }
 

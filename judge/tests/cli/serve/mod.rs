@@ -2,8 +2,10 @@
 
 mod accounts;
 mod browser;
+mod contests;
 mod durability;
 mod editing;
+mod exams;
 mod grades;
 mod http;
 mod marking;

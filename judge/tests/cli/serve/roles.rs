@@ -8,8 +8,18 @@ fn least_role(method: &str, path: &str) -> usize {
     let ends = |ends: &[&str]| ends.iter().any(|end| path.ends_with(end));
     match method {
         _ if starts(&["/healthz", "/assets/", "/sign-", "/stop-viewing", "/welcome/", "/api/v1/openapi.json"]) => 0,
-        "POST" if starts(&["/staff/people", "/staff/roster", "/staff/extension"]) || ends(&["/confirm"]) => 3,
-        _ if starts(&["/staff", "/metrics", "/api/v1/assignments/", "/api/v1/grades"]) || ends(&["/rejudge"]) => 2,
+        "POST"
+            if starts(&["/staff/people", "/staff/roster", "/staff/extension", "/staff/time/"])
+                || ends(&["/confirm"]) =>
+        {
+            3
+        }
+        _ if starts(&["/assignments/"]) || ends(&["/start", "/scoreboard"]) => 1,
+        _ if starts(&["/staff", "/metrics", "/api/v1/rejudges/", "/api/v1/assignments/", "/api/v1/grades"])
+            || ends(&["/rejudge"]) =>
+        {
+            2
+        }
         _ if path == "/"
             || starts(&["/account", "/problems/", "/submissions", "/api/v1/problems", "/api/v1/submissions"]) =>
         {

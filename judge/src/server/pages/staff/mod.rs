@@ -9,6 +9,7 @@ pub mod marking;
 pub mod overview;
 pub mod people;
 pub mod problem;
+pub mod room;
 pub mod similarity;
 pub mod student;
 pub mod term;

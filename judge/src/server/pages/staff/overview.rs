@@ -8,9 +8,12 @@ use rusqlite::Connection;
 use serde::Deserialize;
 
 use super::counts::{self, Counts};
+use crate::config::AssignmentKind;
 use crate::course::submissions::{self, Submission};
-use crate::course::{Account, Assignment, Catalog, Outcome, Refusal, accounts, decisions, encoded, now};
-use crate::model::text::{head, visible, visible_lines};
+use crate::course::{
+    Account, Assignment, Catalog, Outcome, Refusal, accounts, decisions, encoded, now, outages, teams,
+};
+use crate::model::text::{exact_span, head, visible, visible_lines};
 use crate::report::marks::MarkingState;
 use crate::server::app::Costly;
 use crate::server::pages::{layout, links};
@@ -33,6 +36,10 @@ struct OverviewPage<'a> {
 struct Card {
     title: String,
     dates: String,
+    /// Of an exam or a contest.
+    room_link: Option<String>,
+    /// How long the server was down in it, if that has not been given back.
+    outage: Option<String>,
     class_link: String,
     grades_link: String,
     lines: Vec<Line>,
@@ -85,7 +92,13 @@ fn card(visit: &Visit, db: &Connection, students: &[Account], assignment: &Assig
     }
     let (class_link, grades_link) =
         (links::within("/staff/class", assignment), links::within("/staff/grades", assignment));
+    let lost: i64 =
+        outages::during(db, assignment)?.iter().filter(|it| !it.is_given_back).map(|it| it.up - it.down).sum();
     Ok(Card {
+        room_link: AssignmentKind::TIMED
+            .contains(&assignment.table.kind)
+            .then(|| links::within("/staff/room", assignment)),
+        outage: (lost > 0 && !decisions::is_released(db, assignment)?).then(|| exact_span(lost)),
         title: assignment.title.clone(),
         dates: dates(&visit.catalog, assignment),
         class_link,
@@ -99,7 +112,9 @@ pub fn dates(catalog: &Catalog, assignment: &Assignment) -> String {
     let all = [("Opens", opens), ("Due", assignment.deadline), ("Closes", assignment.closes)];
     let dates = all.into_iter().filter_map(|(name, time)| Some(format!("{name} {}", catalog.date(time?))));
     let hidden = assignment.is_for_staff_only.then(|| "Students do not see these".to_owned());
-    Vec::from_iter(dates.chain(hidden)).join(" · ")
+    let lengths = [("for each student", assignment.table.duration), ("of freeze", assignment.table.freeze)];
+    let lengths = lengths.into_iter().filter_map(|(name, span)| Some(format!("{} {name}", exact_span(span?.0))));
+    Vec::from_iter(dates.chain(lengths).chain(hidden)).join(" · ")
 }
 
 /// What was guessed, and work that no grade takes in.
@@ -111,6 +126,26 @@ fn remarks(db: &Connection, catalog: &Catalog) -> Outcome<Vec<String>> {
         catalog.zone_name()
     );
     let mut remarks = Vec::from_iter((catalog.is_zone_guessed && has_dates).then_some(guess));
+    let is_ahead = |it: &&Assignment| it.closes.is_none_or(|closes| now() < closes);
+    for timed in catalog.assignments.iter().filter(|it| AssignmentKind::TIMED.contains(&it.table.kind)).filter(is_ahead)
+    {
+        for other in
+            catalog.assignments.iter().filter(|it| it.name != timed.name && it.opens <= timed.closes.or(it.opens))
+        {
+            let both = timed.table.problems.iter().filter(|name| other.table.problems.contains(name));
+            remarks.extend(both.map(|name| {
+                format!("{} of {} can also be seen and tried in {}.", visible(name), timed.title, other.title)
+            }));
+        }
+    }
+    if let Some(assignment) = catalog.assignments.iter().find(|it| it.table.teams)
+        && !teams::are_any(db)?
+    {
+        remarks.push(format!(
+            "{} has teams, but nobody is in one. Give People a roster with a `team` column.",
+            assignment.title
+        ));
+    }
     for (assignment, problem) in submissions::exercises(db)? {
         if !catalog.grades_work_on(&assignment, &problem) && submissions::has_students_work(db, &assignment, &problem)?
         {

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use crate::class::gradebook::People;
 use crate::course::credentials::{self, Kind};
 use crate::course::enrolling::{self, Invitation};
-use crate::course::{Account, Outcome, Refusal, Role, accounts, encoded};
+use crate::course::{Account, Outcome, Refusal, Role, accounts, encoded, now, teams};
 use crate::model::Context;
 use crate::model::text::visible;
 use crate::report::html::wording;
@@ -27,6 +27,8 @@ struct PeoplePage<'a> {
     visit: &'a Visit,
     search: &'a str,
     accounts: Vec<Account>,
+    /// Of the accounts that are listed.
+    teams: Vec<String>,
 }
 
 #[derive(Template)]
@@ -45,6 +47,7 @@ pub struct Fields {
     id: String,
     name: String,
     role: Role,
+    team: String,
     search: String,
     action: Option<Action>,
 }
@@ -53,6 +56,7 @@ pub struct Fields {
 #[serde(rename_all = "lowercase")]
 enum Action {
     Role,
+    Team,
     Reset,
     Disable,
 }
@@ -64,7 +68,9 @@ pub async fn page(visit: Visit, Query(Fields { search, .. }): Query<Fields>) -> 
             [&it.id, &it.name, &it.section, it.state()].iter().any(|text| text.to_lowercase().contains(&wanted))
         });
         accounts.sort_by_key(|account| !account.is_staff());
-        layout::page(visit, "/staff/people", "People", PeoplePage { visit, search: &search, accounts })
+        let team_of = |it: &Account| Ok(teams::current(db, &it.id)?.unwrap_or_default());
+        let teams = accounts.iter().take(MAX_ROWS).map(team_of).collect::<Outcome<_>>()?;
+        layout::page(visit, "/staff/people", "People", PeoplePage { visit, search: &search, accounts, teams })
     };
     visit.read(show).await
 }
@@ -108,6 +114,7 @@ pub async fn change(visit: Visit, Path(id): Path<String>, Form(fields): Form<Fie
         }
         match fields.action {
             Some(Action::Role) => accounts::set_role(db, actor, &account, fields.role)?,
+            Some(Action::Team) => teams::set(db, actor, &account.id, &fields.team, now())?,
             Some(Action::Disable) => accounts::disable(db, actor, &account)?,
             Some(Action::Reset) => return show_link(visit, account.clone(), &credentials::reset(db, actor, &account)?),
             None => return Err(Refusal::Invalid("say what to do with the account; press one of its buttons".into())),

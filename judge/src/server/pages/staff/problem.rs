@@ -7,11 +7,13 @@ use axum::response::{Redirect, Response};
 use rusqlite::Connection;
 
 use super::counts::{self, Counts, Stage};
-use crate::course::{Exercise, Outcome, Rejudge, accounts, now, submissions};
+use crate::course::{
+    Exercise, Outcome, Rejudge, RejudgeOptions, RejudgeState, accounts, encoded, last_rejudge, now, submissions,
+};
 use crate::model::text::{counted, visible, visible_lines};
 use crate::model::{Judgement, Results};
 use crate::report::{html, plain};
-use crate::server::api::staff::Force;
+use crate::server::api;
 use crate::server::app::Costly;
 use crate::server::pages::home::span;
 use crate::server::pages::layout::{self, Layout};
@@ -45,6 +47,11 @@ struct Stuck {
 #[template(path = "staff_rejudge.html")]
 struct RejudgePage {
     report: Rejudge,
+}
+
+#[derive(serde::Deserialize)]
+pub struct Decision {
+    apply: bool,
 }
 
 pub async fn page(visit: Visit, Path(name): Path<String>, Query(which): Query<Which>) -> Outcome<Response> {
@@ -81,23 +88,31 @@ fn show(visit: &Visit, db: &Connection, exercise: Exercise) -> Outcome<Response>
         counts: Counts::in_column(&class, column),
         mistakes: html::mistakes(&latest, &|judgement| judgement.source.clone()),
         is_stale: submissions::has_stale(db, exercise.name(), &exercise.version.digest)?,
-        last_rejudge: visit.course().last_rejudge(db, exercise.name())?,
+        last_rejudge: last_rejudge(db, exercise.name())?.map(|(id, _)| id),
         stuck,
         exercise,
     };
     layout::page(visit, "/staff", exercise.title(), body)
 }
 
-pub async fn rejudge(visit: Visit, Path(name): Path<String>, Form(Force { force }): Form<Force>) -> Outcome<Redirect> {
-    let id = visit.costly(Costly::ClassWide, move |visit| visit.course().rejudge(&visit.account, &name, force)).await?;
+pub async fn rejudge(visit: Visit, Path(name): Path<String>, Form(options): Form<RejudgeOptions>) -> Outcome<Redirect> {
+    let id =
+        visit.costly(Costly::ClassWide, move |visit| visit.course().rejudge(&visit.account, &name, options)).await?;
     Ok(Redirect::to(&format!("/staff/rejudges/{id}")))
 }
 
 pub async fn rejudge_report(visit: Visit, Path(id): Path<i64>) -> Outcome<Response> {
-    let report =
-        visit.costly(Costly::ClassWide, move |visit| visit.course().rejudge_report(&visit.account, id)).await?;
+    let report = visit.costly(Costly::ClassWide, move |visit| visit.course().rejudge_report(id)).await?;
     let is_waiting = report.waiting > 0;
     Layout::new(&visit, "/staff", "Rejudge", RejudgePage { report })?.waiting(is_waiting).respond()
+}
+
+pub async fn decide_rejudge(
+    visit: Visit,
+    Path(id): Path<i64>,
+    Form(Decision { apply }): Form<Decision>,
+) -> Outcome<Redirect> {
+    api::staff::decide_rejudge(&visit, id, apply).await.map(|_| Redirect::to(&format!("/staff/rejudges/{id}")))
 }
 
 fn score(score: &Option<f64>) -> String {

@@ -76,7 +76,7 @@ fn card<'a>(visit: &Visit, db: &Connection, student: &Account, exercise: Exercis
 }
 
 /// Staff have no grades, and must not be able to act as each other.
-fn student_called(db: &Connection, id: &str) -> Outcome<Account> {
+pub fn student_called(db: &Connection, id: &str) -> Outcome<Account> {
     let is_staff = || Refusal::Invalid(format!("{} is on the staff; choose a student", visible(id)));
     Some(accounts::get(db, id)?).filter(|account| !account.is_staff()).ok_or_else(is_staff)
 }

@@ -1,0 +1,71 @@
+//! Who works with whom. Changes of team are kept with their times, so a new roster moves no grade that was due.
+
+use rusqlite::Connection;
+
+use super::catalog::Assignment;
+use super::database::Queries;
+use super::log;
+use super::refusal::{Outcome, Refusal};
+use crate::model::text::clipped;
+
+const MAX_NAME: usize = 200;
+
+/// Each account's team at the time `?1` or, if there were no teams yet, as the first were given.
+const AT_TIME: &str = "SELECT account, team FROM team_changes AS it WHERE team != '' AND since = (
+    SELECT max(since) FROM team_changes
+    WHERE account = it.account AND since <= max(?1, (SELECT min(since) FROM team_changes)))";
+
+/// Today's.
+pub fn current(db: &Connection, account: &str) -> Outcome<Option<String>> {
+    team_at(db, account, i64::MAX)
+}
+
+pub fn are_any(db: &Connection) -> Outcome<bool> {
+    Ok(db.count("SELECT EXISTS (SELECT 1 FROM team_changes)", [])? > 0)
+}
+
+fn team_at(db: &Connection, account: &str, time: i64) -> Outcome<Option<String>> {
+    db.first(&format!("{AT_TIME} AND account = ?2"), (time, account), |row| row.get(1))
+}
+
+/// There is none in an assignment without teams.
+pub fn team_of(db: &Connection, assignment: &Assignment, account: &str) -> Outcome<Option<String>> {
+    assignment.teams_as_of.map_or(Ok(None), |time| team_at(db, account, time))
+}
+
+/// The ids of those who share their submissions with `account`, which is one of them.
+pub fn members(db: &Connection, assignment: &Assignment, account: &str) -> Outcome<Vec<String>> {
+    let Some(team) = team_of(db, assignment, account)? else { return Ok(vec![account.into()]) };
+    let sql = format!(
+        "{AT_TIME} AND team = ?2 AND (account = ?3 OR (SELECT role FROM accounts WHERE id = account) = 'student')"
+    );
+    db.all(&sql, (assignment.teams_as_of, team, account), |row| row.get(0))
+}
+
+/// The same, as a JSON list for SQLite's `json_each`.
+pub(super) fn members_json(db: &Connection, assignment: &Assignment, account: &str) -> Outcome<String> {
+    Ok(serde_json::to_string(&members(db, assignment, account)?)?)
+}
+
+/// With an empty name, they are in no team from `time` on.
+pub fn set(db: &Connection, actor: &str, account: &str, team: &str, time: i64) -> Outcome<()> {
+    let team = Vec::from_iter(team.split_whitespace()).join(" ");
+    if team.chars().count() > MAX_NAME {
+        let start = clipped(team.as_bytes(), 30);
+        return Err(Refusal::Invalid(format!(
+            "the team `{start}` has too long a name; use at most {MAX_NAME} letters"
+        )));
+    } else if current(db, account)?.unwrap_or_default() == team {
+        return Ok(());
+    }
+    db.run("INSERT INTO team_changes VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET team = ?2", (account, &team, time))?;
+    db.run(
+        "UPDATE accounts SET revision = revision + 1 WHERE id IN (SELECT mate FROM teammates WHERE account = ?)",
+        [account],
+    )?;
+    log::add(
+        db,
+        actor,
+        format!("put {account} in {}", if team.is_empty() { "no team".into() } else { format!("the team {team}") }),
+    )
+}
