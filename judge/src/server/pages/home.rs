@@ -149,7 +149,7 @@ fn card(visit: &Visit, db: &Connection, assignment: &Assignment) -> Outcome<Card
         student.slip_days.spent = student.slip_days.spent.max(standing.slip_days);
         latest = latest.max(days_late(&standing, &terms));
         card.is_over &= terms.dates().end().is_some_and(|end| end < now());
-        let dates = dates(catalog, &terms);
+        let dates = if card.finish.is_some() { String::new() } else { dates(catalog, &terms) };
         if card.lines.is_empty() {
             card.dates.clone_from(&dates);
         }

@@ -61,7 +61,8 @@ fn show(visit: &Visit, db: &Connection, exercise: Exercise) -> Outcome<Response>
     let (terms, limits) = (exercise.terms(db, account)?, exercise.version.loaded.limits);
     let allowed = counted(table.max_submissions.count as usize, "submission");
     let facts = [
-        home::dates(&visit.catalog, &terms),
+        // The others have a clock, which moves.
+        if table.kind == AssignmentKind::Homework { home::dates(&visit.catalog, &terms) } else { String::new() },
         format!("{} and {} for each case", Seconds(limits.time), limits.memory),
         table.max_submissions.period.map_or(format!("{allowed} in all"), |it| format!("{allowed} per {}", it.name())),
         what_counts(table).into(),

@@ -10,6 +10,7 @@ mod grades;
 mod http;
 mod marking;
 mod roles;
+mod rooms_in_browser;
 mod secrecy;
 mod similarity;
 mod submitting;
