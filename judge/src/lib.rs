@@ -19,6 +19,7 @@ mod client;
 mod config;
 mod course;
 mod engine;
+mod event_feed;
 mod export;
 mod formats;
 mod generate;

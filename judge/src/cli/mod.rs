@@ -26,6 +26,7 @@ mod report;
 mod review;
 mod rows;
 mod run;
+mod scoreboard;
 mod serve;
 mod session;
 mod setup;
@@ -79,6 +80,7 @@ enum Command {
     Accounts(accounts::Args),
     Backup(backup::Args),
     Rehearse(rehearse::Args),
+    Scoreboard(scoreboard::Args),
     Kit(kit::Args),
     Setup(setup::Args),
     Verify(verify::Args),
@@ -165,6 +167,7 @@ fn run_command(command: Command, cancel: &CancelToken) -> Result<Status> {
         Command::Accounts(args) => accounts::run(args),
         Command::Backup(args) => backup::run(args),
         Command::Rehearse(args) => rehearse::run(args, cancel),
+        Command::Scoreboard(args) => scoreboard::run(args),
         Command::Run(args) => run::run(args, cancel),
         Command::Grade(args) => grade::run(args, cancel),
         Command::Review(args) => review::run(args, cancel),

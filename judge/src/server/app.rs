@@ -9,6 +9,8 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use super::boards::Boards;
+use super::ccs::checked_passwords::CheckedPasswords;
+use super::ccs::snapshot::Snapshots;
 use super::guessing::Guessing;
 use super::marking::Claims;
 use crate::course::Course;
@@ -30,6 +32,9 @@ pub struct App {
     pub guessing: Guessing,
     pub claims: Claims,
     pub boards: Boards,
+    /// These two are for the Contest API.
+    pub snapshots: Snapshots,
+    pub checked_passwords: CheckedPasswords,
     /// When each student in an exam last made a request. It is only for the room, so a restart may lose it.
     pub last_seen: Mutex<HashMap<String, i64>>,
     /// By account, how many uploads are arriving.
@@ -55,6 +60,8 @@ impl App {
             guessing: Guessing::default(),
             claims: Claims::default(),
             boards: Boards::default(),
+            snapshots: Snapshots::default(),
+            checked_passwords: CheckedPasswords::default(),
             last_seen: Mutex::default(),
             uploads: Mutex::default(),
             queues,

@@ -8,8 +8,10 @@ use axum::extract::{ConnectInfo, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
+use serde_json::json;
 
 use super::app::App;
+use super::ccs;
 use super::pages::{self, layout};
 use super::rejection::ProblemDetails;
 use super::visit::Visit;
@@ -59,7 +61,11 @@ pub async fn around(
 ) -> Response {
     let (uri, is_get) = (request.uri().clone(), request.method() == Method::GET);
     let mut visit = Visit::anonymous(app, peer.ip(), request.headers());
-    let identified = if uri.path().starts_with("/assets/") { Ok(()) } else { visit.identify(request.headers()).await };
+    let identified = match uri.path() {
+        path if path.starts_with("/assets/") => Ok(()),
+        path if ccs::is_below(path) => ccs::identify(&mut visit, request.headers()).await,
+        _ => visit.identify(request.headers()).await,
+    };
     request.extensions_mut().insert(visit.clone());
     let mut response = match identified {
         Ok(()) => next.run(request).await,
@@ -98,10 +104,15 @@ async fn explained(visit: &Visit, uri: &Uri, is_get: bool, response: Response) -
             _ => format!("{}; correct the request", visible_lines(to_bytes(body, 1000).await.unwrap_or_default())),
         },
     };
+    let is_of_ccs = ccs::is_below(uri.path());
     let (content_type, body) = if uri.path().starts_with("/api/") || uri.path() == "/metrics" {
         let title = parts.status.canonical_reason().unwrap_or_default();
-        let details = ProblemDetails { status: parts.status.as_u16(), title, detail };
-        ("application/problem+json", serde_json::to_string(&details).unwrap_or_default())
+        let mut details = json!(ProblemDetails { status: parts.status.as_u16(), title, detail });
+        if is_of_ccs {
+            // That specification has its own names for them.
+            (details["code"], details["message"]) = (details["status"].clone(), details["detail"].clone());
+        }
+        ("application/problem+json", details.to_string())
     } else if parts.status == StatusCode::UNAUTHORIZED && is_get {
         let back = uri.path_and_query().map(|it| it.as_str()).filter(|back| *back != "/");
         return Redirect::to(&back.map_or("/sign-in".into(), |back| format!("/sign-in?next={}", encoded(back))))
@@ -110,7 +121,8 @@ async fn explained(visit: &Visit, uri: &Uri, is_get: bool, response: Response) -
         ("text/html; charset=utf-8", pages::error::page(visit, parts.status, &detail))
     };
     if parts.status == StatusCode::UNAUTHORIZED {
-        parts.headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        let challenge = if is_of_ccs { r#"Basic realm="Contest API", charset="UTF-8""# } else { "Bearer" };
+        parts.headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static(challenge));
     }
     parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
     parts.headers.remove(header::CONTENT_LENGTH);

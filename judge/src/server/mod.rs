@@ -5,6 +5,7 @@ mod api;
 mod app;
 mod assets;
 mod boards;
+mod ccs;
 mod downloads;
 mod guard;
 mod guessing;

@@ -16,7 +16,7 @@ use utoipa_axum::routes;
 use super::app::App;
 use super::guard::Access::{self, Anyone, SignedIn, Staff, Teacher};
 use super::pages::{account, home, problem, questions, scoreboard, signing_in, sitting, staff, submission};
-use super::{api, assets, guard, health};
+use super::{api, assets, ccs, guard, health};
 use crate::course::drafts::MAX_DRAFT;
 use crate::model::{Context, Result};
 
@@ -47,6 +47,9 @@ fn table() -> Vec<Route> {
         api(Staff, routes!(api::staff::all_grades)),
         api(Staff, routes!(api::staff::grades)),
         api(Staff, routes!(api::staff::release)),
+        get(SignedIn, "/api/ccs", ccs::information),
+        get(SignedIn, "/api/ccs/", ccs::information),
+        get(SignedIn, "/api/ccs/{*path}", ccs::answer),
         get(Anyone, "/healthz", health::healthz),
         get(Staff, "/metrics", health::metrics),
         get(Anyone, "/assets/{version}/{name}", assets::file),

@@ -15,6 +15,7 @@ mod courses;
 mod discovery;
 mod doctor;
 mod downloads;
+mod event_feeds;
 mod explaining;
 mod exporting;
 mod fast_paths;

@@ -14,7 +14,7 @@ fn least_role(method: &str, path: &str) -> usize {
         {
             3
         }
-        _ if starts(&["/assignments/"]) || ends(&["/start", "/scoreboard"]) => 1,
+        _ if starts(&["/assignments/", "/api/ccs"]) || ends(&["/start", "/scoreboard"]) => 1,
         _ if starts(&["/staff", "/metrics", "/api/v1/rejudges/", "/api/v1/assignments/", "/api/v1/grades"])
             || ends(&["/rejudge"]) =>
         {
@@ -55,7 +55,7 @@ fn each_route_lets_in_exactly_the_roles_that_it_is_for() {
             [("name", "demo"), ("id", "1"), ("user", "s1"), ("file", "main.py"), ("secret", "x"), ("version", "1")];
         let path =
             values.iter().fold(pattern.clone(), |path, (name, value)| path.replace(&format!("{{{name}}}"), value));
-        let (least, path) = (least_role(method, &pattern), path + "?assignment=demo");
+        let (least, path) = (least_role(method, &pattern), path.replace("{*path}", "contests") + "?assignment=demo");
         let status = |client: &super::Client| {
             let reply = if method == "GET" { client.get(&path) } else { client.post(&path, "") };
             let is_sent_to_sign_in = reply.header("location").starts_with("/sign-in") && method == "GET";
@@ -98,7 +98,7 @@ fn the_openapi_document_has_every_route_of_the_api_and_every_schema_that_it_name
     let of_api = routes.iter().filter_map(|(method, path)| Some((method, path.strip_prefix("/api/v1")?)));
     let described =
         of_api.filter(|(method, path)| document["paths"][path][method.to_lowercase()]["summary"].is_string());
-    assert_eq!(described.count() + 1, routes.iter().filter(|(_, path)| path.starts_with("/api/")).count());
+    assert_eq!(described.count() + 1, routes.iter().filter(|(_, path)| path.starts_with("/api/v1")).count());
     let text = reply.text();
     let named: Vec<_> = text.split("#/components/schemas/").skip(1).filter_map(|rest| rest.split('"').next()).collect();
     assert!(named.contains(&"Submission"));
