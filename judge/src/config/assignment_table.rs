@@ -159,6 +159,7 @@ impl AssignmentTable {
             Exam | Contest if self.deadline.is_some() => {
                 "has a `deadline`, but only homework can be late; use `closes`"
             }
+            Exam if self.teams => "is an exam, which each student sits alone; remove `teams`, or make it a contest",
             Exam if self.duration.is_some_and(|it| it.0 == 0) => "would last no time; give it a longer `duration`",
             Exam if self.duration.is_none() && self.closes.is_none() => "would never end; add `duration` or `closes`",
             Contest if self.opens.is_none() || self.closes.is_none() => "is a contest; give it `opens` and `closes`",

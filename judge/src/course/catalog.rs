@@ -39,7 +39,7 @@ pub struct Assignment {
     pub opens: Option<i64>,
     pub deadline: Option<i64>,
     pub closes: Option<i64>,
-    /// If it has teams, they are those of this time.
+    /// If it has teams, when it is due. Later changes of team do not reach it.
     pub teams_as_of: Option<i64>,
     /// Practice is closed to students once there is any other assignment.
     pub is_for_staff_only: bool,

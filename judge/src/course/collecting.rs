@@ -30,12 +30,13 @@ impl Course {
 /// The drafts of a problem that cannot be loaded wait for it.
 fn due<'c>(db: &Connection, catalog: &'c Catalog) -> Outcome<Vec<(Account, Exercise<'c>)>> {
     let sql = "SELECT account, assignment, problem FROM drafts INDEXED BY drafts_to_collect WHERE is_to_collect";
-    let mut all = Vec::new();
-    for (id, assignment, problem) in db.all::<(String, String, String)>(sql, [], |row| row.try_into())? {
-        let Ok(assignment) = catalog.assignment(&assignment) else { continue };
-        let student = accounts::get(db, &id)?;
+    let (drafts, mut all) = (db.all::<(String, String, String)>(sql, [], |row| row.try_into())?, Vec::new());
+    for own in drafts.chunk_by(|a, b| (&a.0, &a.1) == (&b.0, &b.1)) {
+        let Ok(assignment) = catalog.assignment(&own[0].1) else { continue };
+        let student = accounts::get(db, &own[0].0)?;
         if Timing::of(db, assignment, &student, None)?.is_over(now() - WAIT_SECONDS) {
-            all.extend(catalog.exercises_in(assignment).find(|it| it.name() == problem).map(|it| (student, it)));
+            let exercises = catalog.exercises_in(assignment).filter(|it| own.iter().any(|draft| draft.2 == it.name()));
+            all.extend(exercises.map(|exercise| (student.clone(), exercise)));
         }
     }
     Ok(all)

@@ -9,13 +9,15 @@ use rusqlite::Connection;
 
 use super::accounts::{self, Account};
 use super::catalog::{Assignment, Catalog};
-use super::database::{Queries, now};
+use super::database::Queries;
+use super::exercise::Exercise;
+use super::freeze::Freeze;
 use super::record::Record;
-use super::refusal::{Outcome, Refusal};
-use super::{log, teams, timing};
+use super::refusal::Outcome;
+use super::{teams, timing};
 use crate::config::{AssignmentKind, ContestScoring};
-use crate::model::Verdict;
 use crate::model::text::visible;
+use crate::model::{ShowHidden, Verdict};
 use crate::policy::best_groups::{self, GroupScores};
 use crate::policy::scoreboard::{self, PENALTY_MINUTES, Row, Rules, Run, RunOutcome};
 use crate::report::standings::is_judged;
@@ -80,27 +82,17 @@ type Kept<K, V> = HashMap<(String, K), (Age, Arc<V>)>;
 
 /// What has been worked out, by assignment. A verdict then costs the reading of one student's runs.
 #[derive(Default)]
-pub struct Contests(Mutex<(Kept<Audience, Contest>, Kept<String, [ContestRun]>)>);
+pub struct Contests {
+    /// Also by which problems are withheld.
+    contests: Mutex<Kept<(Audience, Vec<bool>), Contest>>,
+    /// Also by student.
+    runs: Mutex<Kept<String, [ContestRun]>>,
+}
 
 impl Audience {
     pub fn of(viewer: &Account) -> Self {
         if viewer.is_staff() { Self::Staff } else { Self::Contestants }
     }
-}
-
-fn freezes(assignment: &Assignment) -> Option<i64> {
-    let by = assignment.table.freeze.filter(|by| by.0 > 0)?;
-    Some(assignment.closes? - by.0).max(assignment.opens)
-}
-
-fn thawed(db: &Connection, assignment: &Assignment) -> Outcome<Option<i64>> {
-    db.first("SELECT time FROM thaws WHERE assignment = ?", [&assignment.name], |row| row.get(0))
-}
-
-/// There is none unless it is frozen now.
-pub fn frozen_since(db: &Connection, assignment: &Assignment) -> Outcome<Option<i64>> {
-    let is_thawed = thawed(db, assignment)?.is_some();
-    Ok(freezes(assignment).filter(|since| *since <= now() && !is_thawed))
 }
 
 impl Catalog {
@@ -119,9 +111,16 @@ impl Contests {
         assignment: &Assignment,
         audience: Audience,
     ) -> Outcome<Arc<Contest>> {
-        let (key, age) =
-            ((assignment.name.clone(), audience), (db.count("SELECT * FROM revision", [])?, catalog.generation));
-        let (contests, runs) = &mut *self.0.lock();
+        let is_withheld = |exercise: Exercise| {
+            let shown = exercise.terms(db, &Account::default())?.show_hidden;
+            let has_enough = shown.has_score()
+                || shown == ShowHidden::Overall && assignment.table.scoring != Some(ContestScoring::Ioi);
+            Ok(!has_enough && audience == Audience::Contestants)
+        };
+        let withheld = catalog.exercises_in(assignment).map(is_withheld).collect::<Outcome<Vec<_>>>()?;
+        let key = (assignment.name.clone(), (audience, withheld.clone()));
+        let age = (db.count("SELECT * FROM revision", [])?, catalog.generation);
+        let (mut contests, mut runs) = (self.contests.lock(), self.runs.lock());
         if let Some((_, kept)) = contests.get(&key).filter(|(own, _)| *own == age) {
             return Ok(Arc::clone(kept));
         }
@@ -132,21 +131,23 @@ impl Contests {
             }
             Ok(Arc::clone(&runs[&key].1))
         };
-        let contest = Arc::new(read(db, catalog, assignment, audience, runs_of)?);
+        let contest = Arc::new(read(db, catalog, assignment, audience, &withheld, runs_of)?);
         contests.insert(key, (age, Arc::clone(&contest)));
         Ok(contest)
     }
 }
 
+/// `withheld` says of each problem whether the contestants may not know even their own results.
 fn read(
     db: &Connection,
     catalog: &Catalog,
     assignment: &Assignment,
     audience: Audience,
+    withheld: &[bool],
     mut runs_of: impl FnMut(&Account) -> Outcome<Arc<[ContestRun]>>,
 ) -> Outcome<Contest> {
     let (opens, scoring) = (assignment.opens.unwrap_or_default(), assignment.table.scoring.unwrap_or_default());
-    let (freezes, thawed) = (freezes(assignment), thawed(db, assignment)?);
+    let Freeze { since: freezes, thawed } = Freeze::of(db, assignment)?;
     let hidden_from = freezes.filter(|_| audience == Audience::Contestants && thawed.is_none());
     let (mut contestants, mut places, mut runs) = (Vec::<Contestant>::new(), HashMap::new(), Vec::new());
     for student in accounts::students(db)?.into_iter().filter(|student| !student.is_disabled) {
@@ -166,7 +167,10 @@ fn read(
         }
     }
     runs.sort_by_key(|run| run.submission);
-    for run in runs.iter_mut().filter(|run| hidden_from.is_some_and(|from| from <= run.submitted)) {
+    for run in runs
+        .iter_mut()
+        .filter(|run| withheld[run.scored.problem] || hidden_from.is_some_and(|from| from <= run.submitted))
+    {
         (run.verdict, run.scored.outcome, run.scored.scores) = (None, RunOutcome::Pending, GroupScores::default());
     }
     let problems = Vec::from_iter(catalog.exercises_in(assignment).map(|it| ContestProblem {
@@ -217,16 +221,4 @@ fn own_runs(
         }
     }
     Ok(runs)
-}
-
-/// Ends the freeze, for good.
-pub fn thaw(db: &Connection, actor: &Account, assignment: &Assignment) -> Outcome<()> {
-    if assignment.table.kind != AssignmentKind::Contest {
-        return Err(Refusal::Invalid(format!(
-            "{} is no contest, so it has no freeze; check the name",
-            assignment.title
-        )));
-    }
-    let is_new = db.run("INSERT OR IGNORE INTO thaws VALUES (?, ?)", (&assignment.name, now()))? > 0;
-    if is_new { log::add(db, &actor.id, format!("thawed the scoreboard of {}", assignment.title)) } else { Ok(()) }
 }

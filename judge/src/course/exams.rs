@@ -8,12 +8,12 @@ use super::accounts::{Account, ExamAccess};
 use super::catalog::{Assignment, Catalog};
 use super::database::{Queries, now};
 use super::refusal::{Outcome, Refusal};
-use super::timing::Timing;
+use super::timing::{self, Timing};
 use super::{credentials, decisions, log};
 use crate::config::AssignmentKind;
 
-/// Of one student in one exam, so that refused attempts cannot fill the disk.
-const MAX_REFUSED_KEPT: i64 = 20;
+/// Of one student in one exam, so that refused attempts cannot fill the disk, nor changes of browser the log.
+const MAX_KEPT: i64 = 20;
 
 /// From where a student asks.
 #[derive(Clone, Copy)]
@@ -30,16 +30,19 @@ pub struct Browser {
     pub since: i64,
     /// It was outside the exam's networks.
     pub is_refused: bool,
+    /// Of browser or address, up to this one.
+    pub changes: usize,
 }
 
 impl Catalog {
     /// The account, with what exams let it see now.
     pub fn with_exams(&self, db: &Connection, viewer: Account) -> Outcome<Account> {
-        let (mut access, now) = (ExamAccess::default(), now());
+        let (mut access, mut latest, now) = (ExamAccess::default(), None, now());
         for exam in self.assignments.iter().filter(|it| it.table.kind == AssignmentKind::Exam && !viewer.is_staff()) {
             let timing = Timing::of(db, exam, &viewer, None)?;
-            if timing.is_running(now) {
-                access.running.get_or_insert_with(|| exam.name.clone());
+            // Added time may open an earlier one again.
+            if timing.is_running(now) && timing.started > latest {
+                (access.running, latest) = (Some(exam.name.clone()), timing.started);
             }
             if timing.started.is_some() || timing.is_over(now) && decisions::is_released(db, exam)? {
                 access.shown.push(exam.name.clone());
@@ -80,7 +83,8 @@ pub fn start(db: &Connection, catalog: &Catalog, student: &Account, name: &str, 
         return Ok(timing);
     }
     exam.require_network(arrival.address)?;
-    db.run("INSERT INTO sittings (account, assignment, started) VALUES (?, ?, ?)", (&student.id, name, now()))?;
+    let sql = "INSERT INTO sittings (account, assignment, started, for_outages) VALUES (?, ?, ?, ?)";
+    db.run(sql, (&student.id, name, now(), timing::added(db, exam)?.1))?;
     if arrival.session.is_some() {
         take_over(db, exam, student, arrival)?;
     }
@@ -96,11 +100,17 @@ pub fn finish(db: &Connection, student: &Account, exam: &Assignment) -> Outcome<
     Ok(())
 }
 
-/// Whether this browser has come from this address before.
-pub fn is_known(db: &Connection, exam: &Assignment, student: &Account, arrival: Arrival) -> Outcome<bool> {
-    let sql = "SELECT count(*) FROM exam_browsers WHERE assignment = ? AND account = ? AND session = ? AND address = ?";
-    let session = arrival.session.map(credentials::hash_of);
-    Ok(db.count(sql, (&exam.name, &student.id, session, arrival.address.to_string()))? > 0)
+/// The hash of the session, the address, and the number of changes, with which the student came last.
+fn latest(db: &Connection, exam: &Assignment, student: &Account) -> Outcome<Option<(String, String, i64)>> {
+    let sql = "SELECT session, address, changes FROM exam_browsers
+        WHERE assignment = ? AND account = ? AND session != '' ORDER BY changes DESC LIMIT 1";
+    db.first(sql, [&exam.name, &student.id], |row| row.try_into())
+}
+
+/// Whether the student came last with this browser, from this address.
+pub fn is_latest(db: &Connection, exam: &Assignment, student: &Account, arrival: Arrival) -> Outcome<bool> {
+    let own = (credentials::hash_of(arrival.session.unwrap_or_default()), arrival.address.to_string());
+    Ok(latest(db, exam, student)?.is_some_and(|(session, address, _)| (session, address) == own))
 }
 
 /// Makes this the student's one browser. The caller has checked its network.
@@ -111,10 +121,13 @@ pub fn take_over(db: &Connection, exam: &Assignment, student: &Account, arrival:
         return Err(Refusal::NotSignedIn("another browser has taken over; sign in again".into()));
     }
     db.run("DELETE FROM credentials WHERE account = ? AND kind = 'session' AND hash != ?", [&student.id, &session])?;
-    let sql = "SELECT count(*) FROM exam_browsers WHERE assignment = ? AND account = ? AND session != ''";
-    let is_first = db.count(sql, [&exam.name, &student.id])? == 0;
-    let values = (&exam.name, &student.id, &session, &address, now());
-    if db.run("INSERT OR IGNORE INTO exam_browsers VALUES (?, ?, ?, ?, ?)", values)? > 0 && !is_first {
+    if is_latest(db, exam, student, arrival)? {
+        return Ok(());
+    }
+    let changes = latest(db, exam, student)?.map_or(0, |(.., changes)| changes + 1);
+    let values = (&exam.name, &student.id, &session, &address, now(), changes);
+    db.run("INSERT OR REPLACE INTO exam_browsers VALUES (?, ?, ?, ?, ?, ?)", values)?;
+    if (1..=MAX_KEPT).contains(&changes) {
         log::add(db, &student.id, format!("went on with {} in another browser or place, at {address}", exam.title))?;
     }
     Ok(())
@@ -122,15 +135,22 @@ pub fn take_over(db: &Connection, exam: &Assignment, student: &Account, arrival:
 
 /// Lets staff know of an attempt from outside the exam's networks.
 pub fn note_refused(db: &Connection, exam: &Assignment, student: &str, address: IpAddr) -> Outcome<()> {
-    let sql = "INSERT OR IGNORE INTO exam_browsers SELECT ?1, ?2, '', ?3, ?4
+    let sql = "INSERT OR IGNORE INTO exam_browsers SELECT ?1, ?2, '', ?3, ?4, 0
         WHERE (SELECT count(*) FROM exam_browsers WHERE assignment = ?1 AND account = ?2 AND session = '') < ?5";
-    db.run(sql, (&exam.name, student, address.to_string(), now(), MAX_REFUSED_KEPT)).map(drop)
+    db.run(sql, (&exam.name, student, address.to_string(), now(), MAX_KEPT)).map(drop)
 }
 
 /// The earliest first.
 pub fn browsers(db: &Connection, exam: &Assignment) -> Outcome<Vec<Browser>> {
-    let sql = "SELECT account, address, since, session = '' FROM exam_browsers WHERE assignment = ? ORDER BY rowid";
+    let sql =
+        "SELECT account, address, since, session = '', changes FROM exam_browsers WHERE assignment = ? ORDER BY rowid";
     db.all(sql, [&exam.name], |row| {
-        Ok(Browser { account: row.get(0)?, address: row.get(1)?, since: row.get(2)?, is_refused: row.get(3)? })
+        Ok(Browser {
+            account: row.get(0)?,
+            address: row.get(1)?,
+            since: row.get(2)?,
+            is_refused: row.get(3)?,
+            changes: row.get(4)?,
+        })
     })
 }

@@ -13,6 +13,7 @@ pub mod drafts;
 pub mod enrolling;
 pub mod exams;
 mod exercise;
+pub mod freeze;
 mod grades;
 mod handout;
 mod judging;

@@ -105,7 +105,7 @@ impl<'c> Record<'c> {
         let (student, exercise) = (self.student, self.exercise);
         let members = teams::members_json(db, exercise.assignment, &student.id)?;
         let mut all = submissions::of_accounts(db, &members, &exercise.assignment.name, exercise.name())?;
-        all.retain(|submission| !exercise.is_practice(&self.terms, submission.submitted));
+        all.retain(|submission| !submission.is_practice(exercise, &self.terms));
         for mut submission in all {
             let stored = submission.summary.take().map(|json| serde_json::from_str(&json)).transpose()?;
             let summary = stored.map(|stored| self.graded(stored, Some(submission.submitted), false));

@@ -86,6 +86,7 @@ impl Course {
     /// Reads the project's files again. With `is_forced`, also those that have not changed.
     pub fn reload(&self, is_forced: bool) -> Outcome<()> {
         let mut reloader = self.reloader.lock();
+        self.catalog().note_freezes(&self.database)?;
         let catalog = reloader.reload(&self.judge, &self.database, &self.catalog(), is_forced);
         *self.catalog.lock() = Arc::new(catalog);
         self.fill_line().and_then(|()| self.catalog().drop_old_prices(&self.database))

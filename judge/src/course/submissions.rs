@@ -3,11 +3,13 @@
 use rusqlite::{Connection, Row};
 
 use super::database::Queries;
+use super::exercise::{Exercise, Terms};
 use super::refusal::Outcome;
 use super::uploads::Files;
 use crate::model::Judgement;
 
-const COLUMNS: &str = "id, account, assignment, problem, submitted, uploader, needs_judging, fault, summary, problem_digest, is_from_draft";
+const COLUMNS: &str = "id, account, assignment, problem, submitted, uploader, needs_judging, fault, summary, problem_digest, \
+    is_from_draft, is_practice";
 
 #[derive(Clone)]
 pub struct Submission {
@@ -19,6 +21,7 @@ pub struct Submission {
     pub uploader: String,
     /// It is a draft, which was submitted when an exam's time ended.
     pub is_from_draft: bool,
+    pub(super) came_as_practice: bool,
     pub needs_judging: bool,
     pub fault: Option<String>,
     pub(super) summary: Option<String>,
@@ -36,6 +39,12 @@ pub struct Filter {
     pub before: Option<i64>,
 }
 
+impl Submission {
+    pub(super) fn is_practice(&self, exercise: Exercise, terms: &Terms) -> bool {
+        self.came_as_practice || exercise.is_practice(terms, self.submitted)
+    }
+}
+
 fn read(row: &Row) -> rusqlite::Result<Submission> {
     Ok(Submission {
         id: row.get(0)?,
@@ -49,6 +58,7 @@ fn read(row: &Row) -> rusqlite::Result<Submission> {
         summary: row.get(8)?,
         problem_digest: row.get(9)?,
         is_from_draft: row.get(10)?,
+        came_as_practice: row.get(11)?,
     })
 }
 

@@ -50,9 +50,13 @@ impl HandIn<'_> {
         let Self { uploader, author, exercise, files, time, idempotency_key: key } = *self;
         let (assignment, problem) = (&exercise.assignment.name, exercise.name());
         let sql = "INSERT INTO submissions
-            (account, assignment, problem, submitted, uploader, idempotency_key, content_digest, is_from_draft)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
-        db.run(sql, (&author.id, assignment, problem, time, &uploader.id, key, files.digest(), is_from_draft))?;
+            (account, assignment, problem, submitted, uploader, idempotency_key, content_digest, is_from_draft, is_practice)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let is_practice = exercise.is_practice(&exercise.terms(db, author)?, time);
+        db.run(
+            sql,
+            (&author.id, assignment, problem, time, &uploader.id, key, files.digest(), is_from_draft, is_practice),
+        )?;
         let id = db.last_insert_rowid();
         for (name, content) in files.iter() {
             db.run("INSERT INTO files VALUES (?, ?, ?)", (id, name, content))?;

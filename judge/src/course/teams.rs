@@ -10,10 +10,9 @@ use crate::model::text::clipped;
 
 const MAX_NAME: usize = 200;
 
-/// Each account's team at the time `?1` or, if there were no teams yet, as the first were given.
-const AT_TIME: &str = "SELECT account, team FROM team_changes AS it WHERE team != '' AND since = (
-    SELECT max(since) FROM team_changes
-    WHERE account = it.account AND since <= max(?1, (SELECT min(since) FROM team_changes)))";
+/// Each account's team at the time `?1`.
+const AT_TIME: &str = "SELECT account, team FROM team_changes AS it WHERE team != ''
+    AND since = (SELECT max(since) FROM team_changes WHERE account = it.account AND since <= ?1)";
 
 /// Today's.
 pub fn current(db: &Connection, account: &str) -> Outcome<Option<String>> {
@@ -28,18 +27,24 @@ fn team_at(db: &Connection, account: &str, time: i64) -> Outcome<Option<String>>
     db.first(&format!("{AT_TIME} AND account = ?2"), (time, account), |row| row.get(1))
 }
 
+/// The time whose teams an assignment has, if it has any: when it was due or, if that is later, its first submission.
+fn as_of(db: &Connection, assignment: &Assignment) -> Outcome<Option<i64>> {
+    let Some(due) = assignment.teams_as_of else { return Ok(None) };
+    let sql = "SELECT submitted FROM submissions WHERE assignment = ? ORDER BY submitted LIMIT 1";
+    Ok(Some(db.first(sql, [&assignment.name], |row| row.get(0))?.unwrap_or(i64::MAX).max(due)))
+}
+
 /// There is none in an assignment without teams.
 pub fn team_of(db: &Connection, assignment: &Assignment, account: &str) -> Outcome<Option<String>> {
-    assignment.teams_as_of.map_or(Ok(None), |time| team_at(db, account, time))
+    as_of(db, assignment)?.map_or(Ok(None), |time| team_at(db, account, time))
 }
 
 /// The ids of those who share their submissions with `account`, which is one of them.
 pub fn members(db: &Connection, assignment: &Assignment, account: &str) -> Outcome<Vec<String>> {
     let Some(team) = team_of(db, assignment, account)? else { return Ok(vec![account.into()]) };
-    let sql = format!(
-        "{AT_TIME} AND team = ?2 AND (account = ?3 OR (SELECT role FROM accounts WHERE id = account) = 'student')"
-    );
-    db.all(&sql, (assignment.teams_as_of, team, account), |row| row.get(0))
+    let is_student = "(SELECT role FROM accounts WHERE id = account) = 'student'";
+    let sql = format!("{AT_TIME} AND team = ?2 AND (account = ?3 OR {is_student})");
+    db.all(&sql, (as_of(db, assignment)?, team, account), |row| row.get(0))
 }
 
 /// The same, as a JSON list for SQLite's `json_each`.

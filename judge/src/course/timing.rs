@@ -24,8 +24,8 @@ pub struct Timing {
     pub closes: Option<i64>,
     /// In a contest, the second of `closes` is already too late.
     is_end_excluded: bool,
-    /// They ended the exam themselves.
-    pub has_finished: bool,
+    /// No time that is given to all reaches them any more.
+    has_finished: bool,
     /// In seconds: their own extra time, and that together with what was added for all.
     pub extra: i64,
     pub allowance: i64,
@@ -62,9 +62,11 @@ impl Timing {
         }
         let (key, (for_all, for_outages)) = ([&student.id, &assignment.name], added(db, assignment)?);
         let extra = db.count("SELECT seconds FROM extra_time WHERE account = ? AND assignment = ?", key)?;
-        let sql = "SELECT started, restored_end, finished FROM sittings WHERE account = ? AND assignment = ?";
-        let (started, restored_end, finished): (Option<i64>, Option<i64>, Option<i64>) =
-            db.first(sql, key, |row| row.try_into())?.unwrap_or_default();
+        let sql =
+            "SELECT started, restored_end, finished, for_outages FROM sittings WHERE account = ? AND assignment = ?";
+        // Once they have started, an outage gives them only what they lost themselves.
+        let (started, restored_end, finished, for_outages): (Option<i64>, Option<i64>, Option<i64>, i64) =
+            db.first(sql, key, |row| row.try_into())?.unwrap_or((None, None, None, for_outages));
         let by_clock = started.zip(assignment.table.duration).map(|(started, duration)| started + duration.0);
         let usual = extended(assignment.closes.map(|closes| closes + for_outages)).into_iter().chain(by_clock).min();
         let allowance = for_all + extra;
@@ -103,17 +105,24 @@ fn check_seconds(seconds: i64, least: i64) -> Outcome<()> {
     (least..=MAX_SECONDS).contains(&seconds).then_some(()).ok_or_else(wrong)
 }
 
-fn require_unreleased(db: &Connection, assignment: &Assignment) -> Outcome<()> {
-    match (assignment.table.kind, decisions::is_released(db, assignment)?) {
-        (AssignmentKind::Homework, _) => Err(Refusal::Invalid("homework has no clock; give an extension".into())),
-        (_, true) => Err(Refusal::NotReady("the results are released, so it cannot be opened again for all".into())),
-        _ => Ok(()),
+/// Call it before time is added. Nobody who may have seen their marks gets back in.
+fn keep_released_out(db: &Connection, assignment: &Assignment) -> Outcome<()> {
+    if assignment.table.kind == AssignmentKind::Homework {
+        return Err(Refusal::Invalid("homework has no clock; give an extension".into()));
+    } else if !decisions::is_released(db, assignment)? {
+        return Ok(());
+    } else if Timing::of(db, assignment, &Account::default(), None)?.is_over(now()) {
+        return Err(Refusal::NotReady("it has closed and its results are released, so it cannot open again".into()));
     }
+    sitters(db, assignment)?.iter().filter(|(_, it)| it.is_over(now())).try_for_each(|(student, timing)| {
+        let sql = "UPDATE sittings SET finished = ? WHERE account = ? AND assignment = ?";
+        db.run(sql, (timing.closes, &student.id, &assignment.name)).map(drop)
+    })
 }
 
 /// It makes every clock longer, and moves `closes`.
 pub fn add_for_all(db: &Connection, actor: &Account, assignment: &Assignment, seconds: i64) -> Outcome<()> {
-    check_seconds(seconds, 1).and_then(|()| require_unreleased(db, assignment))?;
+    check_seconds(seconds, 1).and_then(|()| keep_released_out(db, assignment))?;
     add(db, assignment, seconds, 0)?;
     log::add(db, &actor.id, format!("added {} to {} for all", exact_span(seconds), assignment.title))
 }
@@ -127,9 +136,12 @@ pub fn set_extra(
     seconds: i64,
 ) -> Outcome<()> {
     check_seconds(seconds, 0)?;
+    let before = Timing::of(db, assignment, student, None)?;
     if assignment.table.kind != AssignmentKind::Exam {
         return Err(Refusal::Invalid("only an exam has extra time for one student; choose one".into()));
-    } else if seconds > Timing::of(db, assignment, student, None)?.extra {
+    } else if before.is_over(now()) && decisions::is_released(db, assignment)? {
+        return Err(Refusal::NotReady(format!("{} can see the marks, so their exam cannot open again", student.id)));
+    } else if seconds > before.extra {
         db.run(
             "UPDATE sittings SET finished = NULL WHERE account = ? AND assignment = ?",
             [&student.id, &assignment.name],
@@ -145,7 +157,7 @@ pub fn set_extra(
 
 /// Gives each student what they lost between `down` and `up`. If their time has ended since, it runs from now.
 pub(super) fn give_back(db: &Connection, assignment: &Assignment, down: i64, up: i64) -> Outcome<()> {
-    require_unreleased(db, assignment)?;
+    keep_released_out(db, assignment)?;
     let moved = |start: Option<i64>, end: i64| {
         let lost = up.min(end) - start.map_or(down, |start| start.max(down));
         (lost > 0).then(|| end.max(now()) + lost)

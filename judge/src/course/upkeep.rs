@@ -42,7 +42,12 @@ impl Course {
     fn keep_time(self: &Arc<Self>) {
         let mut told = None;
         while self.cancel.wait(&[], Some(Instant::now() + CLOCK_INTERVAL)).is_ok() {
-            let fault = self.note_alive(false).and(self.collect_drafts()).err().map(|it| it.into_error().to_string());
+            let fault = self
+                .note_alive(false)
+                .and(self.collect_drafts())
+                .and(self.catalog().note_freezes(&self.database))
+                .err()
+                .map(|it| it.into_error().to_string());
             fault.iter().filter(|_| fault != told).for_each(|fault| self.warn(fault));
             told = fault;
         }

@@ -150,7 +150,7 @@ impl Course {
             let student = if viewer.is_staff() { &author } else { viewer };
             let record = Record::without_attempts(db, exercise, student)?;
             counts = self.standing_for(db, viewer, student, exercise)?.counted == Some(id);
-            is_practice = exercise.is_practice(&record.terms, submission.submitted);
+            is_practice = submission.is_practice(exercise, &record.terms);
             let stored = result.or_else(|| submission.fault.as_ref().map(|_| record.unjudged(&submission)));
             shows_marks = viewer.is_staff() || record.terms.is_released;
             let stored = stored.map(|stored| if shows_marks { record.marked(stored) } else { stored });

@@ -2,12 +2,27 @@
 
 use super::app::Costly;
 use super::visit::Visit;
+use crate::config::AssignmentKind;
 use crate::course::exams::{self, Arrival};
+use crate::course::timing::Timing;
 use crate::course::{Outcome, Refusal, accounts, now};
 
 impl Visit {
-    pub fn arrival(&self) -> Arrival<'_> {
+    fn arrival(&self) -> Arrival<'_> {
         Arrival { address: self.address, session: self.session.as_deref() }
+    }
+
+    pub async fn start_exam(&self, name: String) -> Outcome<Timing> {
+        let start = move |visit: &Self| {
+            let (Self { catalog, account, address, .. }, database) = (visit, &visit.course().database);
+            let exam = catalog.listed_assignment(account, &name, &[AssignmentKind::Exam])?;
+            database.write(|db| exams::start(db, catalog, account, &name, visit.arrival())).inspect_err(|_| {
+                if exam.require_network(*address).is_err() {
+                    _ = database.write(|db| exams::note_refused(db, exam, &account.id, *address));
+                }
+            })
+        };
+        self.costly(Costly::Writing, start).await
     }
 
     /// A browser that is new takes over, since the old one may be on a dead laptop.
@@ -25,9 +40,9 @@ impl Visit {
             self.require_exam_network(self.account.id.clone()).await?;
         }
         let (name, same_name) = (exam.name.clone(), exam.name.clone());
-        let is_known =
-            move |it: &Self, db: &_| exams::is_known(db, it.catalog.assignment(&name)?, &it.account, it.arrival());
-        if !self.read(is_known).await? {
+        let is_latest =
+            move |it: &Self, db: &_| exams::is_latest(db, it.catalog.assignment(&name)?, &it.account, it.arrival());
+        if !self.read(is_latest).await? {
             self.write(move |it, db| {
                 exams::take_over(db, it.catalog.assignment(&same_name)?, &it.account, it.arrival())
             })

@@ -13,8 +13,8 @@ use super::ccs::checked_passwords::CheckedPasswords;
 use super::ccs::snapshot::Snapshots;
 use super::guessing::Guessing;
 use super::marking::Claims;
-use crate::course::Course;
 use crate::course::credentials::Kind;
+use crate::course::{Course, now};
 use crate::model::ByteSize;
 
 pub struct Settings {
@@ -32,6 +32,8 @@ pub struct App {
     pub guessing: Guessing,
     pub claims: Claims,
     pub boards: Boards,
+    /// In seconds since 1970.
+    pub started: i64,
     /// These two are for the Contest API.
     pub snapshots: Snapshots,
     pub checked_passwords: CheckedPasswords,
@@ -60,6 +62,7 @@ impl App {
             guessing: Guessing::default(),
             claims: Claims::default(),
             boards: Boards::default(),
+            started: now(),
             snapshots: Snapshots::default(),
             checked_passwords: CheckedPasswords::default(),
             last_seen: Mutex::default(),

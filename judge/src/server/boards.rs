@@ -22,9 +22,12 @@ pub const MAX_ROWS: usize = 2000;
 /// For so long, an open page is given the board that was made for another.
 const RECENT: Duration = Duration::from_secs(1);
 
-/// By contest, each with the time at which it was last found to be right.
+/// By contest.
 #[derive(Default)]
-pub struct Boards(Mutex<HashMap<(String, Audience), (Instant, Arc<Board>)>>);
+pub struct Boards(Mutex<HashMap<(String, Audience), CheckedBoard>>);
+
+/// With the time at which it was last found to be right.
+type CheckedBoard = (Instant, Arc<Board>);
 
 pub struct Board {
     pub contest: Arc<Contest>,

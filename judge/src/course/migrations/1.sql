@@ -37,6 +37,8 @@ CREATE TABLE submissions (
     idempotency_key TEXT,
     content_digest TEXT NOT NULL,
     is_from_draft INTEGER NOT NULL DEFAULT 0,
+    -- It came after the end of its contest. Time that is added later does not change that.
+    is_practice INTEGER NOT NULL DEFAULT 0,
     needs_judging INTEGER NOT NULL DEFAULT 1,
     -- Why the judge failed the last time that it tried. It will try again.
     fault TEXT,
@@ -48,6 +50,7 @@ CREATE TABLE submissions (
 CREATE INDEX submissions_by_account ON submissions (account, assignment, problem);
 CREATE INDEX submissions_by_problem ON submissions (problem, problem_digest);
 CREATE INDEX submissions_by_assignment ON submissions (assignment, problem);
+CREATE INDEX submissions_by_time ON submissions (assignment, submitted);
 CREATE INDEX submissions_to_judge ON submissions (account) WHERE needs_judging;
 
 CREATE TABLE files (
@@ -80,7 +83,7 @@ CREATE TABLE drafts (
     is_to_collect INTEGER NOT NULL,
     PRIMARY KEY (account, assignment, problem)
 ) STRICT;
-CREATE INDEX drafts_to_collect ON drafts (account) WHERE is_to_collect;
+CREATE INDEX drafts_to_collect ON drafts (account, assignment) WHERE is_to_collect;
 
 CREATE TABLE decisions (
     account TEXT NOT NULL REFERENCES accounts,
@@ -156,7 +159,6 @@ CREATE TABLE team_changes (
     PRIMARY KEY (account, since)
 ) STRICT;
 CREATE INDEX team_changes_by_team ON team_changes (team);
-CREATE INDEX team_changes_by_time ON team_changes (since);
 
 -- All who may ever have shared work with an account, and the account itself.
 CREATE VIEW teammates (account, mate) AS
@@ -168,7 +170,9 @@ CREATE TABLE sittings (
     account TEXT NOT NULL REFERENCES accounts,
     assignment TEXT NOT NULL,
     started INTEGER NOT NULL,
-    -- Their last second, if they ended the exam themselves.
+    -- By how many seconds outages had moved `closes` by then.
+    for_outages INTEGER NOT NULL,
+    -- Their last second, if they ended the exam themselves or have seen its marks.
     finished INTEGER,
     -- After an outage, their time lasts at least until this, before any that is added or extra.
     restored_end INTEGER,
@@ -182,6 +186,8 @@ CREATE TABLE exam_browsers (
     session TEXT NOT NULL,
     address TEXT NOT NULL,
     since INTEGER NOT NULL,
+    -- How often they had changed their browser or address by then.
+    changes INTEGER NOT NULL DEFAULT 0,
     UNIQUE (assignment, account, session, address)
 ) STRICT;
 
@@ -198,6 +204,8 @@ CREATE TABLE added_time (assignment TEXT PRIMARY KEY, for_all INTEGER NOT NULL, 
 CREATE TABLE outages (down INTEGER PRIMARY KEY, up INTEGER NOT NULL) STRICT;
 CREATE TABLE outages_given_back (outage INTEGER NOT NULL, assignment TEXT NOT NULL, PRIMARY KEY (outage, assignment)) STRICT;
 
+-- Those that have begun, each with its length in seconds.
+CREATE TABLE freezes (assignment TEXT PRIMARY KEY, since INTEGER NOT NULL, length INTEGER NOT NULL) STRICT;
 CREATE TABLE thaws (assignment TEXT PRIMARY KEY, time INTEGER NOT NULL) STRICT;
 
 -- An announcement has no asker.
@@ -240,6 +248,9 @@ BEGIN UPDATE accounts SET revision = revision + 1
     WHERE id IN (SELECT mate FROM teammates WHERE account = old.account); END;
 CREATE TRIGGER confirmed AFTER INSERT ON confirmations
 BEGIN UPDATE accounts SET revision = revision + 1; END;
+CREATE TRIGGER role_changed AFTER UPDATE OF role ON accounts
+BEGIN UPDATE accounts SET revision = revision + 1
+    WHERE id IN (SELECT mate FROM teammates WHERE account = new.id); END;
 CREATE TRIGGER time_added AFTER INSERT ON added_time
 BEGIN UPDATE accounts SET revision = revision + 1; END;
 CREATE TRIGGER thawed AFTER INSERT ON thaws

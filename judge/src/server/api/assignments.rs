@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::submissions::timestamp;
-use crate::course::contest::{self, Audience, Contest};
-use crate::course::{Outcome, exams};
+use crate::course::contest::{Audience, Contest};
+use crate::course::{Outcome, freeze};
 use crate::policy::scoreboard;
 use crate::server::visit::Visit;
 
@@ -81,7 +81,7 @@ impl<'a> Scoreboard<'a> {
 /// Starts your clock in an exam. From then until it ends, only one browser works, and no token.
 #[utoipa::path(post, path = "/assignments/{name}/start", params(("name" = String, Path)), responses((status = OK, body = Sitting)))]
 pub async fn start(visit: Visit, Path(name): Path<String>) -> Outcome<Json<Sitting>> {
-    let timing = visit.write(move |it, db| exams::start(db, &it.catalog, &it.account, &name, it.arrival())).await?;
+    let timing = visit.start_exam(name).await?;
     Ok(Json(Sitting { started: timing.started.map(timestamp), ends: timing.closes.map(timestamp) }))
 }
 
@@ -105,6 +105,6 @@ pub async fn scoreboard(visit: Visit, Path(name): Path<String>) -> Outcome<impl 
 /// Ends a contest's freeze.
 #[utoipa::path(post, path = "/assignments/{name}/thaw", params(("name" = String, Path)), responses((status = OK, body = Object)))]
 pub async fn thaw(visit: Visit, Path(name): Path<String>) -> Outcome<Json<Value>> {
-    visit.write(move |visit, db| contest::thaw(db, &visit.account, visit.catalog.assignment(&name)?)).await?;
+    visit.write(move |visit, db| freeze::thaw(db, &visit.account, visit.catalog.assignment(&name)?)).await?;
     Ok(Json(json!({"thawed": true})))
 }

@@ -14,6 +14,7 @@ let [lastAsked, hasFailed] = [Date.now(), false];
 function readClock() {
   ends = Date.now() + 1000 * Number(document.getElementById("clock")?.dataset.seconds);
   document.documentElement.dataset.ends = String(ends);
+  if (ends > Date.now()) document.dispatchEvent(new Event("clock-runs"));
 }
 
 async function askServer() {

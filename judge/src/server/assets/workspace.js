@@ -36,6 +36,10 @@ const saved = find("#saved", HTMLElement);
 // Until the server has a draft, the tab keeps it, so a reload or a lost connection costs nothing.
 const draftAddress = form.dataset.draft ?? "";
 const unsavedKey = `${owner} ${draftAddress}`;
+/** What the server had when this tab last agreed with it. */
+const baseKey = `${unsavedKey} base`;
+/** After a sign-out the student may work on elsewhere, so this tab saves again only when they type in it. */
+let isSignedOut = false;
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let saveTimer;
 
@@ -43,10 +47,12 @@ async function saveDraft() {
   clearTimeout(saveTimer);
   saveTimer = undefined;
   const body = sessionStorage.getItem(unsavedKey);
-  if (!body) return;
+  if (!body || isSignedOut) return;
   const request = { method: "POST", body: new URLSearchParams(body), keepalive: body.length < MAX_KEEPALIVE_LENGTH };
   const response = await fetch(draftAddress, request).catch(() => undefined);
   const isSaved = response?.ok;
+  isSignedOut = response?.status === 401;
+  if (isSaved) sessionStorage.setItem(baseKey, JSON.stringify(new URLSearchParams(body).getAll("source")));
   // The server may be restarting, and the student may type nothing more.
   if (!response || response.status >= 500) saveSoon();
   if (sessionStorage.getItem(unsavedKey) !== body) return;
@@ -60,7 +66,7 @@ function noteChange() {
     ["source", source.value],
   ]);
   sessionStorage.setItem(unsavedKey, String(new URLSearchParams([["owner", owner], ...texts])));
-  saved.textContent = "";
+  [saved.textContent, isSignedOut] = ["", false];
   saveSoon();
 }
 
@@ -79,10 +85,18 @@ function choose(name) {
 }
 
 const unsaved = new URLSearchParams(sessionStorage.getItem(unsavedKey) ?? "");
-for (const [index, name] of unsaved.getAll("file_name").entries()) {
-  choose(name);
-  if (choice.value === name) shownSource().value = unsaved.getAll("source")[index];
+function restoreUnsaved() {
+  for (const [index, name] of unsaved.getAll("file_name").entries()) {
+    choose(name);
+    if (choice.value === name) shownSource().value = unsaved.getAll("source")[index];
+  }
 }
+const onServer = JSON.stringify(sources.map((source) => source.value));
+const knownTexts = [sessionStorage.getItem(baseKey), JSON.stringify(unsaved.getAll("source"))];
+const isInConflict = unsaved.has("source") && !knownTexts.includes(onServer);
+sessionStorage.setItem(baseKey, onServer);
+if (isInConflict) sessionStorage.removeItem(unsavedKey);
+else restoreUnsaved();
 const usualName = localStorage.getItem("judge-file-name") ?? "";
 if (hasSeveral) choice.selectedIndex = 0;
 else if (!unsaved.has("source") && !choice.querySelector("[selected]") && isChoice(usualName)) choose(usualName);
@@ -111,6 +125,15 @@ function showChoice() {
 
 choice.addEventListener("change", showChoice);
 document.addEventListener("visibilitychange", saveDraft);
+// An exam's time may have been given back since a draft was refused.
+document.addEventListener("clock-runs", saveDraft);
+find("#conflict", HTMLElement).hidden = !isInConflict;
+find("#conflict button", HTMLElement).addEventListener("click", () => {
+  restoreUnsaved();
+  editor.open(choice.value, shownSource().value);
+  noteChange();
+  find("#conflict", HTMLElement).hidden = true;
+});
 
 /** One small source goes into the editor, with its name. Anything else is sent as it is. */
 async function takeFiles() {

@@ -6,8 +6,9 @@ use rusqlite::Connection;
 use super::links;
 use crate::config::AssignmentKind;
 
+use crate::course::freeze::Freeze;
 use crate::course::timing::Timing;
-use crate::course::{Assignment, Outcome, contest, now, questions};
+use crate::course::{Assignment, Outcome, now, questions};
 use crate::model::text::visible_lines;
 use crate::server::visit::Visit;
 
@@ -36,7 +37,7 @@ impl<'a> ClockBar<'a> {
             _ if timing.started.is_some() => "Your time has ended.".into(),
             _ => String::new(),
         };
-        if let Some(since) = contest::frozen_since(db, assignment)? {
+        if let Some(since) = Freeze::of(db, assignment)?.hides_from().filter(|since| *since <= now) {
             state += &format!(" The scoreboard has been frozen since {}.", catalog.time_of_day(since));
         }
         let is_news = |it: &questions::Question| it.is_public || !is_for_projector && !visit.account.is_staff();

@@ -16,7 +16,7 @@ pub struct View {
 }
 
 pub async fn start(visit: Visit, Path(name): Path<String>) -> Outcome<Redirect> {
-    visit.write(move |it, db| exams::start(db, &it.catalog, &it.account, &name, it.arrival())).await?;
+    visit.start_exam(name).await?;
     Ok(Redirect::to("/"))
 }
 

@@ -56,6 +56,7 @@ fn icpc_ranks_by_time_and_shows_a_contestant_only_the_verdict_and_practice_count
     );
     assert!(!half.to_string().contains("secret") && !student.get("/submissions/5").text().contains("50/100"));
     student.judged("demo", RIGHT);
+    cup.teacher.post("/staff/time/all?assignment=cup", "minutes=120").is(303);
     let expected = json!([[1, "s1", 1, 22], [2, "s2", 1, 22], [3, "s3", 0, 0], [3, "s4", 0, 0]]);
     assert_eq!(rows(&student, &["rank", "user", "solved", "penalty"]), expected);
     assert_eq!(student.get(BOARD).json()["rows"][0]["problems"][0]["first_to_solve"], true);
@@ -95,9 +96,21 @@ fn while_it_is_frozen_no_route_depends_on_a_verdict() {
     assert_eq!(seen(), before);
 
     cup.teacher.post("/staff/time/all?assignment=cup", "minutes=600").is(303);
+    let settings = cup.site.project.read("judge.toml");
+    let closes = settings.lines().find(|line| line.starts_with("closes")).unwrap();
+    cup.site.project.write("judge.toml", settings.replace(closes, &format!("closes = {}", in_hours(5))));
+    cup.teacher.post("/staff/reload", "").is(303);
     assert_eq!(seen(), before);
     cup.teacher.post("/api/v1/assignments/cup/thaw", "").is(200);
     assert_eq!(rows(&other, &["user", "solved"]), json!([["s1", 1], ["s2", 0]]));
+}
+
+#[test]
+fn the_scoreboard_shows_no_more_than_a_contestant_may_see_and_is_not_thawed_before_its_freeze() {
+    let Some(cup) = Cup::new(2, "show_hidden = 'nothing'\nfreeze = '1h'", &["s1"]) else { return };
+    cup.run("s1", 0, RIGHT);
+    assert_eq!([&cup.site.token_of("s1"), &cup.teacher].map(|it| rows(it, &["solved"])), [json!([[0]]), json!([[1]])]);
+    cup.teacher.post("/api/v1/assignments/cup/thaw", "").is(409);
 }
 
 #[test]
@@ -153,6 +166,9 @@ fn a_team_shares_its_submissions_its_limit_its_questions_and_one_row() {
     assert_eq!([sees("Can n be 0"), sees("It cannot")], [[true, false]; 2]);
     cup.teacher.post("/staff/assignments/cup/answer", "question=1&text=It+can&public=true").is(303);
     assert_eq!([sees("Can n be 0"), sees(", s1")], [[true, true], [true, false]]);
+
+    cup.teacher.post("/staff/people/s2", "action=role&role=assistant").is(303);
+    assert_eq!(rows(&other, &["solved"]), json!([[0], [0], [0]]));
 }
 
 #[test]
@@ -169,10 +185,25 @@ fn a_new_roster_moves_no_grade_of_homework_that_was_due() {
     let teacher = site.user("t1", "teacher");
     site.token_of("s1").judged("demo", HALF_RIGHT);
     site.token_of("s2").get("/").says("50/100");
-    site.database().execute("UPDATE team_changes SET since = since - 7200", []).unwrap();
+    let earlier = "UPDATE team_changes SET since = since - 7200; UPDATE submissions SET submitted = submitted - 7200";
+    site.database().execute_batch(earlier).unwrap();
     configure(&site.project, &homework(-1));
     teacher.post("/staff/reload", "").is(303);
     import("s1,A\ns2,B\ns3,A\n");
     teacher.get("/api/v1/grades.csv").says("s1,,50,50").says("s2,,50,50").says("s3,,0,0");
     site.token_of("s3").get("/api/v1/submissions/1").is(404);
+}
+
+#[test]
+fn the_first_teams_move_no_grade_either() {
+    let Some(site) =
+        Site::new(&format!("[assignments.hw]\nproblems = ['demo']\nteams = true\ndeadline = {}", in_hours(-1)))
+    else {
+        return;
+    };
+    site.user("s1", "student").judged("demo", RIGHT);
+    site.database().execute("UPDATE submissions SET submitted = submitted - 7200", []).unwrap();
+    site.project.write("roster.csv", "id,team\ns1,A\ns2,A\n");
+    site.accounts(&["import", "roster.csv", "--out", "links.csv"]);
+    site.user("t1", "teacher").get("/api/v1/grades.csv").says("s2,,0,0");
 }

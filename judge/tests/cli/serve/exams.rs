@@ -108,7 +108,9 @@ fn marks_wait_for_the_release_and_for_each_students_own_end() {
     teacher.post("/api/v1/assignments/mid/release", "").is(200);
     assert_eq!([early.wait_for(1), extra.wait_for(2)].map(|it| it["result"]["score"].as_f64()), [Some(50.0), None]);
     absent.get("/problems/demo").is(404);
-    teacher.post("/staff/time/all?assignment=mid", "minutes=60").is(409);
+    teacher.post("/staff/time/all?assignment=mid", "minutes=60").is(303);
+    teacher.post("/staff/time/extra?assignment=mid", "who=s1&minutes=60").is(409);
+    assert_eq!([&early, &extra].map(minutes_left), [0, 85]);
     teacher.wait_for(3);
     // The project's deadline is for homework.
     teacher.get("/api/v1/assignments/mid/grades.csv").says("s1,Sample s1,50,50,no").says("s2,Sample s2,50,50,no");
@@ -122,11 +124,12 @@ fn a_new_browser_takes_over_and_another_network_is_refused_and_staff_learn_of_bo
         |address| from(&site.server.anyone(), address).post("/sign-in", &format!("id=s1&password={PASSWORD}"));
     let (at_home, teacher) = (site.browser_of("s1", "student"), site.user("t1", "teacher"));
     from(&at_home, "10.2.0.1").post(START, "").is(403).says("10.2.0.1");
+    teacher.get("/staff/room?assignment=mid").says("Refused from 10.2.0.1");
     let first = site.with_cookie_of(&sign_in("10.1.0.1"));
     from(&first, "10.1.0.1").post(START, "").is(200);
     from(&at_home, "10.1.0.1").get("/api/v1/problems").is(401);
     assert_eq!(save_draft(&from(&first, "10.1.0.1"), "# So far"), 204);
-    assert!(!teacher.get("/staff/room?assignment=mid").is(200).text().contains("alarm"));
+    assert!(!teacher.get("/staff/room?assignment=mid").is(200).text().contains("New browser"));
 
     from(&first, "10.2.0.1").get("/problems/demo").is(403);
     sign_in("10.2.0.9").is(403);
@@ -185,10 +188,29 @@ fn a_restart_loses_no_draft_and_each_student_gets_back_the_time_that_they_lost()
 }
 
 #[test]
+fn an_outage_that_is_given_back_after_the_close_gives_no_more_to_one_with_extra_time() {
+    let keys = format!(
+        "[assignments.mid]\nkind = 'exam'\nproblems = ['demo']\nopens = {}\ncloses = {}",
+        in_hours(-3),
+        in_hours(-1)
+    );
+    let Some(site) = Site::new(&keys) else { return };
+    let (student, teacher) = (site.browser_of("s1", "student"), site.user("t1", "teacher"));
+    teacher.post("/staff/time/extra?assignment=mid", "who=s1&minutes=90").is(303);
+    student.post(START, "").is(200);
+    site.let_pass("s1", 170);
+    let down = jiff::Timestamp::now().as_second() - 7200;
+    site.database().execute("INSERT INTO outages VALUES (?1, ?1 + 300)", [down]).unwrap();
+    teacher.post("/staff/time/outage?assignment=mid", &format!("outage={down}")).is(303);
+    assert_eq!(minutes_left(&student), 35);
+}
+
+#[test]
 fn keys_that_do_not_fit_an_assignments_kind_are_refused() {
     let wrong = [
         ("duration = '90m'", "needs `kind = \"exam\"`"),
         ("kind = 'exam'", "would never end"),
+        ("kind = 'exam'\nduration = '1h'\nteams = true", "remove `teams`"),
         ("kind = 'exam'\nduration = 90", "with its unit"),
         ("kind = 'exam'\nduration = '1h'\nnetworks = ['lab']", "10.1.0.0/16"),
         ("kind = 'contest'\ncloses = 2030-01-01", "`opens` and `closes`"),

@@ -51,6 +51,13 @@ fn an_exam_from_its_start_to_its_marks() {
     let mut student = Visitor::at(&site, "/problems/hdu2102");
     student.fill("[name=id]", "s1").fill("[name=password]", PASSWORD).press("form button");
     student.sees(".cm-content", draft.lines().next().unwrap());
+    // What a tab has kept from before does not replace a newer draft unasked.
+    let kept = "const key = 's1 /problems/hdu2102/draft?assignment=it';
+        sessionStorage[key] = 'file_name=solution.py&source=older'; sessionStorage[key + ' base'] = '[]';
+        addEventListener('visibilitychange', it => it.stopPropagation(), true)";
+    student.browser.evaluate(kept);
+    student.go("/problems/hdu2102").sees("#conflict", "never saved").sees(".cm-content", draft.lines().next().unwrap());
+    student.press("#conflict button").sees(".cm-content", "older").paste(&draft).sees("#saved", "Draft saved");
     teacher.fill("#for-all input", "10").press("#for-all button").sees("#room", "10 minutes added");
     teacher.sees("#students", "New browser").sees("#students", "Draft").inspect("exam-room");
     teacher.press("#stages a").sees("#questions", MARKUP).inspect("questions");

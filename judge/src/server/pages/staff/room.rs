@@ -11,11 +11,13 @@ use serde::Deserialize;
 
 use super::overview;
 use crate::config::AssignmentKind;
-use crate::course::contest::{self, Audience};
+use crate::course::contest::Audience;
 use crate::course::exams::{self, Browser};
 use crate::course::outages::{self, Outage};
 use crate::course::timing::{self, Timing};
-use crate::course::{Account, Assignment, Exercise, Outcome, Refusal, accounts, decisions, drafts, now, questions};
+use crate::course::{
+    Account, Assignment, Exercise, Outcome, Refusal, accounts, decisions, drafts, freeze, now, questions,
+};
 use crate::model::text::{counted, exact_span, visible};
 use crate::server::pages::badge::Badge;
 use crate::server::pages::clock_bar::clock;
@@ -122,7 +124,8 @@ fn exam_rows(visit: &Visit, db: &Connection, exam: &Assignment, exercises: &[Exe
             Some(closes) => (Stage::Ended, format!("Ended at {}", visit.catalog.time_of_day(closes))),
         };
         let mut alerts = alerts(visit, browsers.get(&student.id).map_or(&[], Vec::as_slice));
-        let silence = visit.app.last_seen.lock().get(&student.id).map(|seen| now - seen);
+        let seen = visit.app.last_seen.lock().get(&student.id).copied().unwrap_or(visit.app.started);
+        let silence = timing.started.map(|started| now - seen.max(started));
         let silence = silence.filter(|seconds| *seconds > SILENCE_SECONDS && stage == Stage::Working);
         alerts.extend(silence.map(|seconds| format!("Not heard from for {}", span(seconds))));
         let standings = visit.course().standings(db, &student, exercises)?;
@@ -153,9 +156,9 @@ fn exam_rows(visit: &Visit, db: &Connection, exam: &Assignment, exercises: &[Exe
 fn alerts(visit: &Visit, browsers: &[Browser]) -> Vec<String> {
     let (refused, admitted): (Vec<_>, Vec<_>) = browsers.iter().partition(|browser| browser.is_refused);
     let place = |it: &Browser| format!("{} at {}", it.address, visit.catalog.time_of_day(it.since));
-    let changes = admitted.split_first().and_then(|(first, later)| {
-        let (count, last) = (counted(later.len(), "change"), place(later.last()?));
-        Some(format!("New browser or address: {last}. {count} since {}", place(first)))
+    let changes = admitted.last().filter(|last| last.changes > 0).map(|last| {
+        let before = admitted.iter().rev().nth(1).map_or("", |it| &it.address);
+        format!("New browser or address: {}, after {before}. {} in all", place(last), counted(last.changes, "change"))
     });
     changes.into_iter().chain(refused.last().map(|it| format!("Refused from {}", place(it)))).collect()
 }
@@ -202,5 +205,5 @@ pub async fn give_back(visit: Visit, Query(which): Query<Which>, Form(fields): F
 }
 
 pub async fn thaw(visit: Visit, Query(which): Query<Which>) -> Outcome<Redirect> {
-    changed(visit, which, contest::thaw).await
+    changed(visit, which, freeze::thaw).await
 }
