@@ -34,6 +34,7 @@ mod policy;
 mod problem;
 mod program;
 mod project;
+mod queue;
 mod report;
 mod sandbox;
 #[cfg(test)]
@@ -45,6 +46,7 @@ mod statement;
 mod stress;
 mod submission;
 mod verify;
+mod worker;
 
 pub use engine::{Event, Job, JobName, LoadedProblem, Priority, Ticket};
 pub use judge::{Judge, Settings, run_supervisor_if_asked};

@@ -32,6 +32,7 @@ mod start_up;
 mod stress;
 mod tiny_cases;
 mod unit_tests;
+mod workers;
 mod workshop;
 
 use measure::Row;
@@ -49,6 +50,9 @@ const KINDS: &[Kind] = &[
     ("serve_kills", server::kill_rows),
     ("serve_exam", rooms::exam_rows),
     ("serve_scoreboards", rooms::scoreboard_rows),
+    ("queue_class", workers::class_rows),
+    ("queue_waiting", workers::waiting_rows),
+    ("queue_kills", workers::kill_rows),
     ("tiny_cases", tiny_cases::rows),
     ("large_output", large_output::rows),
     ("compiling", compiling::rows),

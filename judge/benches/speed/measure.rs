@@ -71,6 +71,12 @@ impl Row {
         }
     }
 
+    /// A fraction, which should be at least `least`.
+    pub fn share(work: String, share: f64, least: f64) -> Self {
+        let target = format!("{:.0}%: {}", 100.0 * least, outcome(share >= least));
+        Self { measured: format!("{:.1}%", 100.0 * share), target, ..Self::unmeasured(work, "") }
+    }
+
     /// A count of what should never happen.
     pub fn failures(work: String, count: usize) -> Self {
         Self {

@@ -2,7 +2,7 @@
 //!
 //! In the exam, each student is a thread. It starts at a seeded moment within ten seconds, opens the problem, saves a
 //! draft, and submits at a seeded moment of its clock's last minute. An open scoreboard does what its page does: it
-//! reads its events, and asks for the clock every 15 seconds.
+//! reads its events, and asks for the clock every 45 seconds.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
@@ -18,7 +18,7 @@ use crate::server::http::Client;
 use crate::server::{PROBLEM, course_with};
 
 const EXAM_SECONDS: u64 = 75;
-const CLOCK_INTERVAL: Duration = Duration::from_secs(15);
+const CLOCK_INTERVAL: Duration = Duration::from_secs(45);
 
 fn dates() -> String {
     let in_hours = |hours| Timestamp::now().round(jiff::Unit::Second).unwrap() + SignedDuration::from_hours(hours);

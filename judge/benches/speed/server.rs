@@ -7,6 +7,8 @@
 #[path = "../../tests/cli/serve/http.rs"]
 #[allow(dead_code)]
 pub mod http;
+#[path = "../../tests/cli/serve/nats.rs"]
+pub mod nats;
 
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -24,7 +26,7 @@ const LIMIT: Duration = Duration::from_secs(1);
 const QUICK_PAGE: Duration = Duration::from_millis(100);
 const MAX_MIB: u64 = 200;
 
-fn judge(workshop: &Workshop, arguments: &[&str]) -> Command {
+pub fn judge(workshop: &Workshop, arguments: &[&str]) -> Command {
     let mut command = workshop.judge(arguments);
     command.env("PATH", PATH);
     command

@@ -9,3 +9,4 @@ mod regex_cache;
 
 pub(crate) use inherit::inherit;
 pub use regex_cache::regex;
+pub mod pace;

@@ -12,7 +12,7 @@ use crate::base::destination;
 use crate::class::gradebook::{People, Sheet, encoding_named};
 use crate::course::credentials::{self, Kind};
 use crate::course::log::COMMAND_LINE;
-use crate::course::{Account, Outcome, Queries, Refusal, Role, accounts, enrolling};
+use crate::course::{Account, Outcome, Queries, Refusal, Role, accounts, enrolling, removal};
 use crate::model::text::{counted, visible};
 use crate::model::{Context, Error, Result};
 
@@ -63,16 +63,26 @@ enum Action {
     Reset { id: String },
     /// Keep someone from signing in; their work stays
     Disable { id: String },
+    /// Delete a disabled student, with their submissions, marks and all else; it cannot be undone
+    Remove {
+        id: String,
+        /// Also if what they submitted gives a team its grade
+        #[arg(long)]
+        with_team_work: bool,
+    },
 }
 
 pub fn run(Args { action, data, url }: Args) -> Result<Status> {
     let is_adding = matches!(action, Action::Add { .. } | Action::Import { .. });
     let database = if is_adding { data.open_or_create(None)? } else { data.open()? };
+    let is_removing = matches!(action, Action::Remove { .. });
     let printed = database.write(|db| {
         let site = url.or(db.setting("url")?).unwrap_or_else(|| format!("http://{USUAL_ADDRESS}"));
         act(db, action, &site)
     });
-    console::print(&printed.map_err(Refusal::into_error)?).map(|()| Status::AsExpected)
+    console::print(&printed.map_err(Refusal::into_error)?)?;
+    is_removing.then(|| database.wipe_deleted()).transpose().map_err(Refusal::into_error)?;
+    Ok(Status::AsExpected)
 }
 
 /// Returns what to print.
@@ -102,6 +112,11 @@ fn act(db: &Connection, action: Action, site: &str) -> Outcome<String> {
         Action::Token { id } => Ok(credentials::issue(db, Kind::Token, Some(&accounts::get(db, &id)?))? + "\n"),
         Action::Reset { id } => credentials::reset(db, COMMAND_LINE, &accounts::get(db, &id)?).map(link),
         Action::Disable { id } => accounts::disable(db, COMMAND_LINE, &accounts::get(db, &id)?).map(|()| String::new()),
+        Action::Remove { id, with_team_work } => {
+            let student = accounts::get(db, &id)?;
+            let count = counted(removal::remove(db, COMMAND_LINE, &student, with_team_work)?, "submission");
+            Ok(format!("Removed {}, with {count}. Earlier backups still hold them.\n", student.id))
+        }
         Action::List => {
             let all = accounts::all(db)?;
             let width = all.iter().map(|account| account.id.chars().count()).max().unwrap_or_default();

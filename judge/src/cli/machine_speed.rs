@@ -1,14 +1,13 @@
 //! Measures how fast the machine is while a job runs. A shared host's speed drifts by half within seconds, which CPU
 //! times alone cannot tell from a slowdown.
 
-use std::collections::{BTreeMap, HashMap};
-use std::hint::black_box;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rustix::time::{ClockId, clock_gettime};
 
+use crate::base::pace::sample;
 use crate::engine::{Engine, Event, JobName};
 use crate::model::{CaseResult, Judgement, Verdict, millis};
 
@@ -63,22 +62,4 @@ impl SpeedMeter {
             own.last = last;
         }
     }
-}
-
-/// The CPU time of fixed work that allocates, branches and looks things up, as programs do.
-fn sample() -> Duration {
-    let now = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
-    let (mut counts, mut number) = (BTreeMap::new(), 1_u32);
-    let mut work = |steps: usize| {
-        for _ in 0..steps {
-            number = number.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-            *counts.entry(number >> 24).or_insert(0) += black_box(number.to_string()).len();
-        }
-    };
-    // The case has just emptied the processor's caches.
-    work(1000);
-    let start = now();
-    work(6000);
-    black_box(counts);
-    now().saturating_sub(start)
 }

@@ -20,6 +20,7 @@ mod options;
 mod outputs;
 mod progress;
 mod publishing;
+mod queue_flags;
 mod rehearse;
 mod remeasuring;
 mod report;
@@ -36,6 +37,7 @@ mod submit;
 mod term_settings;
 mod verify;
 mod watch;
+mod worker;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -80,6 +82,7 @@ enum Command {
     Accounts(accounts::Args),
     Backup(backup::Args),
     Rehearse(rehearse::Args),
+    Worker(worker::Args),
     Scoreboard(scoreboard::Args),
     Kit(kit::Args),
     Setup(setup::Args),
@@ -152,8 +155,10 @@ fn implies_run(first: Option<&OsString>) -> bool {
 
 fn dispatch(command: Command) -> Result<Status> {
     // A signal ends a client at once, and is the usual end of a server.
-    let (is_client, is_server) =
-        (matches!(command, Command::Submit(_)), matches!(command, Command::Serve(_) | Command::Review(_)));
+    let (is_client, is_server) = (
+        matches!(command, Command::Submit(_)),
+        matches!(command, Command::Serve(_) | Command::Review(_) | Command::Worker(_)),
+    );
     let on_signal = || if is_client { Ok(CancelToken::default()) } else { signals::cancel_on_signal() };
     let cancel = &ulimit::relax().and_then(|()| on_signal()).cannot("handle signals")?;
     let status = run_command(command, cancel)?;
@@ -167,6 +172,7 @@ fn run_command(command: Command, cancel: &CancelToken) -> Result<Status> {
         Command::Accounts(args) => accounts::run(args),
         Command::Backup(args) => backup::run(args),
         Command::Rehearse(args) => rehearse::run(args, cancel),
+        Command::Worker(args) => worker::run(args, cancel),
         Command::Scoreboard(args) => scoreboard::run(args),
         Command::Run(args) => run::run(args, cancel),
         Command::Grade(args) => grade::run(args, cancel),

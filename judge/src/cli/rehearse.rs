@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::options::Options;
+use super::queue_flags::QueueFlags;
 use super::{Status, console, serve, submit};
 use crate::course::log::COMMAND_LINE;
 use crate::course::{
@@ -40,6 +41,9 @@ pub struct Args {
 
     #[command(flatten)]
     options: Options,
+
+    #[command(flatten)]
+    queue: QueueFlags,
 }
 
 /// Each file's name and content.
@@ -47,7 +51,9 @@ type Program = Vec<(String, Vec<u8>)>;
 
 pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let folder = tempfile::Builder::new().prefix("judge-rehearsal-").tempdir().cannot("make a scratch data folder")?;
-    let course = serve::open_course(&args.options, cancel, |_| Database::open(&folder.path().join("data")))?;
+    let course = serve::open_course(&args.options, args.queue.settings(), cancel, |_| {
+        Database::open(&folder.path().join("data"))
+    })?;
     course.running(|| rehearse(&course, &args).map_err(Refusal::into_error))
 }
 

@@ -1,6 +1,7 @@
 //! `judge serve`: puts the project online.
 
 use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,11 +11,13 @@ use axum::http::Uri;
 use super::data_folder::DataFolder;
 use super::options::{Options, SandboxChoice};
 use super::progress::Progress;
+use super::queue_flags::QueueFlags;
 use super::{Status, console};
 use crate::course::credentials::{self, Kind};
 use crate::course::{Course, Database, Queries, Refusal, accounts, enrolling};
 use crate::judge::{Judge, Settings};
 use crate::model::{ByteSize, Error, Result};
+use crate::queue::{self, Queue};
 use crate::sandbox::{CancelToken, Tier};
 use crate::server;
 
@@ -51,6 +54,9 @@ pub struct Args {
 
     #[command(flatten)]
     options: Options,
+
+    #[command(flatten)]
+    queue: QueueFlags,
 }
 
 /// Like `https://judge.example.edu`, as a browser would write it.
@@ -67,9 +73,9 @@ pub fn site(written: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
-    let Args { listen, url, proxies, max_upload, upload_time, data, options } = args;
+    let Args { listen, url, proxies, max_upload, upload_time, data, options, queue } = args;
     let (listener, address) = bind(&listen)?;
-    let course = open_course(&options, cancel, |config_file| data.open_or_create(config_file))?;
+    let course = open_course(&options, queue.settings(), cancel, |config_file| data.open_or_create(config_file))?;
     announce(&course, address, url.as_deref())?;
     let settings = server::Settings { url, proxies, max_upload, upload_time };
     course.running(|| server::serve(listener, Arc::clone(&course), settings))?;
@@ -79,23 +85,34 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
 /// `database` is given the configuration's file, if one was named.
 pub fn open_course(
     options: &Options,
+    queue: Option<queue::Settings>,
     cancel: &CancelToken,
     database: impl FnOnce(Option<&Path>) -> Result<Database>,
 ) -> Result<Arc<Course>> {
-    if options.sandbox == SandboxChoice::Off {
-        let cause =
-            "the server does not run without a sandbox, since any student could read its data; remove --sandbox off";
-        return Err(Error::Input(cause.into()));
-    }
+    let cancel = cancel.child();
+    let judge = sandboxed_judge(options.sandbox, options.jobs, &cancel)?;
     // A folder that is no project must not get a data folder.
     options.project()?.open_each(&[])?;
-    let (usual, cancel) = (Settings::default(), cancel.child());
-    let tiers = options.sandbox.tiers().iter().copied().filter(|tier| *tier != Tier::Off).collect();
-    let workers = options.jobs.map_or(usual.workers, Into::into);
-    let judge = Judge::new(Settings { tiers, workers, cancel: cancel.clone(), ..usual })?;
     let (source, events) = (options.source()?, Arc::new(Progress::new(true)).listener());
+    let queue = queue.map(|settings| Queue::connect(&settings, Arc::clone(&events))).transpose()?;
     let database = database(source.config_file.as_deref())?;
-    Ok(Arc::new(Course::open(database, source, (judge, workers), cancel, events)?))
+    Ok(Arc::new(Course::open(database, source, judge, queue, cancel, events)?))
+}
+
+/// With how many programs it runs at once.
+pub fn sandboxed_judge(
+    sandbox: SandboxChoice,
+    jobs: Option<NonZeroU16>,
+    cancel: &CancelToken,
+) -> Result<(Judge, NonZeroUsize)> {
+    if sandbox == SandboxChoice::Off {
+        let cause = "this does not run without a sandbox, since any student could read its data; remove --sandbox off";
+        return Err(Error::Input(cause.into()));
+    }
+    let (usual, tiers) =
+        (Settings::default(), sandbox.tiers().iter().copied().filter(|tier| *tier != Tier::Off).collect());
+    let workers = jobs.map_or(usual.workers, Into::into);
+    Ok((Judge::new(Settings { tiers, workers, cancel: cancel.clone(), ..usual })?, workers))
 }
 
 fn bind(address: &str) -> Result<(TcpListener, SocketAddr)> {

@@ -155,8 +155,11 @@ pub fn add(db: &Connection, actor: &str, new: &Account) -> Outcome<()> {
         return Err(Refusal::Invalid(format!("{} has an account already; reset it to get a new link", known.id)));
     }
     let values = (&new.id, &new.name, new.role.to_string(), &new.section, serde_json::to_string(&new.aliases)?);
-    db.run("INSERT INTO accounts (id, name, role, section, aliases) VALUES (?, ?, ?, ?, ?)", values)?;
-    log::add(db, actor, format!("added {} as {}", new.id, new.role))
+    // Nothing that was kept for a removed account of this id has so high a revision.
+    let sql =
+        "INSERT INTO accounts (id, name, role, section, aliases, revision) SELECT ?, ?, ?, ?, ?, count FROM revision";
+    db.run(sql, values)?;
+    log::add_about(db, actor, &new.id, format!("added {} as {}", new.id, new.role))
 }
 
 /// Takes the name, the section and the aliases of `newer`, where it has them.
@@ -171,12 +174,17 @@ pub(super) fn update(db: &Connection, known: &Account, newer: &Account) -> Outco
 
 pub fn set_role(db: &Connection, actor: &str, account: &Account, role: Role) -> Outcome<()> {
     db.run("UPDATE accounts SET role = ? WHERE id = ?", (role.to_string(), &account.id))?;
-    log::add(db, actor, format!("changed the role of {} from {} to {role}", account.id, account.role))
+    log::add_about(
+        db,
+        actor,
+        &account.id,
+        format!("changed the role of {} from {} to {role}", account.id, account.role),
+    )
 }
 
 /// Their work stays. A reset undoes it.
 pub fn disable(db: &Connection, actor: &str, account: &Account) -> Outcome<()> {
     db.run("UPDATE accounts SET is_disabled = 1 WHERE id = ?", [&account.id])?;
     db.run("DELETE FROM credentials WHERE account = ?", [&account.id])?;
-    log::add(db, actor, format!("disabled {}", account.id))
+    log::add_about(db, actor, &account.id, format!("disabled {}", account.id))
 }

@@ -101,7 +101,7 @@ pub fn view_as(db: &Connection, session: &str, student: Option<&Account>) -> Out
 pub fn reset(db: &Connection, actor: &str, account: &Account) -> Outcome<String> {
     db.run("UPDATE accounts SET password_hash = NULL, is_disabled = 0 WHERE id = ?", [&account.id])?;
     db.run("DELETE FROM credentials WHERE account = ?", [&account.id])?;
-    log::add(db, actor, format!("reset the account of {}", account.id))?;
+    log::add_about(db, actor, &account.id, format!("reset the account of {}", account.id))?;
     issue(db, Kind::Link, Some(&accounts::get(db, &account.id)?))
 }
 

@@ -69,6 +69,16 @@ impl Database {
         work(&*self.writer.lock().transaction_with_behavior(TransactionBehavior::Immediate)?)
     }
 
+    /// Writes the file anew, so that nothing that was deleted is left in it or in its log.
+    pub fn wipe_deleted(&self) -> Outcome<()> {
+        let writer = self.writer.lock();
+        writer.execute_batch("VACUUM")?;
+        let is_busy = writer.count("PRAGMA wal_checkpoint(TRUNCATE)", [])? != 0;
+        let busy =
+            || Refusal::NotReady("the data is deleted, but traces stay in judge.db-wal until the server stops".into());
+        if is_busy { Err(busy()) } else { Ok(()) }
+    }
+
     /// Writes a consistent copy, which is itself a database.
     pub fn back_up(&self, out: &Path) -> Result<()> {
         let (out, file) = (destination::real(out), self.folder.join(FILE));

@@ -77,7 +77,12 @@ pub fn decide(
     let values = (&student.id, &assignment.name, problem, new.score, new.is_excused, new.chosen, &new.comment);
     db.run("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)", values)?;
     let (new, old) = (new.described(), old.described());
-    log::add(db, &actor.id, format!("marked {} on {problem} in {}: {new} (was {old})", student.id, assignment.title))
+    log::add_about(
+        db,
+        &actor.id,
+        &student.id,
+        format!("marked {} on {problem} in {}: {new} (was {old})", student.id, assignment.title),
+    )
 }
 
 /// A team has the longest of its members'.
@@ -106,7 +111,7 @@ pub fn extend(
         let removed =
             db.run("DELETE FROM extensions WHERE account = ? AND assignment = ?", [whom, &assignment.name])?;
         return (0..removed)
-            .try_for_each(|_| log::add(db, &actor.id, format!("ended the extension of {whom} on {what}")));
+            .try_for_each(|_| log::add_about(db, &actor.id, whom, format!("ended the extension of {whom} on {what}")));
     };
     if assignment.table.kind == AssignmentKind::Contest {
         return Err(Refusal::Invalid("a contest ends for all at once; add time in its room".into()));
@@ -114,7 +119,7 @@ pub fn extend(
         return Err(Refusal::Invalid(format!("give a date after the usual one, {}", catalog.date(usual))));
     }
     db.run("INSERT OR REPLACE INTO extensions VALUES (?, ?, ?)", (whom, &assignment.name, deadline))?;
-    log::add(db, &actor.id, format!("gave {whom} an extension on {what}, until {}", catalog.date(deadline)))
+    log::add_about(db, &actor.id, whom, format!("gave {whom} an extension on {what}, until {}", catalog.date(deadline)))
 }
 
 pub fn is_released(db: &Connection, assignment: &Assignment) -> Outcome<bool> {
@@ -131,7 +136,11 @@ pub fn confirmed(db: &Connection) -> Outcome<BTreeSet<String>> {
 }
 
 /// `what` says, for the log, what the code waives.
-pub fn confirm(db: &Connection, actor: &Account, code: &str, what: &str) -> Outcome<()> {
+pub fn confirm(db: &Connection, actor: &Account, code: &str, student: Option<&str>, what: &str) -> Outcome<()> {
     db.run("INSERT OR IGNORE INTO confirmations VALUES (?)", [code])?;
-    log::add(db, &actor.id, format!("confirmed {code}: {what}"))
+    let change = format!("confirmed {code}: {what}");
+    match student {
+        Some(student) => log::add_about(db, &actor.id, student, change),
+        None => log::add(db, &actor.id, change),
+    }
 }

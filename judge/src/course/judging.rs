@@ -3,58 +3,63 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
-use super::line::Entry;
+use super::line::{Entry, Takes, Turn};
 use super::problem_version::ProblemVersion;
 use super::refusal::{Outcome, Refusal};
 use super::rejudging;
+use super::remote::{Dispatcher, Slot};
 use super::state::Course;
-use super::stored_runs::StoredRuns;
 use super::submissions::{self, StoredResult, Submission};
-use crate::engine::{Event, Job, Priority};
-use crate::identity::Digest;
-use crate::model::{CaseResult, Context, Error, Judgement, ShowHidden, Student, Verdict};
-use crate::policy;
-
-/// Of each verdict, hidden and not.
-const DETAILS_KEPT: usize = 5;
-/// Every submission of the term is stored with these.
-const INPUT_BYTES_KEPT: usize = 16 << 10;
-/// A shutdown may signal a program or a compiler before it signals the judge, and that must not cost marks.
-const WAIT_FOR_SHUTDOWN: Duration = Duration::from_millis(200);
+use super::task::{Judged, Task};
+use crate::engine::Event;
+use crate::model::{Error, ShowHidden, Verdict};
 
 impl Course {
     /// Works on the line until it is closed.
     pub(super) fn serve_line(self: &Arc<Self>) {
-        while let Some((entry, turn)) = self.line.next() {
-            let (id, priority) = match entry {
-                Entry::New(id) => (id, Priority::High),
-                Entry::Again(id) => (id, Priority::Low),
-                Entry::Run(run) => {
-                    _ = catch_unwind(AssertUnwindSafe(run));
-                    continue;
-                }
-            };
-            let asked = self.judge_if_needed(id, priority);
-            drop(turn);
-            // A rejudge may have been asked for meanwhile.
-            let waiting = self.database.read(|db| submissions::waiting_rejudge(db, id)).ok().flatten();
-            if waiting.is_some() && waiting != asked {
-                self.line.add(id, "", false);
+        while let Some((entry, turn)) = self.line.next(if self.dispatcher.is_some() { Takes::Runs } else { Takes::All })
+        {
+            self.serve_entry(entry, turn, None);
+        }
+    }
+
+    /// Takes a submission from the line whenever a worker has room, until the line is closed.
+    pub(super) fn feed_workers(self: &Arc<Self>, dispatcher: &Dispatcher) {
+        std::thread::scope(|scope| {
+            while let Some(slot) = dispatcher.slot(&self.cancel)
+                && let Some((entry, turn)) = self.line.next(Takes::Submissions)
+            {
+                // With no thread to be had it leaves the line, and the upkeep puts it back.
+                _ = std::thread::Builder::new().spawn_scoped(scope, move || self.serve_entry(entry, turn, Some(slot)));
             }
+        });
+    }
+
+    fn serve_entry(self: &Arc<Self>, entry: Entry, turn: Turn, slot: Option<Slot>) {
+        let (id, is_new) = match entry {
+            Entry::New(id) => (id, true),
+            Entry::Again(id) => (id, false),
+            Entry::Run(run) => return drop(catch_unwind(AssertUnwindSafe(run))),
+        };
+        let asked = self.judge_if_needed(id, is_new, slot);
+        drop(turn);
+        // A rejudge may have been asked for meanwhile.
+        let waiting = self.database.read(|db| submissions::waiting_rejudge(db, id)).ok().flatten();
+        if waiting.is_some() && waiting != asked {
+            self.line.add(id, "", false);
         }
     }
 
     /// Returns the rejudge that it was judged for, if any.
-    fn judge_if_needed(self: &Arc<Self>, id: i64, priority: Priority) -> Option<(i64, bool)> {
+    fn judge_if_needed(self: &Arc<Self>, id: i64, is_new: bool, slot: Option<Slot>) -> Option<(i64, bool)> {
         let look = |db: &_| Ok((submissions::find(db, id)?, submissions::waiting_rejudge(db, id)?));
         let (submission, asked) = self.database.read(look).ok()?;
         let submission = submission.filter(|it| it.needs_judging || asked.is_some())?;
         let (rejudge, is_forced) = (asked.map(|it| it.0), asked.is_some_and(|it| it.1));
         let apply = |db: &_| rejudge.map_or(Ok(()), |it| rejudging::apply_if_done(db, &self.catalog(), it));
         let judge_and_store = || {
-            let result = self.result_of(&submission, is_forced, priority)?;
+            let result = self.result_of(&submission, is_forced, is_new, slot)?;
             self.database.write(|db| {
                 submission.needs_judging.then(|| result.store(db, id)).transpose()?;
                 rejudge.map(|rejudge| result.store_for_rejudge(db, rejudge, id)).transpose().and_then(|_| apply(db))
@@ -83,75 +88,60 @@ impl Course {
         self: &Arc<Self>,
         submission: &Submission,
         is_forced: bool,
-        priority: Priority,
+        is_new: bool,
+        slot: Option<Slot>,
     ) -> Outcome<StoredResult> {
         let (id, catalog) = (submission.id, self.catalog());
         let absent = || Error::Input(format!("the problem {} is gone, or has a fault", submission.problem));
         let version = catalog.problems.get(&submission.problem).ok_or_else(absent)?;
-        let others = catalog.assignment(&submission.assignment).map_or(&[][..], |it| &it.table.problems);
-
-        let earlier = self.database.read(|db| submissions::runs(db, id))?.filter(|_| !is_forced);
-        let runs = Arc::new(StoredRuns::of(earlier.as_deref()));
-        let judgement = self.judgement_of(submission, version, others, &runs, priority)?;
-        if judgement.verdict == Verdict::JudgeError {
-            return Err(Error::Judge(judgement.reason().into()).into());
-        }
-        if may_be_stopped_from_outside(&judgement) {
-            std::thread::sleep(WAIT_FOR_SHUTDOWN);
-        }
+        let task = Task {
+            account: submission.account.clone(),
+            files: self.database.read(|db| submissions::files(db, id))?,
+            others: catalog.assignment(&submission.assignment).map(|it| it.table.problems.clone()).unwrap_or_default(),
+            earlier_runs: self.database.read(|db| submissions::runs(db, id))?.filter(|_| !is_forced),
+            is_new,
+        };
+        let Judged { mut judgement, runs } = self.judged(id, task, version, slot)?;
         self.cancel.check()?;
         version.require_same_libraries()?;
-        StoredResult::new(&judgement, runs.to_json()?, version.digest.clone())
+        version.solutions.mark(&mut judgement);
+        StoredResult::new(&judgement, runs, version.digest.clone())
     }
 
-    fn judgement_of(
+    fn judged(
         self: &Arc<Self>,
-        submission: &Submission,
+        id: i64,
+        task: Task,
         version: &Arc<ProblemVersion>,
-        others: &[String],
-        runs: &Arc<StoredRuns>,
-        priority: Priority,
-    ) -> Outcome<Judgement> {
-        let (id, engine) = (submission.id, &version.loaded.engine);
-        let folder = tempfile::tempdir_in(engine.sandbox.work_dir()).cannot("unpack a submission")?;
-        let files = self.database.read(|db| submissions::files(db, id))?;
-        let work = files.unpack(version.problem(), others, folder.path())?;
-        drop(files);
-        let job = Job {
-            submission: submission.account.clone(),
-            owner: submission.account.clone(),
-            details_kept: DETAILS_KEPT,
-            input_bytes_kept: INPUT_BYTES_KEPT,
-            store: Some(runs.clone()),
-            priority,
-            ..work.job(&version.loaded)
-        };
-        let (course, own_version) = (Arc::clone(self), Arc::clone(version));
+        slot: Option<Slot>,
+    ) -> Outcome<Judged> {
+        let prepared = task.prepare(&version.loaded)?;
+        if let Some((mut slot, pack)) = slot.zip(version.pack.as_ref()) {
+            let progress = |cases: &[(String, Verdict)]| {
+                self.line.note_start(id);
+                cases.iter().for_each(|(name, verdict)| self.note_case(id, version, name, *verdict));
+            };
+            if let Some(judged) = slot.judge(pack, prepared.toolchain(), &task, &progress, &self.cancel)? {
+                return Ok(judged);
+            }
+        }
+        drop(task);
+        let (course, version) = (Arc::clone(self), Arc::clone(version));
         let listener = move |event: Event| match event {
             Event::Started(_) => course.line.note_start(id),
-            Event::CaseJudged(_, case) => course.line.note_progress(id, |progress| {
-                if own_version.hides(&case.name, ShowHidden::Nothing) {
-                    progress.hidden_cases += 1;
-                } else {
-                    progress.public_cases.push((case.name.clone(), case.verdict));
-                }
-            }),
+            Event::CaseJudged(_, case) => course.note_case(id, &version, &case.name, case.verdict),
             _ => {}
         };
-        let mut judgement = engine.with_listener(Arc::new(listener)).submit(job.clone()).wait()?;
-        policy::apply(engine, std::slice::from_ref(&job), std::slice::from_mut(&mut judgement));
-        if judgement.unfinished {
-            return Err(Error::Interrupted.into());
-        }
-        let work_digest = judgement.grade.held.as_ref().map(|_| Digest::of(&job.code(engine).ok()).short_hex());
-        work.describe(&mut judgement, Student { work_digest: work_digest.unwrap_or_default(), ..Student::default() });
-        version.solutions.mark(&mut judgement);
-        Ok(judgement)
+        Ok(prepared.judge(Arc::new(listener))?)
     }
-}
 
-/// Some runtimes turn a signal into an exit code, so only a crash by another signal is surely the program's own.
-fn may_be_stopped_from_outside(judgement: &Judgement) -> bool {
-    let is_own = |case: &CaseResult| case.failure.as_ref().is_some_and(|failure| failure.usual_cause().is_some());
-    judgement.has_compile_error() || judgement.cases.iter().any(|it| it.verdict == Verdict::RuntimeError && !is_own(it))
+    fn note_case(&self, id: i64, version: &ProblemVersion, name: &str, verdict: Verdict) {
+        self.line.note_progress(id, |progress| {
+            if version.hides(name, ShowHidden::Nothing) {
+                progress.hidden_cases += 1;
+            } else {
+                progress.public_cases.push((name.into(), verdict));
+            }
+        });
+    }
 }

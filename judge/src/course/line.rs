@@ -19,6 +19,14 @@ pub enum Entry {
     Run(Box<dyn FnOnce() + Send>),
 }
 
+/// With workers, submissions go to them and runs stay here.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    All,
+    Submissions,
+    Runs,
+}
+
 /// What may be told of a submission before it is done. Hidden cases are only counted.
 #[derive(Clone, Default, PartialEq)]
 pub struct Progress {
@@ -77,7 +85,7 @@ impl Line {
         } else {
             state.again.push_back(id);
         }
-        self.changed.notify_one();
+        self.changed.notify_all();
     }
 
     /// Returns whether there was room.
@@ -86,19 +94,20 @@ impl Line {
         let entries = state.entries_of((owner.into(), true));
         let has_room = entries.len() < MAX_WAITING_RUNS;
         entries.extend(has_room.then_some(Entry::Run(run)));
-        self.changed.notify_one();
+        self.changed.notify_all();
         has_room
     }
 
     /// Waits for an entry. There is none once the line is closed.
-    pub fn next(&self) -> Option<(Entry, Turn<'_>)> {
+    pub fn next(&self, takes: Takes) -> Option<(Entry, Turn<'_>)> {
         let mut state = self.state.lock();
         while !state.is_closed {
-            if let Some((owner, entry)) = state.take_waiting() {
+            if let Some((owner, entry)) = state.take_waiting(takes) {
                 let id = if let Entry::New(id) = entry { Some(id) } else { None };
                 state.handed_over.extend(id);
                 return Some((entry, Turn { line: self, owner: Some(owner), id }));
-            } else if state.rejudging < self.max_rejudging
+            } else if takes != Takes::Runs
+                && state.rejudging < self.max_rejudging
                 && let Some(id) = state.again.pop_front()
             {
                 state.rejudging += 1;
@@ -114,7 +123,9 @@ impl Line {
         self.changed.notify_all();
     }
 
+    /// Its cases are told of anew.
     pub fn note_start(&self, id: i64) {
+        self.note_progress(id, |progress| *progress = Progress::default());
         self.state.lock().handed_over.retain(|other| *other != id);
     }
 
@@ -147,8 +158,9 @@ impl State {
         &mut self.waiting[position].1
     }
 
-    fn take_waiting(&mut self) -> Option<(Owner, Entry)> {
-        let position = self.waiting.iter().position(|(owner, _)| !self.busy.contains(owner))?;
+    fn take_waiting(&mut self, takes: Takes) -> Option<(Owner, Entry)> {
+        let is_taken = |(_, are_runs): &Owner| takes == Takes::All || *are_runs == (takes == Takes::Runs);
+        let position = self.waiting.iter().position(|(owner, _)| is_taken(owner) && !self.busy.contains(owner))?;
         let (owner, mut entries) = self.waiting.remove(position)?;
         let entry = entries.pop_front()?;
         self.busy.insert(owner.clone());
@@ -181,7 +193,7 @@ impl Drop for Turn<'_> {
             state.watched.remove(&id);
             state.handed_over.retain(|other| *other != id);
         }
-        self.line.changed.notify_one();
+        self.line.changed.notify_all();
     }
 }
 
@@ -202,7 +214,7 @@ mod tests {
             .for_each(|it| line.add(it.0, it.1, true));
         let order = [1, 4, 5, 2, 6, 3];
         assert_eq!(order.map(|id| line.progress(id).unwrap().0.place), [1, 2, 3, 4, 5, 6].map(Some));
-        assert_eq!([(); 7].map(|()| id_of(&line.next().unwrap().0))[..], [&order[..], &[9]].concat());
+        assert_eq!([(); 7].map(|()| id_of(&line.next(Takes::All).unwrap().0))[..], [&order[..], &[9]].concat());
         assert_eq!(line.lengths(), (0, 0));
     }
 
@@ -210,14 +222,14 @@ mod tests {
     fn a_student_has_one_submission_and_one_run_under_way_and_few_runs_waiting() {
         let line = Line::new(1);
         [(1, "a"), (2, "a")].iter().for_each(|it| line.add(it.0, it.1, true));
-        let first = line.next().unwrap();
+        let first = line.next(Takes::All).unwrap();
         assert_eq!([(); 4].map(|()| line.add_run("a", Box::new(|| ()))), [true, true, true, false]);
         line.add(3, "b", true);
-        let (run, other) = (line.next().unwrap(), line.next().unwrap());
+        let (run, other) = (line.next(Takes::All).unwrap(), line.next(Takes::All).unwrap());
         assert_eq!([&first.0, &run.0, &other.0].map(id_of), [1, 0, 3]);
         let (_, done) = line.progress(1).unwrap();
         drop(first);
         assert!(done.has_changed().is_err());
-        assert_eq!(id_of(&line.next().unwrap().0), 2);
+        assert_eq!(id_of(&line.next(Takes::All).unwrap().0), 2);
     }
 }

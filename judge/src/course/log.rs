@@ -20,6 +20,12 @@ pub fn add(db: &Connection, actor: &str, change: String) -> Outcome<()> {
     db.run("INSERT INTO log (time, actor, change) VALUES (?, ?, ?)", (now(), actor, change)).map(drop)
 }
 
+/// For an entry that names an account. It goes when the account is removed.
+pub fn add_about(db: &Connection, actor: &str, account: &str, change: String) -> Outcome<()> {
+    db.run("INSERT INTO log (time, actor, change, account) VALUES (?, ?, ?, ?)", (now(), actor, change, account))
+        .map(drop)
+}
+
 /// The newest first.
 pub fn before(db: &Connection, id: i64, count: usize) -> Outcome<Vec<Entry>> {
     db.all("SELECT id, time, actor, change FROM log WHERE id < ? ORDER BY id DESC LIMIT ?", (id, count), |row| {

@@ -36,7 +36,12 @@ impl Exercise<'_> {
         let members = teams::members_json(db, self.assignment, student)?;
         let values = (&self.assignment.name, self.name(), serde_json::to_string(marks)?, members);
         db.run("INSERT OR REPLACE INTO marks SELECT ?, ?, value, ? FROM json_each(?)", values)?;
-        log::add(db, &actor.id, format!("{student} on {} in {}: {what}", self.name(), self.assignment.title))
+        log::add_about(
+            db,
+            &actor.id,
+            student,
+            format!("{student} on {} in {}: {what}", self.name(), self.assignment.title),
+        )
     }
 
     pub(super) fn prices(&self, db: &Connection) -> Outcome<Vec<Price>> {

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use tempfile::TempDir;
 
 use super::handout::Handout;
+use super::remote::Pack;
 use crate::base::files::shown;
 use crate::class::CheckedSolutions;
 use crate::engine::LoadedProblem;
@@ -26,6 +27,8 @@ pub struct ProblemVersion {
     pub handout: Handout,
     /// Those that are accepted, installed, and known by their extension.
     pub languages: Vec<Arc<Language>>,
+    /// Its files for the workers, if there are any.
+    pub(super) pack: Option<Pack>,
     pub(super) solutions: CheckedSolutions,
     /// With no case, no checker and nothing hidden. There is none if only unit tests can run the program.
     pub(super) for_own_input: Option<Problem>,

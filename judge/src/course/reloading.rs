@@ -22,6 +22,7 @@ use crate::model::text::visible;
 use crate::model::{Context, Error, Result};
 use crate::problem::{Origin, Problem};
 use crate::project::{Project, Snapshot, WatchedFiles};
+use crate::queue::Queue;
 
 pub const CONFIG: &str = "judge.toml";
 const COPIES: &str = "copies-of-cases";
@@ -43,6 +44,7 @@ pub struct Reloader {
     source: ProjectSource,
     listener: Listener,
     copies: PathBuf,
+    queue: Option<Arc<Queue>>,
     /// The one that was last read.
     config_file: Option<PathBuf>,
     watched: WatchedFiles,
@@ -52,7 +54,12 @@ pub struct Reloader {
 
 impl Reloader {
     /// The caller holds the data folder's lock, so any copies there are those of a server that has ended.
-    pub fn new(source: ProjectSource, listener: Listener, data_folder: &Path) -> Result<Self> {
+    pub fn new(
+        source: ProjectSource,
+        listener: Listener,
+        data_folder: &Path,
+        queue: Option<Arc<Queue>>,
+    ) -> Result<Self> {
         let copies = data_folder.join(COPIES);
         _ = crate::sandbox::remove_tree(&copies);
         std::fs::create_dir(&copies).in_file(shown(&copies))?;
@@ -60,6 +67,7 @@ impl Reloader {
             source,
             listener,
             copies,
+            queue,
             config_file: None,
             watched: WatchedFiles::default(),
             loaded_from: Snapshot::default(),
@@ -118,7 +126,9 @@ impl Reloader {
         let zone = declared_zone.clone().unwrap_or_else(own_zone);
         let assignments = assignments(&project, &names, &zone)?;
 
-        let engine = judge.engine(&project, &opened, [database.folder.as_path()], Arc::clone(&self.listener));
+        let private =
+            self.queue.iter().filter_map(|it| it.credentials_file.as_deref()).chain([database.folder.as_path()]);
+        let engine = judge.engine(&project, &opened, private, Arc::clone(&self.listener));
         let confirmed = database.read(decisions::confirmed)?;
         let loader = Loader {
             engine: &engine,
@@ -126,6 +136,7 @@ impl Reloader {
             all_problems: &opened,
             confirmed: &confirmed,
             copies: &self.copies,
+            has_workers: self.queue.is_some(),
         };
         let mut problems = last.map(|last| last.problems.clone()).unwrap_or_default();
         problems.retain(|name, _| names.contains(name));

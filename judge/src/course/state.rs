@@ -19,11 +19,13 @@ use super::line::Line;
 use super::record::{Record, Standing};
 use super::refusal::{Outcome, Refusal};
 use super::reloading::{ProjectSource, Reloader};
+use super::remote::Dispatcher;
 use super::submissions;
 use crate::base::files::shown;
 use crate::engine::{Event, Listener};
 use crate::judge::Judge;
 use crate::model::{Context, Error, Result};
+use crate::queue::Queue;
 use crate::sandbox::CancelToken;
 
 /// A server that was killed a moment ago may still hold the lock.
@@ -33,6 +35,8 @@ pub struct Course {
     pub database: Database,
     pub line: Line,
     pub contests: Contests,
+    /// Present if other machines judge the submissions.
+    pub dispatcher: Option<Dispatcher>,
     pub cancel: CancelToken,
     /// Since the start.
     pub results_stored: AtomicU64,
@@ -55,15 +59,17 @@ impl Course {
         database: Database,
         source: ProjectSource,
         (judge, workers): (Judge, NonZeroUsize),
+        queue: Option<Arc<Queue>>,
         cancel: CancelToken,
         listener: Listener,
     ) -> Result<Self> {
         let lock = lock(&database)?;
-        let mut reloader = Reloader::new(source, Arc::clone(&listener), &database.folder)?;
+        let mut reloader = Reloader::new(source, Arc::clone(&listener), &database.folder, queue.clone())?;
         let catalog = reloader.load(&judge, &database, None, false).map_err(Refusal::into_error)?;
         catalog.drop_old_prices(&database).map_err(Refusal::into_error)?;
         Ok(Self {
-            line: Line::new(2 * workers.get()),
+            line: Line::new(if queue.is_some() { usize::MAX } else { 2 * workers.get() }),
+            dispatcher: queue.map(Dispatcher::new),
             contests: Contests::default(),
             results_stored: 0.into(),
             judge_errors: 0.into(),

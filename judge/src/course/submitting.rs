@@ -63,7 +63,12 @@ impl HandIn<'_> {
         }
         if uploader.id != author.id {
             let (whom, when) = (&author.id, exercise.catalog.date(time));
-            log::add(db, &uploader.id, format!("uploaded submission {id} to {problem} for {whom}, as of {when}"))?;
+            log::add_about(
+                db,
+                &uploader.id,
+                whom,
+                format!("uploaded submission {id} to {problem} for {whom}, as of {when}"),
+            )?;
         }
         Ok(id)
     }

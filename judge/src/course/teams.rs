@@ -68,9 +68,10 @@ pub fn set(db: &Connection, actor: &str, account: &str, team: &str, time: i64) -
         "UPDATE accounts SET revision = revision + 1 WHERE id IN (SELECT mate FROM teammates WHERE account = ?)",
         [account],
     )?;
-    log::add(
+    log::add_about(
         db,
         actor,
+        account,
         format!("put {account} in {}", if team.is_empty() { "no team".into() } else { format!("the team {team}") }),
     )
 }

@@ -148,9 +148,10 @@ pub fn set_extra(
         )?;
     }
     db.run("INSERT OR REPLACE INTO extra_time VALUES (?, ?, ?)", (&student.id, &assignment.name, seconds))?;
-    log::add(
+    log::add_about(
         db,
         &actor.id,
+        &student.id,
         format!("gave {} {} of extra time in {}", student.id, exact_span(seconds), assignment.title),
     )
 }

@@ -31,6 +31,13 @@ impl Course {
             let started = (0..count).try_for_each(|_| start("line", Self::serve_line));
             let started = started.and_then(|()| start("upkeep", Self::keep_up));
             let started = started.and_then(|()| start("clock", Self::keep_time));
+            let started = started.and_then(|()| {
+                let Some(dispatcher) = &self.dispatcher else { return Ok(()) };
+                let spawn = || std::thread::Builder::new().name("queue".into());
+                spawn().spawn_scoped(scope, || dispatcher.follow_workers(&self.cancel))?;
+                spawn().spawn_scoped(scope, || dispatcher.receive_replies(&self.cancel))?;
+                spawn().spawn_scoped(scope, || self.feed_workers(dispatcher)).map(drop)
+            });
             let done = started.cannot("start the threads (`ulimit -u` may be too low)").and_then(|()| work());
             self.cancel.cancel();
             self.line.close();

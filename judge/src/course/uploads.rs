@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+
 use super::refusal::{Outcome, Refusal};
 use crate::class::intake::Work;
 use crate::identity::Digest;
 use crate::model::text::clipped;
-use crate::model::{Error, Result};
+use crate::model::{Context, Error, Result};
 use crate::problem::Problem;
 use crate::submission::listing::{Content, Item, MAX_DEPTH};
 use crate::submission::log::FindingLog;
@@ -17,8 +20,29 @@ pub const MAX_FILES: usize = 200;
 const MAX_NAME_BYTES: usize = 255;
 
 /// Contents by their names, which are relative paths.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(into = "InBase64", try_from = "InBase64")]
 pub struct Files(pub(super) BTreeMap<String, Vec<u8>>);
+
+type InBase64 = BTreeMap<String, String>;
+
+impl From<Files> for InBase64 {
+    fn from(files: Files) -> Self {
+        files.0.into_iter().map(|(name, content)| (name, BASE64_STANDARD.encode(content))).collect()
+    }
+}
+
+impl TryFrom<InBase64> for Files {
+    type Error = Error;
+
+    fn try_from(encoded: InBase64) -> Result<Self> {
+        let mut files = Self::default();
+        for (name, content) in encoded {
+            files.add(&name, BASE64_STANDARD.decode(content).cannot("read a file")?).map_err(Refusal::into_error)?;
+        }
+        Ok(files)
+    }
+}
 
 impl Files {
     /// What was typed in the editor: each file's name and text. Empty ones are left out.

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::copies::{copy_below, with_copied_files};
 use super::handout::Handout;
 use super::problem_version::{Fault, ProblemVersion};
+use super::remote::Pack;
 use super::stored_runs::StoredRuns;
 use crate::base::files::shown;
 use crate::class::intake::Work;
@@ -25,20 +26,25 @@ pub struct Loader<'a> {
     pub project: &'a Arc<Project>,
     pub all_problems: &'a [Problem],
     pub confirmed: &'a BTreeSet<String>,
-    /// Where the copies go.
+    /// Where the copies go, in the data folder.
     pub copies: &'a Path,
+    pub has_workers: bool,
 }
 
 impl Loader<'_> {
     /// `runs` are those of the teacher's own solutions.
     pub fn load(&self, problem: Problem, snapshot: Snapshot, runs: Arc<StoredRuns>) -> Result<ProblemVersion, Fault> {
-        let mut libraries = WatchedFiles::default();
-        problem.building.libraries.iter().for_each(|library| libraries.add(library));
+        let libraries = libraries_of(&problem);
         let of_libraries = libraries.snapshot();
         let original = loading::load_checked(self.engine, self.project, problem)?;
         let folder = tempfile::tempdir_in(self.copies).cannot("copy the cases into the data folder")?;
         let problem = with_copied_files(&original.problem, &folder.path().join("all"))?;
-        let digest = self.digest_of(&problem, &of_libraries)?;
+        let digest = version_digest(self.engine, &problem)?;
+        let data_folder = self.copies.parent().unwrap_or(self.copies);
+        let pack = self
+            .has_workers
+            .then(|| Pack::of(self.project, &original, &digest, folder.path(), data_folder))
+            .transpose()?;
         let loaded = loading::load(self.engine, problem, Readiness::Tools)?.with_limits_of(&original);
         loaded.identify_cases(self.engine)?;
         let solutions = self.check_solutions(&loaded, runs)?;
@@ -73,6 +79,7 @@ impl Loader<'_> {
             _project: Arc::clone(self.project),
             loaded,
             digest,
+            pack,
             handout,
             solutions,
             snapshot,
@@ -96,14 +103,6 @@ impl Loader<'_> {
         })
     }
 
-    /// Lateness is worked out whenever a score is shown, so a new deadline needs no rejudge.
-    fn digest_of(&self, problem: &Problem, libraries: &Snapshot) -> Result<String> {
-        let mut problem = problem.clone();
-        (problem.policy.late, problem.policy.hidden_visibility) = (LateRule::default(), None);
-        let of_libraries: Vec<_> = libraries.files().map(|file| Digest::of_file(file).ok()).collect();
-        Ok(Digest::of(&(digest_of_problem(self.engine, &problem)?, of_libraries)).short_hex())
-    }
-
     fn languages_for(&self, problem: &Problem) -> Result<Vec<Arc<Language>>> {
         let (accepted, mut extensions) = (&problem.building.restrictions.languages, HashSet::new());
         let is_offered = |it: &Language| {
@@ -121,6 +120,22 @@ impl Loader<'_> {
         offered.retain(|it| extension(it).is_some_and(|own| extensions.insert(own)));
         Ok(offered)
     }
+}
+
+/// Of all that decides a result, and the same on a worker. Lateness is worked out whenever a score is shown, so a new
+/// deadline needs no rejudge.
+pub fn version_digest(engine: &Engine, problem: &Problem) -> Result<String> {
+    let mut problem = problem.clone();
+    (problem.policy.late, problem.policy.hidden_visibility) = (LateRule::default(), None);
+    let of_libraries: Vec<_> =
+        libraries_of(&problem).snapshot().files().map(|file| Digest::of_file(file).ok()).collect();
+    Ok(Digest::of(&(digest_of_problem(engine, &problem)?, of_libraries)).short_hex())
+}
+
+fn libraries_of(problem: &Problem) -> WatchedFiles {
+    let mut libraries = WatchedFiles::default();
+    problem.building.libraries.iter().for_each(|library| libraries.add(library));
+    libraries
 }
 
 /// Also returns an included file that had to be left out, if any.

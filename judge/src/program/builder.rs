@@ -101,7 +101,11 @@ impl Builder {
     }
 
     pub fn has_toolchain(&self, language: &Language, problem: &Problem) -> bool {
-        self.environments.of_language(language, &problem.conditions, &problem.languages).is_ok()
+        self.toolchain_version(language, problem).is_some()
+    }
+
+    pub fn toolchain_version(&self, language: &Language, problem: &Problem) -> Option<String> {
+        Some(self.environments.of_language(language, &problem.conditions, &problem.languages).ok()?.version.clone())
     }
 
     /// Reads the program. An error is the user's to fix.

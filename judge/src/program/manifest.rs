@@ -34,6 +34,10 @@ pub enum Code {
 }
 
 impl Code {
+    pub fn language(&self) -> Option<&Language> {
+        self.recipe().map(|recipe| &*recipe.language)
+    }
+
     /// Its files, each with whether it is the submission's own.
     pub fn files(&self) -> impl Iterator<Item = (&Path, &[u8], bool)> {
         self.recipe().into_iter().flat_map(|recipe| {
@@ -275,10 +279,7 @@ impl ProgramManifest {
     }
 
     pub fn language(&self) -> Option<&Language> {
-        match &*self.code {
-            Code::Sources(recipe) => Some(&recipe.language),
-            _ => None,
-        }
+        self.code.language()
     }
 
     /// The files that the program reads from where the user keeps them.

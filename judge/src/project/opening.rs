@@ -23,7 +23,7 @@ pub struct Project {
     pub is_generating: bool,
     config_file: Option<PathBuf>,
     here: PathBuf,
-    overrides: Overrides,
+    pub overrides: Overrides,
     opener: Opener,
     listed: OnceLock<Result<Vec<Listed>>>,
 }
@@ -254,6 +254,11 @@ impl Project {
             Ok(if is_part { vec![only(&self.here)] } else { listed })
         };
         self.listed.get_or_init(list).as_deref().map_err(Error::clone)
+    }
+
+    /// The folder or the zip of the one problem at `address`.
+    pub fn path_of(&self, address: &str) -> Result<PathBuf> {
+        Ok(self.locate(address)?.pop().map(|located| located.path).unwrap_or_default())
     }
 
     fn locate(&self, address: &str) -> Result<Vec<Located>> {

@@ -22,9 +22,16 @@ pub const MAX_ROWS: usize = 2000;
 /// For so long, an open page is given the board that was made for another.
 const RECENT: Duration = Duration::from_secs(1);
 
+const INTERVALS: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(15));
+const UPDATES_PER_SECOND: f64 = 200.0;
+
 /// By contest.
 #[derive(Default)]
-pub struct Boards(Mutex<HashMap<(String, Audience), CheckedBoard>>);
+pub struct Boards {
+    all: Mutex<HashMap<(String, Audience), CheckedBoard>>,
+    /// Each open page holds a clone.
+    pub readers: Arc<()>,
+}
 
 /// With the time at which it was last found to be right.
 type CheckedBoard = (Instant, Arc<Board>);
@@ -71,7 +78,7 @@ impl Boards {
         audience: Audience,
     ) -> Outcome<Arc<Board>> {
         let contest = course.contests.get(db, catalog, catalog.assignment(name)?, audience)?;
-        let (mut all, key) = (self.0.lock(), (name.to_owned(), audience));
+        let (mut all, key) = (self.all.lock(), (name.to_owned(), audience));
         let same = all.get(&key).map(|(_, board)| Arc::clone(board)).filter(|it| Arc::ptr_eq(&it.contest, &contest));
         let new = || Board { contest, json: OnceLock::new(), markup: OnceLock::new(), updates: Mutex::default() };
         let board = same.unwrap_or_else(|| new().into());
@@ -79,11 +86,22 @@ impl Boards {
         Ok(board)
     }
 
-    /// It asks nothing of the database, and its markup is written.
+    /// It asks nothing of the database, and its markup is written. When it is no longer recent, one caller gets none,
+    /// and is to get the current one for all.
     pub fn recent(&self, name: &str, audience: Audience) -> Option<Arc<Board>> {
-        let all = self.0.lock();
-        let (checked, board) = all.get(&(name.to_owned(), audience))?;
-        (checked.elapsed() < RECENT && board.markup.get().is_some()).then(|| Arc::clone(board))
+        let mut all = self.all.lock();
+        let (checked, board) = all.get_mut(&(name.to_owned(), audience))?;
+        if checked.elapsed() >= RECENT {
+            *checked = Instant::now();
+            return None;
+        }
+        board.markup.get().map(|_| Arc::clone(board))
+    }
+
+    /// Between a page's updates. With many pages it grows, so that they take no more from the judging than a few do.
+    pub fn interval(&self) -> Duration {
+        let of_readers = Duration::from_secs(1).mul_f64(Arc::strong_count(&self.readers) as f64 / UPDATES_PER_SECOND);
+        of_readers.clamp(INTERVALS.0, INTERVALS.1)
     }
 }
 

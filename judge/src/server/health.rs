@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::visit::Visit;
+use crate::course::remote::WorkerReport;
 use crate::course::{Outcome, Queries};
 
 pub async fn healthz(visit: Visit) -> Outcome<&'static str> {
@@ -20,9 +21,21 @@ pub async fn metrics(visit: Visit) -> String {
         ("results_total", "Results stored since the start.", stored),
         ("errors_total", "Failures of the judge since the start.", failed),
     ];
-    let lines = all.map(|(name, help, value)| {
+    let of_workers = course.dispatcher.iter().flat_map(|dispatcher| {
+        let (workers, unplaced) = dispatcher.report();
+        let sum = |part: fn(&WorkerReport) -> u64| workers.iter().map(part).sum();
+        [
+            ("queue_up", "Whether the queue works.", u64::from(dispatcher.queue.failure().is_none())),
+            ("workers", "Workers that were heard from just now.", sum(|_| 1)),
+            ("worker_cores", "How many programs they run at once.", sum(|it| it.cores as u64)),
+            ("worker_jobs", "The jobs that they have.", sum(|it| it.jobs as u64)),
+            ("worker_fetches", "How often they have fetched a problem's files.", sum(|it| it.fetches)),
+            ("jobs_without_worker", "Jobs for which no free worker is fit.", unplaced as u64),
+        ]
+    });
+    let lines = all.into_iter().chain(of_workers).map(|(name, help, value)| {
         let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
         format!("# HELP judge_{name} {help}\n# TYPE judge_{name} {kind}\njudge_{name} {value}\n")
     });
-    lines.concat()
+    lines.collect()
 }

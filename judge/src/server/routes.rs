@@ -116,6 +116,7 @@ fn table() -> Vec<Route> {
         post(Teacher, "/staff/people", staff::people::add),
         post(Teacher, "/staff/people/{user}", staff::people::change),
         post(Teacher, "/staff/roster", staff::people::import),
+        get(Staff, "/staff/workers", staff::workers::page),
         get(Staff, "/staff/log", staff::log::page),
     ];
     let json = axum::Json(api::with_errors(document));

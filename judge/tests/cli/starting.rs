@@ -3,7 +3,7 @@
 use crate::suites::{need_junit, need_pytest};
 use crate::support::{Project, Run, need};
 
-const COMMANDS: [&str; 21] = [
+const COMMANDS: [&str; 22] = [
     "run",
     "grade",
     "review",
@@ -13,6 +13,7 @@ const COMMANDS: [&str; 21] = [
     "accounts",
     "backup",
     "rehearse",
+    "worker",
     "scoreboard",
     "kit",
     "setup",

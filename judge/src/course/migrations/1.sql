@@ -223,7 +223,14 @@ CREATE TABLE questions (
 ) STRICT;
 CREATE INDEX questions_by_assignment ON questions (assignment);
 
-CREATE TABLE log (id INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, actor TEXT NOT NULL, change TEXT NOT NULL) STRICT;
+CREATE TABLE log (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time INTEGER NOT NULL,
+    actor TEXT NOT NULL,
+    change TEXT NOT NULL,
+    -- The one that it is about, if any.
+    account TEXT REFERENCES accounts
+) STRICT;
 
 CREATE TRIGGER submission_added AFTER INSERT ON submissions
 BEGIN UPDATE accounts SET revision = revision + 1

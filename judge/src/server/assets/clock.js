@@ -2,7 +2,8 @@
 
 import { fetchPage, takeFrom } from "./site.js";
 
-const ASK_MS = 15_000;
+/** A whole hall may have the scoreboard open, and nobody works there. */
+const ASK_MS = document.querySelector(":not(.projected) > * > #board") ? 45_000 : 15_000;
 const RETRY_MS = 3000;
 const PAGE_TURN_MS = 12_000;
 

@@ -9,7 +9,7 @@ use axum::extract::{Path, Query};
 use axum::http::HeaderMap;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use futures_util::stream;
+use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 
 use super::layout::Layout;
@@ -19,7 +19,6 @@ use crate::course::{Assignment, Outcome};
 use crate::server::boards::{Board, MAX_ROWS};
 use crate::server::visit::Visit;
 
-const INTERVAL: Duration = Duration::from_secs(2);
 /// The browser then connects again, and so is asked again who it is.
 const STREAM_LIFETIME: Duration = Duration::from_secs(300);
 
@@ -83,7 +82,7 @@ pub async fn events(
     let next = move |(visit, name, seen, mut told): (Visit, String, String, Option<Arc<Board>>)| async move {
         while Instant::now() < ends {
             if told.is_some() {
-                tokio::time::sleep(INTERVAL).await;
+                tokio::time::sleep(visit.app.boards.interval()).await;
             }
             let board = newest(&visit, &name, audience).await.ok()?;
             let earlier = told.replace(Arc::clone(&board));
@@ -95,7 +94,9 @@ pub async fn events(
         }
         None
     };
-    let events = Sse::new(stream::unfold((visit, name, seen, None), next)).keep_alive(KeepAlive::default());
+    let reader = Arc::clone(&visit.app.boards.readers);
+    let updates = stream::unfold((visit, name, seen, None), next).map(move |event| (event, &reader).0);
+    let events = Sse::new(updates).keep_alive(KeepAlive::default());
     Ok(([("x-accel-buffering", "no")], events))
 }
 

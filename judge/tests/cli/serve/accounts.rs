@@ -111,3 +111,33 @@ fn a_roster_is_read_however_it_was_saved_and_a_bad_one_changes_nothing() {
     import().is_refused(&["line 3", "the same person as line 2"]);
     assert_eq!(project.judge(&["accounts", "list"]).stdout.lines().count(), 2);
 }
+
+#[test]
+fn a_removed_student_leaves_no_trace_in_the_data_folder_and_the_others_keep_theirs() {
+    let Some(site) = Site::new("") else { return };
+    let (teacher, other, leaver) =
+        (site.user("t1", "teacher"), site.user("s2", "student"), site.browser_of("leaver", "student"));
+    leaver.judged("demo", "print('a telling source')");
+    leaver.post("/problems/demo/draft", "file_name=a.py&source=a+telling+draft").is(204);
+    other.judged("demo", super::HALF_RIGHT);
+    teacher.post("/staff/students/leaver/mark", "problem=demo&chosen=1&comment=a+telling+comment").is(303);
+    leaver.judged("demo", super::RIGHT);
+    site.project.case("secret/b", "8\n", "16\n").case("secret/a", "7\n", "-1\n");
+    teacher.post("/api/v1/problems/demo/rejudge", "").is(200).says("leaver");
+    teacher.post("/staff/people/leaver", "action=team&team=A").is(303);
+    teacher.post("/staff/people/s2", "action=team&team=A").is(303);
+
+    let remove = |id: &str| site.project.judge(&["accounts", "remove", id]);
+    remove("leaver").is_refused(&["first disable them"]);
+    remove("t1").is_refused(&["staff"]);
+    site.accounts(&["disable", "leaver"]);
+    remove("leaver").is_refused(&["--with-team-work"]);
+    assert!(site.accounts(&["remove", "leaver", "--with-team-work"]).contains("2 submissions"));
+    for file in ["judge.db", "judge.db-wal"] {
+        let bytes =
+            String::from_utf8_lossy(&std::fs::read(site.project.path(".judge-data").join(file)).unwrap()).into_owned();
+        assert!(!bytes.contains("leaver") && !bytes.contains("a telling"), "{file}");
+    }
+    teacher.get("/api/v1/grades.csv").says("s2,Sample s2,50,50");
+    teacher.get("/staff/rejudges/1").is(200);
+}

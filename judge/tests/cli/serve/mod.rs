@@ -10,12 +10,14 @@ mod exams;
 mod grades;
 mod http;
 mod marking;
+mod nats;
 mod roles;
 mod rooms_in_browser;
 mod secrecy;
 mod similarity;
 mod submitting;
 mod term;
+mod workers;
 
 use std::io::{Cursor, Read, Write};
 

@@ -139,14 +139,16 @@ pub async fn release_hold(
             .results
             .iter()
             .filter(|it| it.grade.held.as_ref().is_some_and(|hold| holds::code(it, hold) == code));
-        let whose = Vec::from_iter(held.map(plain::title)).join(", ");
+        let whose =
+            Vec::from_iter(held.map(|it| (&*it.submission, format!("the held score stands for {}", plain::title(it)))));
         if whose.is_empty() {
             return Err(Refusal::NotReady(
                 "that score is no longer held for that reason; look at the grades again".into(),
             ));
         }
-        database
-            .write(|db| decisions::confirm(db, &visit.account, &code, &format!("the held score stands for {whose}")))?;
+        database.write(|db| {
+            whose.iter().try_for_each(|(id, what)| decisions::confirm(db, &visit.account, &code, Some(id), what))
+        })?;
         Ok(Redirect::to(&links::within("/staff/grades", assignment)))
     };
     visit.costly(Costly::ClassWide, release).await

@@ -13,3 +13,4 @@ pub mod room;
 pub mod similarity;
 pub mod student;
 pub mod term;
+pub mod workers;

@@ -173,7 +173,7 @@ pub async fn confirm_cases(
         let fault = fault.ok_or_else(|| Refusal::NotReady("the problem has changed since; look at it again".into()))?;
         let what = format!("the cases of {name} are right, although an accepted solution fails them");
         let confirm_all =
-            |db: &_| fault.codes.iter().try_for_each(|code| decisions::confirm(db, &visit.account, code, &what));
+            |db: &_| fault.codes.iter().try_for_each(|code| decisions::confirm(db, &visit.account, code, None, &what));
         visit.course().database.write(confirm_all).and_then(|()| visit.course().reload(false))
     };
     visit.costly(Costly::ClassWide, confirm).await.map(|()| Redirect::to("/staff"))
