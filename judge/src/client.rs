@@ -1,16 +1,15 @@
 //! Talks to a server's API, for `judge submit`.
 
 use std::io::{BufRead, BufReader};
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::Value;
 use ureq::http::Response;
-use ureq::tls::{RootCerts, TlsConfig};
 use ureq::unversioned::multipart::{Form, Part};
 use ureq::{Agent, Body};
 
+use crate::base::tls;
 use crate::course::{Refusal, credentials, encoded};
 use crate::model::{Context, Error, Result, ShowHidden};
 
@@ -33,10 +32,7 @@ pub struct Submission {
 
 impl Client {
     pub fn new(site: &str, token: &str) -> Self {
-        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
-        #[expect(deprecated, reason = "the other provider adds minutes of C to every build, for each architecture")]
-        let tls = tls.unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        let config = Agent::config_builder().tls_config(tls.build()).http_status_as_error(false).max_redirects(0);
+        let config = Agent::config_builder().tls_config(tls::config()).http_status_as_error(false).max_redirects(0);
         let config =
             config.timeout_connect(Some(Duration::from_secs(15))).timeout_recv_response(Some(Duration::from_secs(300)));
         Self { agent: config.build().into(), site: site.into(), authorization: format!("Bearer {}", token.trim()) }

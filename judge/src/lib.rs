@@ -29,6 +29,7 @@ mod judge;
 mod kit;
 mod language;
 mod loading;
+mod lti;
 mod model;
 mod policy;
 mod problem;

@@ -6,6 +6,7 @@ pub mod files;
 pub mod host;
 mod inherit;
 mod regex_cache;
+pub mod tls;
 
 pub(crate) use inherit::inherit;
 pub use regex_cache::regex;

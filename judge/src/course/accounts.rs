@@ -12,8 +12,9 @@ use crate::model::Student;
 use crate::model::text::{clipped, visible};
 
 const MAX_ID: usize = 100;
-const MAX_NAME: usize = 200;
-const COLUMNS: &str = "id, name, role, section, aliases, password_hash IS NOT NULL, is_disabled, revision";
+pub(super) const MAX_NAME: usize = 200;
+const COLUMNS: &str = "id, name, role, section, aliases, password_hash IS NOT NULL, is_disabled, revision,
+    EXISTS (SELECT 1 FROM lti_identities WHERE account = accounts.id AND has_entered)";
 
 /// Each may do all that those before it may.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd, Deserialize, clap::ValueEnum)]
@@ -35,6 +36,7 @@ pub struct Account {
     pub section: String,
     pub aliases: Vec<String>,
     pub has_password: bool,
+    pub has_come_by_lms: bool,
     pub is_disabled: bool,
     /// It is not stored. Whoever identifies a viewer fills it in.
     pub exams: ExamAccess,
@@ -79,7 +81,7 @@ impl Account {
     }
 
     pub fn state(&self) -> &'static str {
-        match (self.is_disabled, self.has_password) {
+        match (self.is_disabled, self.has_password || self.has_come_by_lms) {
             (true, _) => "disabled",
             (false, true) => "active",
             (false, false) => "no password yet",
@@ -99,13 +101,14 @@ impl Account {
             section: row.get(3)?,
             aliases: serde_json::from_str(&aliases).unwrap_or_default(),
             has_password: row.get(5)?,
+            has_come_by_lms: row.get(8)?,
             is_disabled: row.get(6)?,
             exams: ExamAccess::default(),
             revision: row.get(7)?,
         })
     }
 
-    fn check(&self) -> Outcome<()> {
+    pub(super) fn check(&self) -> Outcome<()> {
         let is_plain = |sign: char| sign.is_alphanumeric() || " .-_@+'".contains(sign);
         if !self.id.starts_with(char::is_alphanumeric) || !self.id.chars().all(is_plain) || self.id.len() > MAX_ID {
             return Err(Refusal::Invalid(format!(

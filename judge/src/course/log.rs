@@ -7,6 +7,7 @@ use super::refusal::Outcome;
 
 /// No account's id has brackets.
 pub const COMMAND_LINE: &str = "(command line)";
+pub const LMS: &str = "(LMS)";
 pub const PROJECT_FILES: &str = "(judge.toml)";
 
 pub struct Entry {

@@ -18,6 +18,7 @@ mod grades;
 mod handout;
 mod judging;
 mod line;
+pub mod lms;
 pub mod log;
 mod marks;
 pub mod outages;

@@ -16,6 +16,7 @@ use super::contest::Contests;
 use super::database::Database;
 use super::exercise::Exercise;
 use super::line::Line;
+use super::lms::tool::Tool;
 use super::record::{Record, Standing};
 use super::refusal::{Outcome, Refusal};
 use super::reloading::{ProjectSource, Reloader};
@@ -37,6 +38,7 @@ pub struct Course {
     pub contests: Contests,
     /// Present if other machines judge the submissions.
     pub dispatcher: Option<Dispatcher>,
+    pub lms: Tool,
     pub cancel: CancelToken,
     /// Since the start.
     pub results_stored: AtomicU64,
@@ -71,6 +73,7 @@ impl Course {
             line: Line::new(if queue.is_some() { usize::MAX } else { 2 * workers.get() }),
             dispatcher: queue.map(Dispatcher::new),
             contests: Contests::default(),
+            lms: Tool::default(),
             results_stored: 0.into(),
             judge_errors: 0.into(),
             workers: workers.get(),

@@ -31,6 +31,7 @@ impl Course {
             let started = (0..count).try_for_each(|_| start("line", Self::serve_line));
             let started = started.and_then(|()| start("upkeep", Self::keep_up));
             let started = started.and_then(|()| start("clock", Self::keep_time));
+            let started = started.and_then(|()| start("lms", Self::keep_platforms_in_step));
             let started = started.and_then(|()| {
                 let Some(dispatcher) = &self.dispatcher else { return Ok(()) };
                 let spawn = || std::thread::Builder::new().name("queue".into());

@@ -12,6 +12,7 @@ use super::boards::Boards;
 use super::ccs::checked_passwords::CheckedPasswords;
 use super::ccs::snapshot::Snapshots;
 use super::guessing::Guessing;
+use super::lti::launches::Launches;
 use super::marking::Claims;
 use crate::course::credentials::Kind;
 use crate::course::{Course, now};
@@ -32,6 +33,7 @@ pub struct App {
     pub guessing: Guessing,
     pub claims: Claims,
     pub boards: Boards,
+    pub launches: Launches,
     /// In seconds since 1970.
     pub started: i64,
     /// These two are for the Contest API.
@@ -41,7 +43,7 @@ pub struct App {
     pub last_seen: Mutex<HashMap<String, i64>>,
     /// By account, how many uploads are arriving.
     pub uploads: Mutex<HashMap<String, usize>>,
-    queues: [Arc<Semaphore>; 3],
+    queues: [Arc<Semaphore>; 4],
 }
 
 /// Work of which only a little is done at once, so that a rush of it leaves memory and threads for the pages.
@@ -51,17 +53,20 @@ pub enum Costly {
     Writing,
     /// It reads the whole class's work, or waits for problems to load.
     ClassWide,
+    /// It may wait for a learning platform.
+    Fetching,
 }
 
 impl App {
     pub fn new(course: Arc<Course>, settings: Settings) -> Self {
-        let queues = [2, 2, 2].map(|at_once| Arc::new(Semaphore::new(at_once)));
+        let queues = [2, 2, 2, 2].map(|at_once| Arc::new(Semaphore::new(at_once)));
         Self {
             course,
             settings,
             guessing: Guessing::default(),
             claims: Claims::default(),
             boards: Boards::default(),
+            launches: Launches::default(),
             started: now(),
             snapshots: Snapshots::default(),
             checked_passwords: CheckedPasswords::default(),

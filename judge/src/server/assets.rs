@@ -13,7 +13,7 @@ static STYLE: LazyLock<String> = LazyLock::new(|| {
     [html::STYLE, include_str!("assets/site.css"), include_str!("assets/marking.css"), include_str!("assets/clock.css")]
         .concat()
 });
-static FILES: LazyLock<[(&str, &str); 7]> = LazyLock::new(|| {
+static FILES: LazyLock<[(&str, &str); 8]> = LazyLock::new(|| {
     [
         ("site.css", &STYLE),
         ("page.js", html::SCRIPT),
@@ -21,6 +21,7 @@ static FILES: LazyLock<[(&str, &str); 7]> = LazyLock::new(|| {
         ("workspace.js", include_str!("assets/workspace.js")),
         ("clock.js", include_str!("assets/clock.js")),
         ("marking.js", include_str!("assets/marking.js")),
+        ("registered.js", include_str!("assets/registered.js")),
         ("editor.js", include_str!("editor/bundle.js")),
     ]
 });

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::app::App;
 use super::ccs;
+use super::lti::frames;
 use super::pages::{self, layout};
 use super::rejection::ProblemDetails;
 use super::visit::Visit;
@@ -62,7 +63,7 @@ pub async fn around(
     let (uri, is_get) = (request.uri().clone(), request.method() == Method::GET);
     let mut visit = Visit::anonymous(app, peer.ip(), request.headers());
     let identified = match uri.path() {
-        path if path.starts_with("/assets/") => Ok(()),
+        path if path.starts_with("/assets/") || frames::may_be_framed(path) => Ok(()),
         path if ccs::is_below(path) => ccs::identify(&mut visit, request.headers()).await,
         _ => visit.identify(request.headers()).await,
     };
@@ -76,7 +77,11 @@ pub async fn around(
     if response.status().as_u16() >= 400 && !is_written {
         response = explained(&visit, &uri, is_get, response).await;
     }
-    with_headers(response, visit.app.is_https())
+    response = with_headers(response, visit.app.is_https());
+    if frames::may_be_framed(uri.path()) {
+        frames::allow_framing(&mut response);
+    }
+    response
 }
 
 pub fn with_headers(mut response: Response, is_https: bool) -> Response {

@@ -12,6 +12,7 @@ mod guessing;
 mod handing_in;
 mod health;
 mod listening;
+mod lti;
 mod marking;
 mod pages;
 mod rejection;

@@ -16,7 +16,7 @@ use utoipa_axum::routes;
 use super::app::App;
 use super::guard::Access::{self, Anyone, SignedIn, Staff, Teacher};
 use super::pages::{account, home, problem, questions, scoreboard, signing_in, sitting, staff, submission};
-use super::{api, assets, ccs, guard, health};
+use super::{api, assets, ccs, guard, health, lti};
 use crate::course::drafts::MAX_DRAFT;
 use crate::model::{Context, Result};
 
@@ -59,6 +59,14 @@ fn table() -> Vec<Route> {
         post(Anyone, "/stop-viewing", signing_in::stop_viewing),
         get(Anyone, "/welcome/{secret}", signing_in::welcome),
         post(Anyone, "/welcome/{secret}", signing_in::accept_link),
+        get(Anyone, "/lti/keys", lti::registering::keys),
+        get(Anyone, "/lti/register/{secret}", lti::registering::register),
+        get(Anyone, "/lti/login", lti::launching::login),
+        post(Anyone, "/lti/login", lti::launching::login),
+        post(Anyone, "/lti/launch", lti::launching::launch),
+        post(Anyone, "/lti/connect/{secret}", lti::launching::connect),
+        get(Anyone, "/lti/enter/{secret}", lti::entering::page),
+        post(Anyone, "/lti/enter/{secret}", lti::entering::answer),
         get(SignedIn, "/", home::page),
         get(SignedIn, "/account", account::page),
         post(SignedIn, "/account/password", account::change_password),
@@ -117,6 +125,9 @@ fn table() -> Vec<Route> {
         post(Teacher, "/staff/people/{user}", staff::people::change),
         post(Teacher, "/staff/roster", staff::people::import),
         get(Staff, "/staff/workers", staff::workers::page),
+        get(Staff, "/staff/lms", lti::staff::page),
+        post(Teacher, "/staff/lms", lti::staff::act),
+        post(Teacher, "/staff/lms/platforms", lti::staff::register),
         get(Staff, "/staff/log", staff::log::page),
     ];
     let json = axum::Json(api::with_errors(document));
@@ -153,7 +164,7 @@ pub fn router(app: Arc<App>) -> Result<Router> {
         // In a form, each byte of a draft may take three.
         .layer(DefaultBodyLimit::max(4 * MAX_DRAFT.0 as usize))
         .layer(RequestBodyTimeoutLayer::new(2 * app.settings.upload_time))
-        .layer(own_site)
+        .layer(own_site.with_insecure_bypass(lti::frames::takes_foreign_forms))
         .layer(from_fn_with_state(app, guard::around)))
 }
 

@@ -117,7 +117,12 @@ impl Visit {
     /// The value of `Set-Cookie`. With no secret, it removes the cookie.
     pub fn cookie(&self, kind: Kind, secret: Option<String>) -> (header::HeaderName, String) {
         let lifetime = if secret.is_some() { kind.lifetime_seconds() } else { 0 };
-        let cookie = Cookie::build((self.app.cookie_name(kind), secret.unwrap_or_default()))
+        self.named_cookie(self.app.cookie_name(kind), secret.unwrap_or_default(), lifetime)
+    }
+
+    /// `lifetime` is in seconds.
+    pub fn named_cookie(&self, name: String, value: String, lifetime: i64) -> (header::HeaderName, String) {
+        let cookie = Cookie::build((name, value))
             .path("/")
             .http_only(true)
             .same_site(SameSite::Lax)

@@ -223,6 +223,89 @@ CREATE TABLE questions (
 ) STRICT;
 CREATE INDEX questions_by_assignment ON questions (assignment);
 
+-- `platform` is the whole registration, as JSON.
+CREATE TABLE lti_platforms (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    issuer TEXT NOT NULL,
+    client_id TEXT NOT NULL,
+    platform TEXT NOT NULL,
+    UNIQUE (issuer, client_id)
+) STRICT;
+
+-- Each lets a teacher allow one thing once: 0 is a registration, and 1 a connection.
+CREATE TABLE lti_secrets (
+    account TEXT NOT NULL REFERENCES accounts,
+    purpose INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    expires INTEGER NOT NULL,
+    PRIMARY KEY (account, purpose)
+) STRICT;
+
+-- The platforms' courses that are connected.
+CREATE TABLE lti_contexts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    platform INTEGER NOT NULL REFERENCES lti_platforms,
+    deployment TEXT NOT NULL,
+    context TEXT NOT NULL,
+    title TEXT NOT NULL,
+    roster_address TEXT NOT NULL DEFAULT '',
+    columns_address TEXT NOT NULL DEFAULT '',
+    last_reading INTEGER,
+    next_reading INTEGER NOT NULL DEFAULT 0,
+    fault TEXT,
+    UNIQUE (platform, deployment, context)
+) STRICT;
+
+CREATE TABLE lti_identities (
+    issuer TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    account TEXT NOT NULL REFERENCES accounts,
+    -- By a launch, and not only on a roster.
+    has_entered INTEGER NOT NULL DEFAULT 0,
+    -- That is why the account is disabled, so coming back enables it.
+    has_left INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (issuer, subject)
+) STRICT;
+CREATE INDEX lti_identities_by_account ON lti_identities (account);
+
+CREATE TABLE lti_members (
+    context INTEGER NOT NULL REFERENCES lti_contexts ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    account TEXT NOT NULL REFERENCES accounts,
+    -- As the platform has it: 0 is a student, 1 an assistant and 2 a teacher.
+    role INTEGER NOT NULL,
+    PRIMARY KEY (context, subject)
+) STRICT;
+CREATE INDEX lti_members_by_account ON lti_members (account);
+
+-- Of the platforms' gradebooks.
+CREATE TABLE lti_columns (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    context INTEGER NOT NULL REFERENCES lti_contexts ON DELETE CASCADE,
+    address TEXT NOT NULL,
+    assignment TEXT NOT NULL,
+    -- Its assignment by the platform's list of columns, once it has been seen there.
+    listed_as TEXT,
+    UNIQUE (context, address)
+) STRICT;
+
+-- The outbox. A score is JSON, and `null` for an empty cell.
+CREATE TABLE lti_scores (
+    lti_column INTEGER NOT NULL REFERENCES lti_columns ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    account TEXT NOT NULL REFERENCES accounts,
+    wanted TEXT NOT NULL,
+    sent TEXT NOT NULL DEFAULT 'null',
+    -- There is none once the platform has taken it.
+    next_try INTEGER,
+    tries INTEGER NOT NULL DEFAULT 0,
+    is_refused INTEGER NOT NULL DEFAULT 0,
+    fault TEXT,
+    PRIMARY KEY (lti_column, subject)
+) STRICT;
+CREATE INDEX lti_scores_by_account ON lti_scores (account);
+CREATE INDEX lti_scores_to_send ON lti_scores (next_try) WHERE next_try IS NOT NULL;
+
 CREATE TABLE log (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     time INTEGER NOT NULL,
@@ -268,3 +351,15 @@ CREATE TABLE revision (count INTEGER NOT NULL) STRICT;
 INSERT INTO revision VALUES (0);
 CREATE TRIGGER account_added AFTER INSERT ON accounts BEGIN UPDATE revision SET count = count + 1; END;
 CREATE TRIGGER account_changed AFTER UPDATE ON accounts BEGIN UPDATE revision SET count = count + 1; END;
+
+-- These change who gets which grade in a platform.
+CREATE TRIGGER exam_finished AFTER UPDATE OF finished ON sittings BEGIN UPDATE revision SET count = count + 1; END;
+CREATE TRIGGER lti_member_added AFTER INSERT ON lti_members BEGIN UPDATE revision SET count = count + 1; END;
+CREATE TRIGGER lti_member_changed AFTER UPDATE ON lti_members BEGIN UPDATE revision SET count = count + 1; END;
+CREATE TRIGGER lti_identity_changed AFTER UPDATE ON lti_identities BEGIN UPDATE revision SET count = count + 1; END;
+CREATE TRIGGER lti_column_added AFTER INSERT ON lti_columns BEGIN UPDATE revision SET count = count + 1; END;
+CREATE TRIGGER lti_column_reused AFTER UPDATE OF assignment ON lti_columns WHEN old.assignment != new.assignment
+BEGIN
+    UPDATE lti_scores SET wanted = 'null', next_try = unixepoch() WHERE lti_column = new.id;
+    UPDATE revision SET count = count + 1;
+END;

@@ -27,6 +27,7 @@ struct HomePage {
 }
 
 struct Card {
+    name: String,
     title: String,
     dates: String,
     is_over: bool,
@@ -109,6 +110,7 @@ fn card(visit: &Visit, db: &Connection, assignment: &Assignment) -> Outcome<Card
     let (catalog, account) = (&*visit.catalog, &visit.account);
     let not_ready = assignment.table.problems.iter().filter(|name| !catalog.problems.contains_key(*name));
     let mut card = Card {
+        name: assignment.name.clone(),
         title: assignment.title.clone(),
         dates: String::new(),
         is_over: true,

@@ -77,7 +77,8 @@ impl<'a> Layout<'a> {
     }
 
     fn links(&self) -> Vec<(&'static str, &'static str)> {
-        let for_staff = [("/staff", "Class"), ("/staff/people", "People"), ("/staff/log", "Log")];
+        let for_staff =
+            [("/staff", "Class"), ("/staff/people", "People"), ("/staff/lms", "LMS"), ("/staff/log", "Log")];
         let for_all = [("/", "Problems"), ("/submissions", "Submissions")];
         for_all.into_iter().chain(for_staff.into_iter().filter(|_| self.visit.account.is_staff())).collect()
     }

@@ -54,6 +54,24 @@ impl Browser {
         browser
     }
 
+    /// Goes on in the tab, or the other site's frame, whose address has `part`. It returns where it was.
+    pub fn switch_to(&mut self, kind: &str, part: &str) -> Option<Value> {
+        let (before, mut found) = (self.session.take(), None);
+        crate::support::processes::wait_until(part, || {
+            let all = self.call("Target.getTargets", json!({}));
+            let is_wanted = |it: &&Value| it["type"] == kind && it["url"].as_str().unwrap().contains(part);
+            found = all["targetInfos"].as_array().unwrap().iter().find(is_wanted).map(|it| it["targetId"].clone());
+            found.is_some()
+        });
+        let attached = self.call("Target.attachToTarget", json!({"targetId": found, "flatten": true}));
+        self.session = Some(attached["sessionId"].clone());
+        before
+    }
+
+    pub fn switch_back(&mut self, before: Option<Value>) {
+        self.session = before;
+    }
+
     fn receive(&mut self) -> Value {
         self.messages.recv_timeout(TIMEOUT).unwrap_or_else(|error| {
             panic!("Chromium is silent ({error}): {:?}", std::fs::read_to_string(self.profile.path().join("log")))

@@ -9,6 +9,7 @@ mod editing;
 mod exams;
 mod grades;
 mod http;
+mod lti;
 mod marking;
 mod nats;
 mod roles;

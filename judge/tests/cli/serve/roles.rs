@@ -8,6 +8,8 @@ fn least_role(method: &str, path: &str) -> usize {
     let ends = |ends: &[&str]| ends.iter().any(|end| path.ends_with(end));
     match method {
         _ if starts(&["/healthz", "/assets/", "/sign-", "/stop-viewing", "/welcome/", "/api/v1/openapi.json"]) => 0,
+        _ if starts(&["/lti/"]) => 0,
+        "POST" if starts(&["/staff/lms"]) => 3,
         "POST"
             if starts(&["/staff/people", "/staff/roster", "/staff/extension", "/staff/time/"])
                 || ends(&["/confirm"]) =>

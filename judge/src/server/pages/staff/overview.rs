@@ -65,7 +65,7 @@ pub async fn page(visit: Visit) -> Outcome<Response> {
         let cards = visit.catalog.assignments_for(&visit.account).map(|it| card(visit, db, &students, it));
         let body = OverviewPage {
             students: students.iter().filter(|student| !student.is_disabled).count(),
-            signed_in: students.iter().filter(|student| student.has_password && !student.is_disabled).count(),
+            signed_in: students.iter().filter(|it| (it.has_password || it.has_come_by_lms) && !it.is_disabled).count(),
             waiting: visit.course().line.lengths().0,
             failures: submissions::with_fault(db, MAX_FAILURES_SHOWN)?,
             remarks: remarks(db, &visit.catalog)?,
