@@ -83,13 +83,19 @@ impl Context {
         }
         self.set_identity(db, person, account)?;
         if let Some(given) = given {
-            db.run("UPDATE lti_members SET account = ? WHERE account = ?", [&account.id, &given.id])?;
-            db.run("UPDATE lti_scores SET account = ? WHERE account = ?", [&account.id, &given.id])?;
             accounts::disable(db, log::LMS, &given)?;
-            // It stays if anything names it, such as an extension.
+            for table in ["lti_members", "lti_scores", "extensions", "extra_time", "log"] {
+                db.run(
+                    &format!("UPDATE OR IGNORE {table} SET account = ? WHERE account = ?"),
+                    [&account.id, &given.id],
+                )?;
+            }
+            let sql = "UPDATE accounts SET revision = revision + 1 WHERE id IN (SELECT mate FROM teammates WHERE account = ?)";
+            db.run(sql, [&account.id])?;
+            // It stays if anything else names it, such as a mark.
             _ = db.run("DELETE FROM accounts WHERE id = ?", [&given.id]);
         }
-        log::add(db, &account.id, format!("linked their account to {} of {issuer}", person.subject))
+        log::add_about(db, &account.id, &account.id, format!("linked their account to {} of {issuer}", person.subject))
     }
 
     fn set_identity(&self, db: &Connection, person: &Person, account: &Account) -> Outcome<()> {
@@ -171,7 +177,7 @@ fn following_role(db: &Connection, account: &Account, change: impl FnOnce() -> O
     };
     if note_leaving(false)? > 0 && account.is_disabled {
         db.run("UPDATE accounts SET is_disabled = 0 WHERE id = ?", [&account.id])?;
-        log::add(db, log::LMS, format!("enabled {} again", account.id))?;
+        log::add_about(db, log::LMS, &account.id, format!("enabled {} again", account.id))?;
     }
     let is_just_linked = before.is_none() && account.has_password && !account.is_disabled;
     if role != account.role && !is_just_linked {

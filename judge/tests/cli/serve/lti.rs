@@ -348,3 +348,21 @@ fn a_teacher_chooses_in_a_frame_and_a_student_goes_on_in_a_tab() {
     visitor.browser.switch_to("page", "/#assignment-hw");
     visitor.sees(".who", "Sample s1").sees(":target", "Homework");
 }
+
+#[test]
+fn a_score_is_taken_back_while_the_class_fails_alike_and_stays_while_it_is_stale() {
+    let Some(campus) = Campus::connected(&format!("{HOMEWORK}counts = 'last'"), &["Homework"]) else { return };
+    let students = ["user=s1", "user=s2"].map(|wish| campus.enter(wish));
+    students[0].judged("demo", HALF_RIGHT);
+    campus.gets(json!({"0 s1": "50/100"}));
+    campus.site.project.case("secret/d", "8\n", "16\n");
+    campus.shows("rejudged after an edit").gets(json!({"0 s1": "50/100"}));
+    campus.teacher.post("/api/v1/problems/demo/rejudge", "").is(200);
+    campus.gets(json!({"0 s1": "60/100"}));
+
+    students.iter().for_each(|student| _ = student.judged("demo", "import a_module_of_the_course"));
+    campus.shows("2 held").gets(json!({"0 s1": "empty"}));
+    let code = between(&campus.teacher.get("/staff/grades?assignment=hw"), "name=\"code\" value=\"", "\"");
+    campus.teacher.post("/staff/holds?assignment=hw", &format!("code={code}")).is(303);
+    campus.gets(json!({"0 s1": "0/100", "0 s2": "0/100"}));
+}
