@@ -1,5 +1,5 @@
-//! The threads of a running course: those that judge, one that notices edits and tries failures again, and one that
-//! does what depends on the time.
+//! The threads of a running course: those that judge, one that notices edits and tries failures again, one that
+//! does what depends on the time, and one for learning platforms.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -31,7 +31,6 @@ impl Web {
     /// `site` is the judge's own address.
     pub fn new(site: &str) -> Self {
         let config = Agent::config_builder().tls_config(tls::config()).http_status_as_error(false).max_redirects(0);
-        // Canvas refuses a request with no agent.
         let agent = config.user_agent(concat!("judge/", env!("CARGO_PKG_VERSION"))).build().into();
         Self { agent, allows_loopback: Url::parse(site).is_ok_and(|site| is_loopback(&site)) }
     }

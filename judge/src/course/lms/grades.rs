@@ -195,7 +195,8 @@ impl Course {
 /// Each with whether their work may lie in an account that they have yet to link. They must not get a 0 for that.
 fn students_with_doubts(db: &Connection) -> Outcome<Vec<(Account, bool)>> {
     let sql = "SELECT EXISTS (SELECT 1 FROM accounts WHERE role = 'student' AND NOT is_disabled
-        AND id NOT IN (SELECT account FROM lti_identities) AND EXISTS (SELECT 1 FROM submissions WHERE account = accounts.id))";
+        AND id NOT IN (SELECT account FROM lti_identities)
+        AND EXISTS (SELECT 1 FROM submissions WHERE account = accounts.id))";
     let has_unlinked_work = db.count(sql, [])? > 0;
     let with_doubt = |student: Account| {
         let is_in_doubt = has_unlinked_work && !student.has_come_by_lms;

@@ -66,12 +66,13 @@ impl Context {
         }
         let is_first = own.is_none_or(|own| !own.has_come_by_lms);
         let sql = format!(
-            "SELECT EXISTS (SELECT 1 FROM accounts WHERE (id = ?2 OR ?3 AND (role != 'teacher' OR ?4)) AND {IS_LINKABLE})"
+            "SELECT EXISTS (SELECT 1 FROM accounts
+            WHERE (id = ?2 OR ?3 AND (role != 'teacher' OR ?4)) AND {IS_LINKABLE})"
         );
         Ok(db.count(&sql, (issuer, &signed_in.id, is_first, role_of(person)? == Role::Teacher))? > 0)
     }
 
-    /// The caller has seen them prove both. The account keeps its role, and replaces any unused one that they were given.
+    /// The caller has seen them prove both. The account keeps its role, and replaces an unused one of theirs.
     pub fn link(&self, db: &Connection, person: &Person, account: &Account) -> Outcome<()> {
         let (issuer, given) = (&self.platform.issuer, self.account_of(db, &person.subject)?);
         let sql = "SELECT count(*) FROM lti_identities WHERE issuer = ? AND account = ?";
@@ -90,7 +91,8 @@ impl Context {
                     [&account.id, &given.id],
                 )?;
             }
-            let sql = "UPDATE accounts SET revision = revision + 1 WHERE id IN (SELECT mate FROM teammates WHERE account = ?)";
+            let sql = "UPDATE accounts SET revision = revision + 1
+                WHERE id IN (SELECT mate FROM teammates WHERE account = ?)";
             db.run(sql, [&account.id])?;
             // It stays if anything else names it, such as a mark.
             _ = db.run("DELETE FROM accounts WHERE id = ?", [&given.id]);

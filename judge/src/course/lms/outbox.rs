@@ -77,12 +77,14 @@ pub(super) fn put(db: &Connection, assignment: &str, recipient: &Recipient, scor
 impl Entry {
     pub fn note(&self, db: &Connection, sent: &Result<()>) -> Outcome<()> {
         let Cell { column, subject } = &self.cell;
-        let Err(cause) = sent else {
+        let is_refused = matches!(sent, Err(Error::Input(_)));
+        // As for one of Moodle's non-editing teachers, who is listed as a learner but has no cell.
+        let was_never_filled = is_refused && self.wanted.is_none() && self.sent.is_none();
+        let Some(cause) = sent.as_ref().err().filter(|_| !was_never_filled) else {
             let sql = "UPDATE lti_scores SET sent = wanted, next_try = NULL, tries = 0, is_refused = 0, fault = NULL
                 WHERE lti_column = ? AND subject = ?";
             return db.run(sql, (column, subject)).map(drop);
         };
-        let is_refused = matches!(cause, Error::Input(_));
         let pause = if is_refused { PAUSE_AFTER_REFUSAL } else { pause_after(self.tries + 1) };
         let sql = "UPDATE lti_scores SET next_try = ?, tries = tries + 1, is_refused = ?, fault = ?
             WHERE lti_column = ? AND subject = ?";
@@ -118,7 +120,8 @@ impl Context {
     pub fn summaries(&self, db: &Connection) -> Outcome<Vec<Summary>> {
         let sql = "SELECT id, assignment, count(*) FILTER (WHERE next_try IS NULL AND wanted != 'null'),
             count(next_try) FILTER (WHERE NOT is_refused), count(*) FILTER (WHERE is_refused)
-            FROM lti_columns LEFT JOIN lti_scores ON lti_column = id WHERE context = ? AND assignment != '' GROUP BY id";
+            FROM lti_columns LEFT JOIN lti_scores ON lti_column = id
+            WHERE context = ? AND assignment != '' GROUP BY id";
         let with_faults = |(id, assignment, sent, waiting, refused): (i64, _, _, _, _)| {
             let sql = "SELECT account, fault FROM lti_scores WHERE lti_column = ? AND fault IS NOT NULL
                 ORDER BY is_refused DESC LIMIT ?";

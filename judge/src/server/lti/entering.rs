@@ -53,7 +53,7 @@ pub async fn answer(
 }
 
 fn ask(has_failed: bool) -> Outcome<Response> {
-    frames::page("Have you an account here?", LinkPage { has_failed })
+    frames::page("Do you have an account here?", LinkPage { has_failed })
 }
 
 /// Otherwise someone could have another's browser finish their own launch, and get that person's work.

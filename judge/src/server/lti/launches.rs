@@ -76,10 +76,10 @@ impl Launches {
     /// They are fetched again for a token whose key is new.
     pub fn keys_for(&self, web: &Web, platform: &Platform, token: &Token) -> Result<Arc<PublicKeys>> {
         let kept = self.keys.lock().get(&platform.jwks_uri).cloned();
-        if let Some((fetched, keys)) = kept {
-            if keys.has_key_of(token) && fetched.elapsed() < KEYS_LIFETIME || fetched.elapsed() < KEYS_PAUSE {
-                return Ok(keys);
-            }
+        if let Some((fetched, keys)) = kept
+            && fetched.elapsed() < if keys.has_key_of(token) { KEYS_LIFETIME } else { KEYS_PAUSE }
+        {
+            return Ok(keys);
         }
         let keys = Arc::new(PublicKeys::fetch(web, &platform.jwks_uri)?);
         self.keys.lock().insert(platform.jwks_uri.clone(), (Instant::now(), Arc::clone(&keys)));

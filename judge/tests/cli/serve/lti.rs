@@ -244,7 +244,7 @@ fn the_roster_follows_the_course_and_takes_over_no_account() {
     }
 
     let (browser, path) = campus.arrive("user=s3&column=0");
-    browser.get(&path).is(200).says("Have you an account here?");
+    browser.get(&path).is(200).says("Do you have an account here?");
     browser.post(&path, "id=s3@lms.example&password=guess").is(401);
     let linked = browser.post(&path, &format!("id=s3@lms.example&password={PASSWORD}"));
     campus.site.with_cookie_of(&linked).get("/account").says("s3@lms.example · student");
@@ -334,7 +334,10 @@ fn no_grade_goes_before_its_student_can_see_it() {
 fn a_teacher_chooses_in_a_frame_and_a_student_goes_on_in_a_tab() {
     let Some(campus) = need("chromium").then(|| Campus::registered(HOMEWORK)).flatten() else { return };
     let mut visitor = Visitor::of(&campus.platform.address, &campus.site.project, "/course?user=prof&choose=1");
-    let click = |selector: &str| json!({"expression": format!("setTimeout(() => document.querySelector('{selector}').click())"), "userGesture": true});
+    let click = |selector: &str| {
+        let expression = format!("setTimeout(() => document.querySelector('{selector}').click())");
+        json!({"expression": expression, "userGesture": true})
+    };
     let tab = visitor.browser.switch_to("iframe", "/lti/launch");
     visitor.sees("h1", "Connect your course");
     visitor.browser.evaluate(&format!("document.querySelector('input').value = '{}'", campus.secret("code")));
@@ -347,6 +350,14 @@ fn a_teacher_chooses_in_a_frame_and_a_student_goes_on_in_a_tab() {
     visitor.sees("#open", "new tab").browser.call("Runtime.evaluate", click("#open"));
     visitor.browser.switch_to("page", "/#assignment-hw");
     visitor.sees(".who", "Sample s1").sees(":target", "Homework");
+
+    let mut teacher = Visitor::at(&campus.site, "/staff/lms");
+    teacher
+        .fill("[name=id]", "t1")
+        .fill("[name=password]", PASSWORD)
+        .press("form button")
+        .sees("#courses", "3 members");
+    teacher.press("#register summary").inspect("lms").assert_undisturbed();
 }
 
 #[test]
