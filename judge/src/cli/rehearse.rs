@@ -51,9 +51,8 @@ type Program = Vec<(String, Vec<u8>)>;
 
 pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let folder = tempfile::Builder::new().prefix("judge-rehearsal-").tempdir().cannot("make a scratch data folder")?;
-    let course = serve::open_course(&args.options, args.queue.settings(), cancel, |_| {
-        Database::open(&folder.path().join("data"))
-    })?;
+    let course =
+        serve::open_course(&args.options, &args.queue, cancel, |_| Database::open(&folder.path().join("data")))?;
     course.running(|| rehearse(&course, &args).map_err(Refusal::into_error))
 }
 
@@ -77,7 +76,7 @@ fn rehearse(course: &Course, args: &Args) -> Outcome<Status> {
 
     let total = students.len() * work.len();
     console::note(format!(
-        "{} submit {} at once",
+        "submitting for {}: {} at once",
         counted(students.len(), "made-up student"),
         counted(total, "program")
     ));

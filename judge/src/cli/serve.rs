@@ -17,7 +17,6 @@ use crate::course::credentials::{self, Kind};
 use crate::course::{Course, Database, Queries, Refusal, accounts, enrolling};
 use crate::judge::{Judge, Settings};
 use crate::model::{ByteSize, Error, Result};
-use crate::queue::{self, Queue};
 use crate::sandbox::{CancelToken, Tier};
 use crate::server;
 
@@ -75,7 +74,7 @@ pub fn site(written: &str) -> Result<String, &'static str> {
 pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let Args { listen, url, proxies, max_upload, upload_time, data, options, queue } = args;
     let (listener, address) = bind(&listen)?;
-    let course = open_course(&options, queue.settings(), cancel, |config_file| data.open_or_create(config_file))?;
+    let course = open_course(&options, &queue, cancel, |config_file| data.open_or_create(config_file))?;
     announce(&course, address, url.as_deref())?;
     let settings = server::Settings { url, proxies, max_upload, upload_time };
     course.running(|| server::serve(listener, Arc::clone(&course), settings))?;
@@ -85,7 +84,7 @@ pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
 /// `database` is given the configuration's file, if one was named.
 pub fn open_course(
     options: &Options,
-    queue: Option<queue::Settings>,
+    queue: &QueueFlags,
     cancel: &CancelToken,
     database: impl FnOnce(Option<&Path>) -> Result<Database>,
 ) -> Result<Arc<Course>> {
@@ -94,7 +93,7 @@ pub fn open_course(
     // A folder that is no project must not get a data folder.
     options.project()?.open_each(&[])?;
     let (source, events) = (options.source()?, Arc::new(Progress::new(true)).listener());
-    let queue = queue.map(|settings| Queue::connect(&settings, Arc::clone(&events))).transpose()?;
+    let queue = queue.connect(&judge.0, Arc::clone(&events))?;
     let database = database(source.config_file.as_deref())?;
     Ok(Arc::new(Course::open(database, source, judge, queue, cancel, events)?))
 }

@@ -9,7 +9,6 @@ use super::queue_flags::QueueFlags;
 use super::{Status, console, serve};
 use crate::model::text::counted;
 use crate::model::{Error, Result};
-use crate::queue::Queue;
 use crate::sandbox::CancelToken;
 use crate::worker::Worker;
 
@@ -41,11 +40,12 @@ pub struct Args {
 
 pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
     let no_queue = || Error::Input("a worker needs its queue; give --queue, like nats://127.0.0.1:4222".into());
-    let (settings, events) = (args.queue.settings().ok_or_else(no_queue)?, Arc::new(Progress::new(true)).listener());
-    let (judge, cores) = serve::sandboxed_judge(args.sandbox, args.jobs, cancel)?;
-    let queue = Queue::connect(&settings, Arc::clone(&events))?;
+    let ((judge, cores), events) =
+        (serve::sandboxed_judge(args.sandbox, args.jobs, cancel)?, Arc::new(Progress::new(true)).listener());
+    let queue = args.queue.connect(&judge, Arc::clone(&events))?.ok_or_else(no_queue)?;
+    let greeting = format!("Judging on {} for {}\n", counted(cores.get(), "core"), queue.address);
     let name = args.name.unwrap_or_else(|| rustix::system::uname().nodename().to_string_lossy().into_owned());
     let worker = Worker::new((judge, cores.get()), queue, name, args.setup, events)?;
-    console::print(&format!("Judging on {} for {}\n", counted(cores.get(), "core"), settings.address))?;
+    console::print(&greeting)?;
     worker.work(cancel).map(|()| Status::AsExpected)
 }

@@ -68,7 +68,8 @@ impl Course {
         let bug = || Refusal::Failed(Error::Judge("the judge has a bug; please report it".into()));
         match catch_unwind(AssertUnwindSafe(judge_and_store)).unwrap_or_else(|_| Err(bug())) {
             Ok(()) => _ = self.results_stored.fetch_add(1, Ordering::Relaxed),
-            Err(_) if self.cancel.is_cancelled() => {}
+            // Its student may have been removed meanwhile.
+            Err(_) if self.cancel.is_cancelled() || self.database.read(look).is_ok_and(|it| it.0.is_none()) => {}
             Err(refusal) => {
                 let fault = refusal.into_error().to_string();
                 self.judge_errors.fetch_add(1, Ordering::Relaxed);

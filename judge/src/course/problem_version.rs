@@ -27,7 +27,7 @@ pub struct ProblemVersion {
     pub handout: Handout,
     /// Those that are accepted, installed, and known by their extension.
     pub languages: Vec<Arc<Language>>,
-    /// Its files for the workers, if there are any.
+    /// Its files for the workers, if there are any and it can go to them.
     pub(super) pack: Option<Pack>,
     pub(super) solutions: CheckedSolutions,
     /// With no case, no checker and nothing hidden. There is none if only unit tests can run the program.

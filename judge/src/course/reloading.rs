@@ -128,7 +128,8 @@ impl Reloader {
 
         let private =
             self.queue.iter().filter_map(|it| it.credentials_file.as_deref()).chain([database.folder.as_path()]);
-        let engine = judge.engine(&project, &opened, private, Arc::clone(&self.listener));
+        let private = Vec::from_iter(private);
+        let engine = judge.engine(&project, &opened, private.iter().copied(), Arc::clone(&self.listener));
         let confirmed = database.read(decisions::confirmed)?;
         let loader = Loader {
             engine: &engine,
@@ -136,7 +137,7 @@ impl Reloader {
             all_problems: &opened,
             confirmed: &confirmed,
             copies: &self.copies,
-            has_workers: self.queue.is_some(),
+            kept_from_workers: self.queue.as_ref().map(|_| &private[..]),
         };
         let mut problems = last.map(|last| last.problems.clone()).unwrap_or_default();
         problems.retain(|name, _| names.contains(name));

@@ -12,7 +12,7 @@ use super::stored_runs::StoredRuns;
 use crate::base::files::shown;
 use crate::class::intake::Work;
 use crate::class::{CheckedSolutions, SolutionCheck};
-use crate::engine::{Engine, LoadedProblem, digest_of_problem};
+use crate::engine::{Engine, Event, LoadedProblem, digest_of_problem};
 use crate::identity::Digest;
 use crate::kit::PublicFiles;
 use crate::language::Language;
@@ -26,9 +26,10 @@ pub struct Loader<'a> {
     pub project: &'a Arc<Project>,
     pub all_problems: &'a [Problem],
     pub confirmed: &'a BTreeSet<String>,
-    /// Where the copies go, in the data folder.
+    /// Where the copies go.
     pub copies: &'a Path,
-    pub has_workers: bool,
+    /// Present if there are workers.
+    pub kept_from_workers: Option<&'a [&'a Path]>,
 }
 
 impl Loader<'_> {
@@ -40,11 +41,13 @@ impl Loader<'_> {
         let folder = tempfile::tempdir_in(self.copies).cannot("copy the cases into the data folder")?;
         let problem = with_copied_files(&original.problem, &folder.path().join("all"))?;
         let digest = version_digest(self.engine, &problem)?;
-        let data_folder = self.copies.parent().unwrap_or(self.copies);
-        let pack = self
-            .has_workers
-            .then(|| Pack::of(self.project, &original, &digest, folder.path(), data_folder))
-            .transpose()?;
+        let pack =
+            self.kept_from_workers.map(|private| Pack::of(self.project, &original, &digest, folder.path(), private));
+        let unpacked = pack.iter().filter_map(|pack| pack.as_ref().err());
+        let unpacked = unpacked
+            .map(|cause| format!("{} is judged on the server, and not by workers: {cause}", problem.name))
+            .next();
+        unpacked.iter().for_each(|warning| self.engine.emit(Event::Warning(warning)));
         let loaded = loading::load(self.engine, problem, Readiness::Tools)?.with_limits_of(&original);
         loaded.identify_cases(self.engine)?;
         let solutions = self.check_solutions(&loaded, runs)?;
@@ -55,6 +58,7 @@ impl Loader<'_> {
         let mut handout = Handout::of(self.engine, &original, &public, folder.path())?;
         let warnings = solutions.findings.iter().filter(|finding| finding.severity == Severity::Warning);
         handout.warnings.extend(problem.warnings.iter().chain(warnings.map(|finding| &finding.message)).cloned());
+        handout.warnings.extend(unpacked);
         handout.warnings.extend(hidden_file.iter().map(|file| {
             let file = shown(file).display();
             format!(
@@ -79,7 +83,7 @@ impl Loader<'_> {
             _project: Arc::clone(self.project),
             loaded,
             digest,
-            pack,
+            pack: pack.and_then(Result::ok),
             handout,
             solutions,
             snapshot,

@@ -40,6 +40,10 @@ impl fmt::Display for Address {
 }
 
 impl Address {
+    pub fn has_credentials(&self) -> bool {
+        self.0.username().or(self.0.password()).is_some()
+    }
+
     /// Any other name could be made to lead elsewhere.
     fn is_loopback(&self) -> bool {
         let host = self.0.host().trim_matches(['[', ']']);

@@ -46,7 +46,7 @@ pub struct Queue {
     pub id: String,
     /// No program may read it.
     pub credentials_file: Option<PathBuf>,
-    address: Address,
+    pub address: Address,
     client: Client,
     jetstream: jetstream::Context,
     listener: Listener,

@@ -112,7 +112,7 @@ impl Problems {
         }
         loading::list_tests(engine, &mut problem)?;
         if version_digest(engine, &problem)? != packed.digest {
-            let advice = "keep all that it needs in the project, and name it by relative paths";
+            let advice = "keep all that it needs in its own folder";
             return Err(Error::Input(format!("it does not open here as it does on the server; {advice}")));
         }
         let mut loaded = loading::load(engine, problem, Readiness::Cases)?;

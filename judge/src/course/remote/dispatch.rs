@@ -57,7 +57,8 @@ impl Dispatcher {
 
     /// Whether the queue fails, no worker takes every job, or there is none.
     pub fn needs_a_look(&self) -> bool {
-        self.queue.failure().is_some() || self.report().0.iter().all(|worker| !worker.refusals.is_empty())
+        let (workers, _) = self.report();
+        self.queue.failure().is_some() || workers.iter().all(|worker| !worker.refusals.is_empty())
     }
 
     /// Until the cancel.
@@ -91,7 +92,7 @@ impl Dispatcher {
         Some(Slot { dispatcher: self, is_used: false })
     }
 
-    /// Also returns the pace of the worker. There is no result if workers could judge it, but none of them is wanted.
+    /// Also returns the pace of the worker. There is no result if none of the workers will do.
     fn run(
         &self,
         pack: &Pack,
@@ -152,7 +153,7 @@ impl Dispatcher {
 }
 
 impl Slot<'_> {
-    /// There is no result if it has to be judged here, since every worker is slower than the server.
+    /// There is no result if it has to be judged here, since every worker is unable, or too slow for its timeout.
     pub fn judge(
         &mut self,
         pack: &Pack,

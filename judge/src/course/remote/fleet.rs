@@ -25,7 +25,7 @@ pub enum Signal {
     /// Also says that the worker has begun.
     Progress(Vec<(String, Verdict)>),
     Reply(Letter),
-    /// Workers could judge it, but none of them is wanted.
+    /// There are workers, but none that can judge it and is wanted.
     NoneWanted,
 }
 
@@ -205,7 +205,7 @@ impl Fleet {
                     || wish.must_be_fast && self.is_slower(it.status.pace, &wish.need))
             };
             let wanted = Vec::from_iter(able.iter().filter(is_wanted));
-            if wanted.is_empty() && (wish.must_be_fast || !able.is_empty()) {
+            if wanted.is_empty() && (wish.must_be_fast || self.usable().next().is_some()) {
                 _ = signals.send(Signal::NoneWanted);
             }
             let busyness = |worker: &Worker| (1000 * worker.load / worker.status.cores.max(1), worker.status.pace);

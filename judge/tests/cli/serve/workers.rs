@@ -82,6 +82,10 @@ fn a_worker_gets_all_that_a_problem_needs_once_and_hides_it_from_programs() {
         .write("cases/any/problem.toml", "checker = '../../tools/any.py'\nprotocol = 'testlib'")
         .write("cases/any/1.in", "")
         .write("cases/any/1.ans", "1");
+    project.script("real/given/table", "").write("real/given/table", "No program");
+    std::fs::create_dir(project.path("real/given/empty")).unwrap();
+    std::os::unix::fs::symlink("real", project.path("linked")).unwrap();
+    project.problem("include = ['../../linked/given']");
     project.write("cases/zipped.zip", zip_of(&[("1.in", b"4"), ("1.ans", b"8")]));
     let (site, _worker) = (
         Site::of(project, &["--queue", &nats.url(), "--time-limit", "3s"]),
@@ -103,6 +107,7 @@ fn a_worker_gets_all_that_a_problem_needs_once_and_hides_it_from_programs() {
             "{problem}"
         );
     }
+    teacher.get("/staff/workers").says("\"Judged\">4<");
     configure(&site.project, "libraries = ['lib']\ntitle = 'Another'");
     teacher.post("/api/v1/problems/demo/rejudge?force=true", "").is(200);
     wait_until("the worker has said so", || {
@@ -136,11 +141,46 @@ fn a_worker_without_the_language_or_the_setup_takes_no_job_and_staff_see_why() {
         .map(|(id, problem, python)| site.user(id, "student").submit(problem, python).id());
     let says = |words: &str| teacher.get("/staff/workers").text().contains(words);
     wait_until("it has refused both", || says("it has no Python") && says("start the worker with --setup"));
-    assert_eq!(teacher.get("/api/v1/submissions/1").json()["state"], "queued");
+    assert_eq!(ids.map(|id| score(&teacher.wait_for(id))), [100.0; 2]);
     teacher.get("/staff").says("See the workers");
+    teacher.get("/staff/workers").says("\"Judged\">0<");
 
     let _able = started(in_own_cache(worker(&elsewhere, &nats.url(), &["--setup"]), &elsewhere));
-    assert_eq!(ids.map(|id| score(&teacher.wait_for(id))), [100.0; 2]);
+    wait_until("the other is there", || metric(&teacher, "workers") == 2);
+    assert_eq!(score(&teacher.judged("fetched", "from factors import factor; print(factor)")), 100.0);
+    teacher.get("/staff/workers").says("\"Judged\">1<");
+}
+
+#[test]
+fn what_the_sandbox_takes_from_the_machine_must_be_as_on_the_server_and_a_whole_project_is_not_sent() {
+    let (Some(project), Some((nats, elsewhere))) =
+        (course("sandbox = { env = ['FACTOR'], read = ['table'] }"), queue(&[]))
+    else {
+        return;
+    };
+    project.write("table/one.txt", "1");
+    let python = format!(
+        "import os; print(int(input()) * int(os.environ['FACTOR']) * int(open({:?}).read()))",
+        project.path("table/one.txt")
+    );
+    let with_factor = |mut command: Command, factor: &str| {
+        command.env("FACTOR", factor);
+        command
+    };
+    let server = super::Server::start(with_factor(project.command(&["serve", "--queue", &nats.url()]), "2"));
+    let site = Site { server, project };
+    let (teacher, mut workers) = (site.user("t1", "teacher"), Vec::new());
+    for (factor, shown) in [("3", "is not as on the server"), ("2", "\"Judged\">1<")] {
+        workers.push(started(with_factor(worker(&elsewhere, &nats.url(), &[]), factor)));
+        wait_until("it is there", || metric(&teacher, "workers") == workers.len() as u64);
+        assert_eq!(score(&teacher.judged("demo", &python)), 100.0);
+        teacher.get("/staff/workers").says(shown);
+    }
+
+    let single = Project::new();
+    single.write("problem.toml", "").write("1.in", "1").write("1.ans", "2").write("solutions/accepted/a.py", RIGHT);
+    let rehearsal = single.judge(&["rehearse", "--students", "1", "--queue", &nats.url()]);
+    assert!(rehearsal.exits(0).prints("1 AC").stderr.contains("is judged on the server"));
 }
 
 /// Runs `work` beside a client of the queue, which gives `hear` each message on `subject` and publishes what that returns.
@@ -257,6 +297,9 @@ fn credentials_and_tls_are_used_and_are_required_off_loopback() {
     };
     refused(&[&url, "--queue-ca", &certificate, "--queue-credentials", &wrong], "authorization");
     refused(&[&url, "--queue-credentials", &right], "certificate");
+    for tier in crate::support::tiers().iter().filter(|tier| **tier == "landlock") {
+        refused(&[&url.replace("//", "//judge:a-long-password@"), "--sandbox", tier], "programs could read");
+    }
     // It is refused before any connection is tried.
     refused(&["nats://queue.invalid:4222"], "needs credentials and TLS");
     let (plain, _folder) = queue(&[]).unwrap();
