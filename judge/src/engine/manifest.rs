@@ -184,7 +184,7 @@ impl CaseManifest {
             validator_arguments: _,
             place: _,
         } = &**options;
-        let is_polygon = problem.checkers().any(|checker| checker.protocol == Protocol::Polygon);
+        let needs_points = problem.checkers().any(|checker| checker.protocol.needs_points());
         let usual = problem.rules.comparer;
         Self {
             input: inline_input.clone().map_or_else(|| Content::File(Tracked::new(input)), Content::Inline),
@@ -210,7 +210,7 @@ impl CaseManifest {
                 score_file: *score_file,
                 shows_output: *shows_output,
                 has_answer: *has_answer,
-                points: is_polygon.then_some(*points),
+                points: needs_points.then_some(*points),
                 member: member.clone(),
             },
         }

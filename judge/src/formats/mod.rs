@@ -24,7 +24,9 @@ pub mod package;
 mod polygon;
 mod request;
 mod student_tests;
+mod subtasks;
 mod test_code;
+mod testlib;
 mod vpl;
 
 pub use foreign::{Extent, Foreign};

@@ -24,14 +24,17 @@ impl CaseRun<'_> {
         let Some(checker) = &self.problem.checker else {
             return self.case.comparer.compare(output, answer).cannot("compare the output");
         };
-        let arguments = protocol::checker_arguments(checker.protocol, &self.case.checker_arguments);
+        let points = self.points(checker.protocol);
+        let arguments = protocol::checker_arguments(checker.protocol, points, &self.case.checker_arguments);
         let mut request = self.tool_request(&checker.program, arguments, input, answer);
-        let stdin = if checker.protocol == Protocol::Icpc {
+        request.files.extend(protocol::output_file(checker.protocol).map(|name| (name.into(), output.clone())));
+        if matches!(checker.protocol, Protocol::Icpc | Protocol::Lemon) {
             feedback.attach(self.engine, &mut request)?;
-            output
-        } else {
-            request.files.push((protocol::OUTPUT.into(), output.clone()));
-            &Data::EMPTY
+        }
+        let stdin = match checker.protocol {
+            Protocol::Icpc => output,
+            Protocol::Qduoj => input,
+            _ => &Data::EMPTY,
         };
         let sandbox = &self.engine.sandbox;
         let outcome = self.overlap.map_or_else(|| sandbox.run(&request, stdin), |it| it.run_alone(&request, stdin))?;
@@ -40,6 +43,12 @@ impl CaseRun<'_> {
             rule_out_machine(&outcome, "the checker")?;
         }
         Ok(checked)
+    }
+
+    /// Lemon's checker could not reject an output that is worth nothing, so it is told of some points.
+    fn points(&self, protocol: Protocol) -> f64 {
+        let points = self.case.points.unwrap_or_default();
+        if protocol == Protocol::Lemon && points == 0.0 { 100.0 } else { points }
     }
 
     fn tool_request(&self, tool: &Program, arguments: Vec<String>, input: &Data, answer: &Data) -> Request {
@@ -59,7 +68,7 @@ impl CaseRun<'_> {
             stderr_end: &outcome.stderr.tail,
             feedback: &|name| feedback.file(name)?.start(excerpts::BYTES).ok(),
         };
-        protocol::interpret(protocol, &reply, self.case.score_file, self.case.points.unwrap_or_default())
+        protocol::interpret(protocol, &reply, self.case.score_file, self.points(protocol))
     }
 
     pub(super) fn converse(
@@ -87,7 +96,7 @@ impl CaseRun<'_> {
         let talk = conversation::hold(&self.engine.sandbox, &submission, &request, is_final)?;
 
         let said = rule(&talk.interactor);
-        let written = feedback.file(protocol::OUTPUT).filter(|_| protocol != Protocol::Icpc);
+        let written = feedback.file(protocol::OUTPUT).filter(|_| matches!(protocol, Protocol::Testlib | Protocol::Polygon));
         // Many testlib interactors accept every conversation, and leave the verdict to what they wrote.
         let is_comparable = self.case.has_answer
             && written.as_ref().is_some_and(|written| written.start(1).is_ok_and(|start| !start.is_empty()));

@@ -271,6 +271,16 @@ enum StoredProtocol {
     Polygon,
     Icpc,
     Cms,
+    RoundedTestlib,
+    Uoj,
+    Hustoj,
+    Qduoj,
+    Lemon,
+    Syzoj,
+    Dmoj,
+    DmojTestlib,
+    Coci,
+    Peg,
 }
 
 #[derive(Serialize, Deserialize)]
