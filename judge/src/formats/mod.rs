@@ -23,6 +23,7 @@ mod ostep;
 pub mod package;
 mod polygon;
 mod request;
+pub mod statements;
 mod student_tests;
 mod subtasks;
 mod test_code;

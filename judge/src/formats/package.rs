@@ -35,45 +35,71 @@ struct Format {
     name: &'static str,
     /// The files that mark it.
     files: &'static [&'static str],
+    /// Whether the file at this path, which has one of those names and exists, is of this format.
+    fits: fn(&Path) -> bool,
     open: Importer,
     /// The keys of `judge.toml` that it reads, besides those that every format does.
     keys: &'static [&'static str],
 }
 
 const OWN_FILES: [&str; 2] = ["problem.toml", kit_file::FILE];
-const ICPC: Format =
-    Format { name: "an ICPC package", files: &["problem.yaml", "domjudge-problem.ini"], open: icpc::open, keys: &[] };
+const ICPC: Format = Format {
+    name: "an ICPC package",
+    files: &["problem.yaml", "domjudge-problem.ini"],
+    fits: |file| Foreign::at(file).is_none(),
+    open: icpc::open,
+    keys: &[],
+};
 
 /// The first that fits a folder is used.
 static FORMATS: &[Format] = &[
-    Format { name: "a native problem", files: &["problem.toml"], open: native::open, keys: &[] },
-    Format { name: "a kit", files: &[kit_file::FILE], open: kit_file::open, keys: &[] },
-    Format { name: "a Polygon package", files: &["problem.xml"], open: polygon::open, keys: &[] },
+    Format { name: "a native problem", files: &["problem.toml"], fits: |_| true, open: native::open, keys: &[] },
+    Format { name: "a kit", files: &[kit_file::FILE], fits: |_| true, open: kit_file::open, keys: &[] },
+    Format {
+        name: "a Polygon package",
+        files: &["problem.xml"],
+        fits: |file| Foreign::at(file).is_none(),
+        open: polygon::open,
+        keys: &[],
+    },
     ICPC,
     Format {
         name: "a Classroom assignment",
         files: &classroom::FILES,
+        fits: classroom::holds_tests,
         open: classroom::open,
         keys: &["hidden", "memory_limit", "output_limit", "tests"],
     },
     Format {
         name: "a VPL activity",
         files: &[vpl::FILE],
+        fits: |_| true,
         open: vpl::open,
         keys: &["hidden", "include", "memory_limit", "submission"],
     },
     Format {
         name: "an OSTEP project",
         files: &ostep::FILES,
+        fits: |file| ostep::holds_tests(&file.with_file_name("")),
         open: ostep::open,
         keys: &["hidden", "include", "memory_limit", "output_limit", "submission", "time_limit"],
     },
     Format {
         name: "a Library Checker problem",
         files: &[library_checker::FILE],
+        fits: |file| file.parent().is_some_and(library_checker::is_problem),
         open: library_checker::open,
         keys: &[],
     },
+];
+
+/// Those of other online judges, which are tried after `FORMATS`. Their cases could be taken for plain ones.
+static OTHER_JUDGES: &[Format] = &[
+    // Hydro, Luogu and UOJ.
+
+    // DMOJ and CMS.
+
+    // QDUOJ.
 ];
 
 const KEYS_OF_TEST_CODE: &[&str] =
@@ -81,29 +107,38 @@ const KEYS_OF_TEST_CODE: &[&str] =
 
 /// Tests that are code. They count only where nothing else describes a folder, since `[tests]` may name such files.
 static TEST_CODE: [Format; 2] = [
-    Format { name: "an autograder", files: &[gradescope::FILE], open: gradescope::open, keys: KEYS_OF_TEST_CODE },
-    Format { name: "check50's checks", files: &check50::FILES, open: check50::open, keys: KEYS_OF_TEST_CODE },
+    Format {
+        name: "an autograder",
+        files: &[gradescope::FILE],
+        fits: gradescope::is_autograder,
+        open: gradescope::open,
+        keys: KEYS_OF_TEST_CODE,
+    },
+    Format {
+        name: "check50's checks",
+        files: &check50::FILES,
+        fits: check50::holds_checks,
+        open: check50::open,
+        keys: KEYS_OF_TEST_CODE,
+    },
 ];
 
 /// It is marked by a notebook of any name, or is one.
-const NBGRADER: Format = Format {
-    name: "an nbgrader assignment",
-    files: &[],
-    open: nbgrader::open,
-    keys: &["memory_limit", "output_limit", "rubric", "submission", "time_limit"],
-};
+const NBGRADER: Format = Format::unmarked(
+    "an nbgrader assignment",
+    nbgrader::open,
+    &["memory_limit", "output_limit", "rubric", "submission", "time_limit"],
+);
 
 /// It is a file, and marks no folder.
-const CARGO_COMPETE: Format = Format {
-    name: "a cargo-compete suite",
-    files: &[],
-    open: cargo_compete::open,
-    keys: &["hidden", "memory_limit", "output_limit", "reference", "time_limit"],
-};
+const CARGO_COMPETE: Format = Format::unmarked(
+    "a cargo-compete suite",
+    cargo_compete::open,
+    &["hidden", "memory_limit", "output_limit", "reference", "time_limit"],
+);
 
 /// Its files count only at the top of a problem, since solutions have such files too.
-const JAVA_PROJECT: Format =
-    Format { name: "a Maven or Gradle project", files: &[], open: java_project::open, keys: java_project::KEYS };
+const JAVA_PROJECT: Format = Format::unmarked("a Maven or Gradle project", java_project::open, java_project::KEYS);
 
 /// Opens problems, and keeps the zipped ones unpacked for as long as it lives.
 pub struct Opener {
@@ -223,33 +258,33 @@ pub fn problem_name(path: &Path) -> String {
     if matches!(short, "" | "." | "..") { name_of(path) } else { short.to_owned() }
 }
 
+fn formats() -> impl Iterator<Item = &'static Format> {
+    FORMATS.iter().chain(OTHER_JUDGES)
+}
+
 fn describes(folder: &Path, file: &str) -> bool {
-    if classroom::FILES.contains(&file) {
-        classroom::holds_tests(&folder.join(file))
-    } else if ostep::FILES.contains(&file) {
-        ostep::holds_tests(&folder.join(file).with_file_name(""))
-    } else if check50::FILES.contains(&file) {
-        check50::holds_checks(&folder.join(file))
-    } else if file == gradescope::FILE {
-        gradescope::is_autograder(&folder.join(file))
-    } else if file == library_checker::FILE {
-        library_checker::is_problem(folder)
-    } else {
-        folder.join(file).exists() && Foreign::at(&folder.join(file)).is_none()
-    }
+    formats().any(|format| format.files.contains(&file) && format.is_marked_by(&folder.join(file)))
 }
 
 fn format_of(folder: &Path) -> Option<&'static Format> {
     let has = |name: &str| folder.join(name).exists();
-    let by_file = FORMATS.iter().chain(&TEST_CODE).find(|format| format.file_in(folder).is_some());
+    let by_file = formats().chain(&TEST_CODE).find(|format| format.file_in(folder).is_some());
     by_file
         .or_else(|| (has("data/secret") && has("submissions")).then_some(&ICPC))
         .or_else(|| nbgrader::is_assignment(folder).then_some(&NBGRADER))
 }
 
 impl Format {
+    const fn unmarked(name: &'static str, open: Importer, keys: &'static [&'static str]) -> Self {
+        Self { name, files: &[], fits: |_| false, open, keys }
+    }
+
+    fn is_marked_by(&self, file: &Path) -> bool {
+        file.exists() && (self.fits)(file)
+    }
+
     fn file_in(&self, folder: &Path) -> Option<&'static str> {
-        self.files.iter().copied().find(|file| describes(folder, file))
+        self.files.iter().copied().find(|file| self.is_marked_by(&folder.join(file)))
     }
 
     /// Also gives a package what its own format cannot say.
@@ -274,7 +309,7 @@ impl Format {
 /// A warning for each file that describes the problem in another format than the one it is opened in. Only the judge's
 /// own file shows which is meant, so two of other systems are refused.
 fn unread_descriptions(folder: &Path) -> Result<Vec<String>> {
-    let mut found = FORMATS.iter().filter_map(|format| format.file_in(folder));
+    let mut found = formats().filter_map(|format| format.file_in(folder));
     let Some(read) = found.next() else { return Ok(Vec::new()) };
     let foreign = Foreign::in_folder(folder, &[Extent::Folder]).map(|foreign| foreign.path);
     let remark = |file: PathBuf| {
@@ -295,7 +330,7 @@ fn descriptions_below(folder: &Path, request: OpenRequest) -> Vec<PathBuf> {
         inner != "solutions" && !native::is_excluded_by(request, folder, &inner)
     };
     let is_description = |path: &PathBuf| {
-        let mut known = FORMATS.iter().flat_map(|format| format.files);
+        let mut known = formats().flat_map(|format| format.files);
         Foreign::at(path).is_some()
             || misnamed::is_meant_as(path, "problem.toml")
             || known.any(|file| {

@@ -16,6 +16,7 @@ use super::rubric::Linter;
 use super::run_rules::{CheckRules, RunRules};
 use super::setup::Setup;
 use super::source::Source;
+use super::statement::Statement;
 use super::suite::{Runner, Suite, SuiteMember, TestedSolutions};
 use crate::base::files;
 use crate::language::Languages;
@@ -25,6 +26,7 @@ use crate::model::{Error, Limits, Objective, Prompts, Result};
 pub struct Problem {
     pub name: String,
     pub location: Location,
+    pub statement: Statement,
     /// It was written for another judge. What follows from that for judging is in `conventions`.
     pub is_imported: bool,
     pub conventions: Conventions,

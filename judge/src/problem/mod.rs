@@ -27,6 +27,7 @@ mod solution;
 mod source;
 mod source_text;
 mod spellings;
+mod statement;
 mod submission_rules;
 mod suite;
 
@@ -54,6 +55,7 @@ pub use solution::{
 };
 pub use source::Source;
 pub use source_text::SourceText;
+pub use statement::Statement;
 pub use submission_rules::{SubmissionRules, WantedFile};
 pub use suite::{AUTOGRADER_SOURCE, CHECKS, TestMarks, origin_of};
 pub use suite::{
