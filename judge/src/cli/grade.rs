@@ -24,7 +24,7 @@ use crate::submission::{Settings, Wanted};
   judge grade submissions.zip --out graded/
   judge grade submissions.zip --gradebook export.csv --column 'Homework 3' --adjust adjust.csv")]
 pub struct Args {
-    /// From Canvas, Moodle, Blackboard, Brightspace or Gradescope, or a file or folder a student
+    /// From Canvas, Moodle, Blackboard, Brightspace or Gradescope; a file or folder a student; or a LemonLime contest
     submissions: PathBuf,
 
     /// A problem's name, or the path of its folder or package; repeatable [default: all]
@@ -69,8 +69,12 @@ pub struct Args {
     outputs: Outputs,
 }
 
-pub fn run(args: Args, cancel: &CancelToken) -> Result<Status> {
+pub fn run(mut args: Args, cancel: &CancelToken) -> Result<Status> {
     let project = args.options.project()?;
+    if let Some((tasks, class)) = project.contest_with_class(&args.submissions) {
+        args.submissions = class;
+        args.problems.extend(args.problems.is_empty().then_some(tasks));
+    }
     let mut problems = match &args.assignment {
         Some(name) => project.open_assignment(name)?,
         None => project.open(&args.problems)?,

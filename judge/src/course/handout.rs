@@ -61,16 +61,21 @@ impl Handout {
     }
 
     fn add_statement(&mut self, problem: &Problem, folder: &Path) -> Result<()> {
-        let (found, mut texts) = kit::statement_files(problem)?;
+        let ((found, mut texts), declared) = (kit::statement_files(problem)?, &problem.statement);
         let (top, mut text_files) = (problem.location.folder.canonicalize().unwrap_or_default(), BTreeMap::new());
         for (index, (name, _)) in found.files().enumerate() {
+            if let Some(text) = declared.texts.get(name) {
+                text_files.insert(name, text.clone());
+                continue;
+            }
+            let path = declared.files.get(name).cloned().unwrap_or_else(|| top.join(name));
             // A link in a package from elsewhere could lead to anything on this machine.
-            let Some(real) = top.join(name).canonicalize().ok().filter(|real| real.starts_with(&top)) else {
+            let Some(real) = path.canonicalize().ok().filter(|real| real.starts_with(&top)) else {
                 self.warnings.push(format!("{name} is not shown, since it is a link out of the problem's folder"));
                 continue;
             };
-            if FORMATS.contains(&extension_of(name).as_str()) {
-                text_files.insert(name, real);
+            if texts.iter().any(|text| text == name) && FORMATS.contains(&extension_of(name).as_str()) {
+                text_files.insert(name, files::read_text(&real)?);
             } else {
                 let copy = folder.join(format!("statement-{index}"));
                 std::fs::copy(&real, &copy).cannot(format_args!("copy {}", real.display()))?;
@@ -80,13 +85,14 @@ impl Handout {
         texts.sort_by_key(|name| (!is_english(name), FORMATS.iter().position(|it| *it == extension_of(name))));
         self.pdf = texts.iter().find(|name| self.files.contains_key(*name)).cloned();
         let Statement { title, html } = match texts.iter().find_map(|name| text_files.get_key_value(name.as_str())) {
-            Some((name, path)) => {
+            Some((name, text)) => {
                 let address_of = addresses(&problem.name, name, self.files.keys().cloned().collect());
-                statement::render(&files::read_text(path)?, &extension_of(name), address_of)
+                statement::render(text, &extension_of(name), address_of)
             }
             None => Statement::default(),
         };
-        (self.title, self.statement) = (visible(title.as_ref().unwrap_or(&problem.name)), html);
+        (self.title, self.statement) =
+            (visible(title.as_ref().or(declared.title.as_ref()).unwrap_or(&problem.name)), html);
         self.warnings.extend(found.warnings.iter().cloned());
         Ok(())
     }

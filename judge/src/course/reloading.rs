@@ -190,6 +190,7 @@ impl Reloader {
             // A zip's own folder is a temporary one.
             if problem.location.origin == Origin::Archive {
                 files.add(&project.cases_folder());
+                problem.location.links.last().into_iter().for_each(|archive| files.add(archive));
                 files.add_setup(problem);
             } else {
                 files.add_problem(problem, false);

@@ -5,14 +5,18 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use crate::base::files::{self, shown};
 use crate::bundle::Bundle;
 use crate::model::{Context, Result};
-use crate::problem::Problem;
+use crate::problem::{Problem, Statement};
+use crate::statement;
 
 const FILE: &str = "problem_statement/problem.en.tex";
 
 /// Returns the problem's title.
 pub fn add(package: &mut Bundle, problem: &Problem) -> Result<String> {
     let [tex, markdown] = ["statement.tex", "statement.md"].map(|name| problem.location.folder.join(name));
-    let (title, body) = if tex.is_file() {
+    let declared = &problem.statement;
+    let (title, body) = if !(declared.texts.is_empty() && declared.files.is_empty()) {
+        (None, add_declared(package, declared)?)
+    } else if tex.is_file() {
         let text = files::read_text(&tex)?;
         let title = text.split_once(r"\problemname{").and_then(|(_, rest)| rest.split_once('}'));
         if let Some((title, _)) = title {
@@ -26,9 +30,28 @@ pub fn add(package: &mut Bundle, problem: &Problem) -> Result<String> {
         package.warnings.push("there is no statement.md or statement.tex, so the statement is empty".into());
         (None, String::new())
     };
-    let title = title.unwrap_or(problem.name.clone());
+    let title = title.or(declared.title.clone()).unwrap_or(problem.name.clone());
     package.add_text(FILE, format!("\\problemname{{{}}}\n\n{body}", escaped(&title)));
     Ok(title)
+}
+
+/// Adds another judge's statement as it is, and returns as much of it as LaTeX can be made of.
+fn add_declared(package: &mut Bundle, declared: &Statement) -> Result<String> {
+    declared.texts.iter().for_each(|(name, text)| package.add_text(&format!("problem_statement/{name}"), text.clone()));
+    declared.files.iter().try_for_each(|(name, path)| package.copy(path, &format!("problem_statement/{name}")))?;
+    // That is where DOMjudge looks.
+    declared.files.get("statement.pdf").map(|pdf| package.copy(pdf, "problem.pdf")).transpose()?;
+    let best = declared.texts.iter().min_by_key(|(name, _)| !name.starts_with("statement.en"));
+    let Some((name, text)) = best else {
+        package.warnings.push(format!("the statement is a PDF, so {FILE} has only the title"));
+        return Ok(String::new());
+    };
+    let untitled = text.split_once("</h1>").filter(|_| declared.title.is_some()).map_or(&**text, |(_, rest)| rest);
+    if let Some((_, body)) = name.ends_with(".md").then(|| latex(untitled).ok()).flatten() {
+        return Ok(body);
+    }
+    package.warnings.push(format!("{FILE} has only the words of {name}, which lies beside it; check it"));
+    Ok(escaped(&statement::plain_text(untitled, name.rsplit('.').next().unwrap_or_default())))
 }
 
 /// The first main heading, and the rest as LaTeX.

@@ -50,15 +50,10 @@ static FORMATS: &[Format] = &[
     format("a Hydro export", &["problem.yaml"], Extent::Folder, is_hydro_export),
     format("Luogu's configuration", CONFIG, Extent::Folder, |file| holds(file, LUOGU_KEYS)),
     format("Hydro's configuration", CONFIG, Extent::Folder, is_hydro_config),
-    format("an FPS XML file of HUSTOJ", &["*.xml"], Extent::File, |file| holds(file, r"<(!DOCTYPE\s+)?fps[\s>]")),
-    format("QDUOJ's list of cases", &["info"], Extent::Folder, |file| holds(file, r#""test_cases"\s*:\s*\{"#)),
-    format("a QDUOJ export", &["problem.json"], Extent::Folder, is_qduoj_export),
     format("DMOJ's configuration", &["init.yml"], Extent::Folder, |file| has_key(file, DMOJ_KEYS, "")),
     format("a CMS task", &["task.yaml"], Extent::Folder, |file| has_key(file, CMS_KEYS, "")),
     format("the data of a CMS task", &["input"], Extent::Folder, is_older_cms_data),
-    format("a CMS contest", &["contest.yaml"], Extent::File, |file| has_key(file, "tasks|problemi", "")),
     format("UOJ's configuration", &["problem.conf"], Extent::Folder, |file| holds(file, UOJ_KEYS)),
-    format("a LemonLime contest", &["*.cdf"], Extent::Folder, is_lemon_contest),
     format("SYZOJ's configuration", &["data.yml"], Extent::Folder, |file| has_key(file, "subtasks|specialJudge", "")),
 ];
 
@@ -136,17 +131,7 @@ fn is_hydro_config(file: &Path) -> bool {
     has_key(file, HYDRO_KEYS, "") || HYDRO_VALUES.iter().any(|(key, values)| has_key(file, key, values))
 }
 
-fn is_qduoj_export(file: &Path) -> bool {
-    holds(file, r#""(test_case_score|input_description|rule_type)"\s*:"#) || file.with_file_name("testcase").is_dir()
-}
-
 /// Such a task's settings lie beside its folder.
 fn is_older_cms_data(input: &Path) -> bool {
     input.parent().is_some_and(|task| has_key(&task.with_added_extension("yaml"), "n_input", ""))
-}
-
-/// The first Lemon's file is not JSON.
-fn is_lemon_contest(file: &Path) -> bool {
-    holds(file, r#""(contestTitle|contestants|testCases)"\s*:"#)
-        || ["data", "source"].iter().all(|name| file.with_file_name(name).is_dir())
 }

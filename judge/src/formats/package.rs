@@ -6,18 +6,21 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
+use super::collection::{self, ProblemSet, ProblemSets, ZipListing};
 use super::foreign::{Extent, Foreign};
 use super::request::OpenRequest;
+use super::scratch::Scratch;
+pub use super::scratch::TempFolder;
 use super::{
     cargo_compete, check50, classroom, gradescope, icpc, java_project, kit_file, library_checker, native, nbgrader,
     ostep, polygon, vpl,
 };
-use crate::base::archive;
+use super::{fps, lemon, qduoj};
 use crate::base::files::{self, name_of, shown};
 use crate::config::unused_keys;
 use crate::language::notebook::is_notebook;
 use crate::model::{Context, Error, Result};
-use crate::problem::{Origin, Problem, hiding, misnamed};
+use crate::problem::{Location, Origin, Problem, hiding, misnamed};
 
 /// How many folders may lie around a package. Unpacking a zip and zipping the result makes two.
 const MAX_WRAPPERS: usize = 2;
@@ -25,9 +28,6 @@ const MAX_WRAPPERS: usize = 2;
 const MAX_FOLDERS_ABOVE: usize = 3;
 /// Formats whose cases lie in a subfolder, where they can be taken for plain ones.
 const FILES_ABOVE_CASES: [&str; 4] = ["problem.xml", "problem.yaml", "domjudge-problem.ini", library_checker::FILE];
-
-/// A folder that is removed when this is dropped.
-pub type TempFolder = Box<dyn AsRef<Path> + Send + Sync>;
 
 type Importer = fn(&Path, OpenRequest) -> Result<Problem>;
 
@@ -58,7 +58,7 @@ static FORMATS: &[Format] = &[
     Format {
         name: "a Polygon package",
         files: &["problem.xml"],
-        fits: |file| Foreign::at(file).is_none(),
+        fits: |file| !fps::is_fps(file),
         open: polygon::open,
         keys: &[],
     },
@@ -100,6 +100,20 @@ static OTHER_JUDGES: &[Format] = &[
     // DMOJ and CMS.
 
     // QDUOJ.
+    Format {
+        name: "a QDUOJ export",
+        files: &[qduoj::EXPORT_FILE],
+        fits: qduoj::is_export,
+        open: qduoj::open_export,
+        keys: &[],
+    },
+    Format {
+        name: "QDUOJ's data",
+        files: &[qduoj::DATA_FILE],
+        fits: qduoj::is_data,
+        open: qduoj::open_data,
+        keys: &["memory_limit", "output_limit", "time_limit"],
+    },
 ];
 
 const KEYS_OF_TEST_CODE: &[&str] =
@@ -142,21 +156,33 @@ const JAVA_PROJECT: Format = Format::unmarked("a Maven or Gradle project", java_
 
 /// Opens problems, and keeps the zipped ones unpacked for as long as it lives.
 pub struct Opener {
-    new_folder: fn() -> io::Result<TempFolder>,
-    unpacked: Mutex<BTreeMap<PathBuf, TempFolder>>,
-    /// For each folder above a problem, its file of another system. Many problems share such a folder.
-    foreign_above: Mutex<BTreeMap<PathBuf, Option<Foreign>>>,
+    pub scratch: Scratch,
+    pub(super) sets: ProblemSets,
+    /// For each folder above a problem, the file that describes what lies below it. Many problems share such a folder.
+    described_above: Mutex<BTreeMap<PathBuf, Option<PathBuf>>>,
 }
 
 impl Opener {
     pub fn new(new_folder: fn() -> io::Result<TempFolder>) -> Self {
-        Self { new_folder, unpacked: Mutex::default(), foreign_above: Mutex::default() }
+        Self { scratch: Scratch::new(new_folder), sets: ProblemSets::default(), described_above: Mutex::default() }
     }
 
+    /// `path` may lead into a file or a zip, as a [`collection::Member`]'s does.
     pub fn open(&self, path: &Path, request: OpenRequest) -> Result<Problem> {
         let check_plain = || self.refuse_description_above(path);
         if path.is_dir() {
             return open_folder(path, request, check_plain);
+        } else if !path.exists() {
+            return match path.ancestors().find(|above| above.is_file()) {
+                Some(zip) if is_zip(zip) => {
+                    let inner = path.strip_prefix(zip).unwrap_or(path);
+                    self.open_in_zip(zip, |folder| self.open(&folder.join(inner), request))
+                }
+                Some(file) => self.open_in_set(file, path, request),
+                None => Err(Error::in_file(shown(path), "there is no such folder; add it, or take it off the list")),
+            };
+        } else if collection::is_set(path) {
+            return self.open_in_set(path, path, request);
         } else if let Some(foreign) = Foreign::at(path) {
             return Err(foreign.refusal());
         } else if cargo_compete::is_suite(path) {
@@ -164,11 +190,30 @@ impl Opener {
         } else if is_notebook(path) {
             return NBGRADER.import(path, request);
         }
-        let folder = self.unpack(path)?;
+        let problem = self.open_in_zip(path, |folder| open_folder(folder, request, check_plain))?;
+        Ok(Problem { name: problem_name(path), ..problem })
+    }
+
+    fn open_in_set(&self, file: &Path, path: &Path, request: OpenRequest) -> Result<Problem> {
+        let several = || Error::in_file(shown(file), "this file holds several problems; give -p one of them");
+        if file.ends_with(collection::CMS_CONTEST) {
+            return Err(collection::cms_tasks(file).err().unwrap_or_else(several));
+        }
+        let set = self.sets.read(file)?;
+        let index = set.names().iter().position(|name| file.join(name) == path).ok_or_else(several)?;
+        let (mut problem, format) = match &*set {
+            ProblemSet::Fps(items) => (fps::open(items, index, path, request)?, "an FPS item"),
+            ProblemSet::Lemon(contest) => (contest.open(index, path, request)?, "a LemonLime task"),
+        };
+        add_settings(&mut problem, path, request, format, &[]);
+        Ok(Problem { name: name_of(path), ..problem })
+    }
+
+    fn open_in_zip(&self, zip: &Path, open: impl FnOnce(&Path) -> Result<Problem>) -> Result<Problem> {
+        let folder = self.unpack(zip)?;
         // The temporary folder's name would mean nothing to the user.
-        let name_the_zip =
-            |text: &str| text.replace(&*shown(&folder).to_string_lossy(), &shown(path).to_string_lossy());
-        let mut problem = open_folder(&folder, request, check_plain).map_err(|error| match error {
+        let name_the_zip = |text: &str| text.replace(&*shown(&folder).to_string_lossy(), &shown(zip).to_string_lossy());
+        let mut problem = open(&folder).map_err(|error| match error {
             Error::Input(message) => Error::Input(name_the_zip(&message)),
             other => other,
         })?;
@@ -176,44 +221,69 @@ impl Opener {
         let places = problem.suite.iter_mut().map(|suite| &mut suite.place);
         let notes = notes.chain(places).chain(problem.setup.iter_mut().map(|setup| &mut setup.place));
         notes.chain(&mut problem.authoring.unchecked).for_each(|note| *note = name_the_zip(note));
-        problem.location.links.push(path.to_owned());
-        problem.location.origin = Origin::Archive;
-        Ok(Problem { name: problem_name(path), ..problem })
+        let Location { links, folder: own, origin, .. } = &mut problem.location;
+        links.retain(|link| link.starts_with(&own) || !link.starts_with(&folder));
+        links.push(zip.to_owned());
+        *origin = Origin::Archive;
+        Ok(problem)
     }
 
     /// The cases at `path` have no settings of their own, and would be judged without those that lie above them.
     fn refuse_description_above(&self, path: &Path) -> Result<()> {
         let (written, real) = (files::without_dots(path), path.canonicalize().in_file(shown(path))?);
-        let mut known = self.foreign_above.lock();
+        let mut known = self.described_above.lock();
         for folder in [&written, &real].into_iter().flat_map(|path| folders_above(path)) {
+            let Some(file) = known.entry(folder.to_owned()).or_insert_with(|| description_of_cases_in(folder)) else {
+                continue;
+            };
             let (above, own) = (shown(folder).display(), shown(path).display());
             let advice = format!("put a problem.toml with its limits, checker and points in {own}");
-            let foreign =
-                known.entry(folder.to_owned()).or_insert_with(|| Foreign::in_folder(folder, &[Extent::Folder]));
-            if let Some(foreign) = foreign {
+            if let Some(foreign) = Foreign::at(file) {
                 let is_replaced = folder.join("problem.toml").exists();
                 let other = is_replaced.then(|| format!(", or give `-p {above}` to use the one there"));
                 return Err(foreign.refusal_with(&(advice + &other.unwrap_or_default())));
-            } else if let Some(file) = FILES_ABOVE_CASES.into_iter().find(|file| describes(folder, file)) {
-                let cause = format!("the cases in {own} would be judged without it; give `-p {above}`, or {advice}");
-                return Err(Error::in_file(shown(&folder.join(file)), cause));
             }
+            let cause = format!("the cases in {own} would be judged without it; give `-p {above}`, or {advice}");
+            return Err(Error::in_file(shown(file), cause));
         }
         Ok(())
     }
 
-    fn unpack(&self, zip: &Path) -> Result<PathBuf> {
-        let inside = |temporary: &TempFolder| (**temporary).as_ref().join(problem_name(zip));
-        let mut unpacked = self.unpacked.lock();
-        if let Some(temporary) = unpacked.get(zip) {
-            return Ok(inside(temporary));
-        }
-        let temporary = (self.new_folder)().cannot("make a temporary folder; check TMPDIR")?;
-        let folder = inside(&temporary);
-        archive::unpack(zip, &folder, archive::Options::default())?;
-        unpacked.insert(zip.to_owned(), temporary);
-        Ok(folder)
+    pub(super) fn unpack(&self, zip: &Path) -> Result<PathBuf> {
+        self.scratch.unpack(zip, &problem_name(zip), || ZipListing::options_for(zip))
     }
+}
+
+/// The file in `folder` that describes cases which may lie in a folder below it.
+fn description_of_cases_in(folder: &Path) -> Option<PathBuf> {
+    let usual = || FILES_ABOVE_CASES.into_iter().find(|file| describes(folder, file));
+    let own = usual().or_else(|| OTHER_JUDGES.iter().find_map(|format| format.file_in(folder)));
+    let contest = || files::entries_where(folder, |entry| lemon::is_contest(&entry.path())).ok()?.pop();
+    let foreign = Foreign::in_folder(folder, &[Extent::Folder]).map(|foreign| foreign.path);
+    foreign.or(own.map(|file| folder.join(file))).or_else(contest)
+}
+
+/// Whether a file of this name could mark a problem.
+pub(super) fn may_mark(name: &str) -> bool {
+    formats().any(|format| format.files.contains(&name))
+}
+
+pub(super) fn may_mark_other_judge(name: &str) -> bool {
+    OTHER_JUDGES.iter().any(|format| format.files.contains(&name))
+}
+
+pub fn is_of_other_judge(folder: &Path) -> bool {
+    OTHER_JUDGES.iter().any(|format| format.file_in(folder).is_some())
+}
+
+/// The name that `path` would need to mark another judge's problem, if only the case of its letters differs.
+fn proper_name(path: &Path) -> Option<&'static str> {
+    let name = path.file_name()?;
+    let of_format = |format: &Format| {
+        let proper = format.files.iter().find(|file| name != **file && name.eq_ignore_ascii_case(file))?;
+        (format.fits)(path).then_some(*proper)
+    };
+    OTHER_JUDGES.iter().find_map(of_format)
 }
 
 /// The nearest first. What lies outside the project is only looked at if it is very near.
@@ -246,7 +316,7 @@ pub fn is_unpacked_in(inner: &Path, wrapper: &Path) -> bool {
 
 /// What the problem in this folder or file is called.
 pub fn problem_name(path: &Path) -> String {
-    if cargo_compete::is_suite(path) || (is_notebook(path) && path.is_file()) {
+    if cargo_compete::is_suite(path) || (is_notebook(path) && path.is_file()) || collection::is_set(path) {
         return name_of(&path.with_extension(""));
     } else if !is_zip(path) {
         return name_of(path);
@@ -287,22 +357,25 @@ impl Format {
         self.files.iter().copied().find(|file| self.is_marked_by(&folder.join(file)))
     }
 
-    /// Also gives a package what its own format cannot say.
     fn import(&self, path: &Path, request: OpenRequest) -> Result<Problem> {
         let mut problem = (self.open)(path, request)?;
-        if problem.is_imported && problem.withheld_cases.is_none() {
-            let own = std::mem::replace(&mut problem.policy, request.settings().policy.clone()).rubric;
-            problem.policy.rubric.inherit(own);
-            problem.setup = request.settings().setup.clone().or(problem.setup);
-            problem.building.libraries.extend_from_slice(&request.settings().libraries);
-            // Classroom's tests may be those of such a project.
-            let is_junit =
-                problem.suite.as_ref().and_then(|it| it.runner.framework()).is_some_and(|it| it.id == "junit");
-            let keys = if is_junit { java_project::KEYS } else { self.keys };
-            problem.unused_keys = unused_keys::of_package(request.project, self.name, keys);
-            hiding::apply(request.settings().hidden.as_deref(), path, &mut problem.cases);
-        }
+        add_settings(&mut problem, path, request, self.name, self.keys);
         Ok(problem)
+    }
+}
+
+/// Gives a package what its own format cannot say. `keys` are those of `judge.toml` that its importer has read.
+fn add_settings(problem: &mut Problem, path: &Path, request: OpenRequest, format: &'static str, keys: &[&str]) {
+    if problem.is_imported && problem.withheld_cases.is_none() {
+        let own = std::mem::replace(&mut problem.policy, request.settings().policy.clone()).rubric;
+        problem.policy.rubric.inherit(own);
+        problem.setup = request.settings().setup.clone().or(problem.setup.take());
+        problem.building.libraries.extend_from_slice(&request.settings().libraries);
+        // Classroom's tests may be those of such a project.
+        let is_junit = problem.suite.as_ref().and_then(|it| it.runner.framework()).is_some_and(|it| it.id == "junit");
+        let keys = if is_junit { java_project::KEYS } else { keys };
+        problem.unused_keys = unused_keys::of_package(request.project, format, keys);
+        hiding::apply(request.settings().hidden.as_deref(), path, &mut problem.cases);
     }
 }
 
@@ -332,6 +405,8 @@ fn descriptions_below(folder: &Path, request: OpenRequest) -> Vec<PathBuf> {
     let is_description = |path: &PathBuf| {
         let mut known = formats().flat_map(|format| format.files);
         Foreign::at(path).is_some()
+            || collection::is_set(path)
+            || proper_name(path).is_some()
             || misnamed::is_meant_as(path, "problem.toml")
             || known.any(|file| {
                 path.file_name() == Some(file.as_ref()) && path.parent().is_some_and(|it| describes(it, file))
@@ -392,6 +467,12 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
     let below = descriptions_below(folder, request);
     if let Some(foreign) = below.iter().find_map(|path| Foreign::at(path)) {
         return Err(foreign.refusal());
+    }
+    if let Some((file, proper)) = below.iter().find_map(|file| Some((file, proper_name(file)?))) {
+        return Err(Error::in_file(shown(file), format!("it is not read under this name; rename it {proper}")));
+    } else if let Some(file) = below.first().filter(|file| collection::is_set(file)) {
+        let advice = "it describes problems, and lies among plain cases; give -p this file, or list it in `exclude`";
+        return Err(Error::in_file(shown(file), advice));
     }
     below.iter().filter_map(|file| file.parent()).try_for_each(|inner| misnamed::refuse(inner, "problem.toml"))?;
     // A workflow lies among the dot-files, which the walk leaves out.

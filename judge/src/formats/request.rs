@@ -1,5 +1,6 @@
 //! What an importer is given besides the problem's path.
 
+use super::scratch::Scratch;
 use crate::config::{ProblemSettings, ProjectConfig};
 
 #[derive(Clone, Copy)]
@@ -9,6 +10,7 @@ pub struct OpenRequest<'a> {
     pub nested_name: Option<&'a str>,
     /// The problem is opened to write its cases, so those may be absent.
     pub is_generating: bool,
+    pub scratch: &'a Scratch,
 }
 
 impl OpenRequest<'_> {

@@ -31,7 +31,8 @@ pub fn tool(problem: &mut Problem, request: OpenRequest, path: PathBuf) -> Resul
             resources.push(header);
         }
     }
-    if header(problem, request).is_none() && SourceText::of_files([path.clone()]).has(r#"#\s*include\s*["<]testlib\.h"#) {
+    if header(problem, request).is_none() && SourceText::of_files([path.clone()]).has(r#"#\s*include\s*["<]testlib\.h"#)
+    {
         return Err(format!("{} needs {HEADER}, which is not in the package; {}", name_of(&path), advice(HEADER)));
     }
     Ok(Source::Path(path))

@@ -160,6 +160,9 @@ impl Describer<'_> {
                 None => _ = self.support.copy(self.bundle, path)?,
             }
         }
+        if !rules.surroundings.is_empty() {
+            self.bundle.warnings.push("the kit holds the code that is put before and after each submission".into());
+        }
         let mut shared = |path: &PathBuf| {
             let advice = "is shared with students; check that it does not show how to solve the problem";
             self.bundle.warnings.push(format!("{} {advice}", shown(path).display()));
@@ -188,6 +191,7 @@ impl Describer<'_> {
             run: rules.declared.run.clone(),
             includes,
             driver: rules.driver,
+            surroundings: rules.surroundings.clone(),
             resources: places(&rules.resources),
             libraries,
             takes_neighbours: rules.takes_neighbours,

@@ -12,11 +12,18 @@ use crate::statement;
 const FOLDERS: [&str; 3] = ["statement", "problem_statement", "statements"];
 const STEMS: [&str; 3] = ["statement", "problem", "task"];
 const TEXTS: [&str; 5] = ["md", "tex", "txt", "html", "pdf"];
-const IMAGES: [&str; 6] = ["webp", "png", "jpg", "jpeg", "svg", "gif"];
+const IMAGES: [&str; 7] = ["bmp", "webp", "png", "jpg", "jpeg", "svg", "gif"];
 
 /// Returns the names of its texts. The images that they name come too.
 pub fn add(bundle: &mut Bundle, problem: &Problem, private: &PrivateFiles) -> Result<Vec<String>> {
-    let folder = &problem.location.folder;
+    let (folder, declared) = (&problem.location.folder, &problem.statement);
+    if !(declared.texts.is_empty() && declared.files.is_empty()) {
+        declared.texts.iter().for_each(|(name, text)| bundle.add_text(name, text.clone()));
+        let public = Vec::from_iter(declared.files.iter().filter(|(_, path)| !private.is_private_in(folder, path)));
+        public.iter().try_for_each(|(name, path)| bundle.copy(path, name))?;
+        let pdf = public.into_iter().map(|(name, _)| name).filter(|name| *name == "statement.pdf");
+        return Ok(declared.texts.keys().chain(pdf).cloned().collect());
+    }
     let mut found = files::entries(folder)?;
     for inner in FOLDERS.map(|name| folder.join(name)).into_iter().filter(|inner| inner.is_dir()) {
         found.extend(files::walk(&inner, true, |_| true).flatten().map(walkdir::DirEntry::into_path));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::restrictions::Restrictions;
 use super::source::Source;
@@ -18,6 +18,8 @@ pub struct BuildRules {
     /// Files that are built with a submission, and lie in its working folder.
     pub includes: Vec<Include>,
     pub driver: DriverRule,
+    /// By the ids of the languages.
+    pub surroundings: BTreeMap<String, Surroundings>,
     /// Files that checkers, validators and generators can include, import or read, such as `testlib.h`.
     pub resources: Vec<PathBuf>,
     /// Folders of shared code, from which any program gets what it includes or imports.
@@ -35,6 +37,20 @@ pub struct BuildRules {
     pub programs: BTreeMap<PathBuf, ProgramRules>,
     /// Files and folders of the problem that are part of no program.
     pub ignored: BTreeSet<PathBuf>,
+}
+
+/// Code that is put before and after a submission, in the same file. Kits store it as it is.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Surroundings {
+    pub before: String,
+    pub after: String,
+}
+
+impl Surroundings {
+    pub fn around(&self, code: &[u8]) -> Vec<u8> {
+        let parts = [self.before.as_bytes(), code, self.after.as_bytes()];
+        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(&b'\n')
+    }
 }
 
 /// How a submission is fitted to a driver: an included file that starts the program and calls the submission.

@@ -33,11 +33,11 @@ mod suite;
 
 pub use apply_patterns::apply_patterns;
 pub use authoring::{Authoring, Timing, Validator};
-pub use build_rules::{BuildRules, DriverRule, Include, ProgramRules, headers_beside};
+pub use build_rules::{BuildRules, DriverRule, Include, ProgramRules, Surroundings, headers_beside};
 pub use case::{Case, CaseOptions, ExitCode, NamedFile, ScoreFile};
 pub use case_patterns::CasePatterns;
 pub use conditions::{Conditions, SandboxConfig};
-pub use definition::{Origin, Problem, UnusedKey};
+pub use definition::{Location, Origin, Problem, UnusedKey};
 pub use generation::{CaseRecipe, Content, Generation, MAX_CASES};
 pub use group::{Aggregate, Group, VerdictRule};
 pub use group_config::GroupConfig;

@@ -12,7 +12,7 @@ use super::{own_files, shared_code, suite_recipe};
 use crate::base::files::{self, shown};
 use crate::language::Language;
 use crate::model::{ByteSize, Error, Result};
-use crate::problem::{BuildRules, DriverRule, Include, Problem, Suite, TestedSolution};
+use crate::problem::{BuildRules, DriverRule, Include, Problem, Suite, Surroundings, TestedSolution};
 use crate::sandbox::Secrets;
 
 const PYTHON_MAIN: &str = "__main__.py";
@@ -71,6 +71,9 @@ fn without_shared_code(path: &Path, spec: BuildSpec, secrets: &Secrets) -> Resul
     if spec.role != Role::Tool {
         declare(&mut recipe, path, spec);
     }
+    if let Some(surroundings) = rules.surroundings.get(&recipe.language.id).filter(|_| spec.role == Role::Submission) {
+        surround(&mut recipe, surroundings);
+    }
     // A Makefile names the files, so they must keep their names.
     if recipe.build.is_some() || recipe.language.extensions().is_empty() {
         recipe.sources.decode();
@@ -107,6 +110,16 @@ fn with_accepted_languages(reason: String, spec: BuildSpec) -> String {
     match &spec.problem.building.restrictions.languages {
         Some(ids) => format!("{reason}; this problem accepts only {}", ids.join(", ")),
         None => reason,
+    }
+}
+
+/// It comes before the files are named, since the class that starts a program may be in the added code.
+fn surround(recipe: &mut Recipe, surroundings: &Surroundings) {
+    recipe.sources.decode();
+    let lone = recipe.sources.0.keys().next().filter(|_| recipe.sources.0.len() == 1);
+    let main = recipe.entry.as_ref().or(lone).or_else(|| recipe.sources.main_file(&recipe.language).ok()).cloned();
+    if let Some(code) = main.and_then(|name| recipe.sources.0.get_mut(&name)) {
+        *code = surroundings.around(code);
     }
 }
 

@@ -28,8 +28,8 @@ impl Project {
         let refuse = |cause: String| Error::Input(visible(format!("judge.toml: {cause}")));
         let names = || Vec::from_iter(self.assignment_names()).join(", ");
         let unknown = || refuse(format!("there is no [assignments.{name}]; add it, or name one of these: {}", names()));
-        let (table, known) =
-            (self.config.keys.assignments.get(name).ok_or_else(unknown)?, self.other_problem_names(&[]));
+        let table = self.config.keys.assignments.get(name).ok_or_else(unknown)?;
+        let known = Vec::from_iter(self.listed_or_nearby().unwrap_or_default().iter().map(|it| it.name.clone()));
         if name.trim().is_empty() || table.problems.is_empty() {
             return Err(refuse(format!("[assignments.{name}] needs a name and `problems`; add what it lacks")));
         } else if let Some(cause) = table.misfit() {

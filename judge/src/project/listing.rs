@@ -7,32 +7,44 @@ use std::path::{Path, PathBuf};
 
 use crate::base::files;
 use crate::config::ProjectConfig;
-use crate::formats::package::{self, problem_name};
-use crate::formats::{Extent, Foreign, cargo_compete, discover};
+use crate::formats::collection::{self, Member, joined};
+use crate::formats::package::{self, Opener, problem_name};
+use crate::formats::{cargo_compete, discover};
 use crate::model::Result;
 
 const MAX_DEPTH: usize = 4;
 
-pub struct Listed {
-    pub name: String,
-    pub path: PathBuf,
-}
+pub type Listed = Member;
 
 pub struct Listing<'a> {
     pub top: &'a Path,
     pub config: &'a ProjectConfig,
+    pub opener: &'a Opener,
     /// It is another tool's repository, which holds much besides problems.
     pub is_foreign: bool,
 }
 
 impl Listing<'_> {
     pub fn problems(&self) -> Result<Vec<Listed>> {
-        if !self.is_foreign && (self.has_own_parts(self.top) || self.holds_cases(self.top)) {
+        if !collection::contest_files(self.top).is_empty() {
+            return Ok(self.expanded("", self.top.to_owned()));
+        } else if !self.is_foreign && (self.has_own_parts(self.top) || self.holds_cases(self.top)) {
             return Ok(vec![Listed { name: problem_name(self.top), path: self.top.to_owned() }]);
         }
         let mut paths = self.members(self.top, 1)?;
         paths.retain(|path| !self.is_foreign || package::is_marked(path) || cargo_compete::is_suite(path));
-        Ok(paths.into_iter().map(|path| Listed { name: name_below(self.top, &path), path }).collect())
+        Ok(paths.into_iter().flat_map(|path| self.expanded(&name_below(self.top, &path), path)).collect())
+    }
+
+    /// The problem at `path`, or those that it holds.
+    fn expanded(&self, name: &str, path: PathBuf) -> Vec<Listed> {
+        let members = self.opener.members(&path);
+        if members.is_empty() {
+            return vec![Listed { name: name.to_owned(), path }];
+        }
+        let listed = members.into_iter().map(|member| Listed { name: joined(name, &member.name), ..member });
+        let is_excluded = |name: &str| self.config.keys.exclude.iter().any(|pattern| pattern.matches(name));
+        listed.filter(|problem| !is_excluded(&problem.name)).collect()
     }
 
     fn members(&self, collection: &Path, depth: usize) -> Result<Vec<PathBuf>> {
@@ -47,8 +59,7 @@ impl Listing<'_> {
                 members.append(&mut self.members(&path, depth + 1)?);
             } else if path.is_dir() || cargo_compete::is_suite(&path) || (package::is_zip(&path) && !is_unpacked()) {
                 members.push(path);
-            } else if Foreign::at(&path).is_some_and(|foreign| foreign.extent == Extent::File) {
-                // It is refused by name, and costs the others nothing.
+            } else if collection::is_set(&path) {
                 members.push(path);
             }
         }
@@ -72,6 +83,7 @@ impl Listing<'_> {
     fn is_known_problem(&self, folder: &Path) -> bool {
         let name = name_below(self.top, folder);
         package::is_marked(folder)
+            || !collection::contest_files(folder).is_empty()
             || files::entries(&folder.join("solutions")).is_ok_and(|labels| labels.iter().any(|label| label.is_dir()))
             || self.config.keys.problems.iter().any(|pattern| pattern.matches(&name))
             || self.config.settings.reference.as_ref().is_some_and(|reference| reference.has_file_for(&name))

@@ -8,8 +8,10 @@ use std::sync::{Arc, OnceLock};
 use super::expected_names;
 use super::listing::{Listed, Listing};
 use super::locating::{self, Located};
+use crate::base::destination;
 use crate::base::files::shown;
 use crate::config::{ConfigFile, Overrides, ProjectConfig, unused_keys};
+use crate::formats::collection;
 use crate::formats::package::{self, Opener, problem_name};
 use crate::formats::{Extent, Foreign, LAYOUTS, OpenRequest, cargo_compete, implied_setup, library_checker, native};
 use crate::model::{Error, Pattern, Result};
@@ -26,6 +28,8 @@ pub struct Project {
     pub overrides: Overrides,
     opener: Opener,
     listed: OnceLock<Result<Vec<Listed>>>,
+    /// Other judges' packages beside which the command was given. They are looked for only if nothing is listed.
+    nearby: OnceLock<Vec<Listed>>,
 }
 
 /// A problem that is there, but cannot be opened.
@@ -55,6 +59,7 @@ impl Project {
             overrides,
             opener,
             listed: OnceLock::new(),
+            nearby: OnceLock::new(),
         })
     }
 
@@ -174,8 +179,7 @@ impl Project {
         // A fault in a problem that was not asked for must not stop the command, so such a problem fits nothing.
         let mut unopened = String::new();
         for Listed { path, .. } in self.listed().unwrap_or_default() {
-            let request = OpenRequest { project: &self.config, nested_name: None, is_generating: self.is_generating };
-            match self.opener.open(path, request) {
+            match self.opener.open(path, self.request()) {
                 Ok(other) => patterns.retain(|pattern| !fits(pattern, &other)),
                 Err(_) => unopened += &format!("; {} cannot be opened, and was not searched", shown(path).display()),
             }
@@ -190,7 +194,8 @@ impl Project {
 
     /// The names of the project's problems that are not among `opened`.
     pub fn other_problem_names(&self, opened: &[Problem]) -> Vec<String> {
-        let names = self.listed().unwrap_or_default().iter().map(|listed| listed.name.clone());
+        let known = self.listed().unwrap_or_default().iter().chain(self.nearby.get().into_iter().flatten());
+        let names = known.map(|listed| listed.name.clone());
         names.filter(|name| opened.iter().all(|problem| problem.name != *name)).collect()
     }
 
@@ -220,39 +225,60 @@ impl Project {
     }
 
     fn require_listed(&self) -> Result<&[Listed]> {
-        if self.listed()?.is_empty() {
+        if self.listed_or_nearby()?.is_empty() {
             if let Some(foreign) = Foreign::near(&self.here).filter(|_| self.config.problems_folder.is_none()) {
                 return Err(foreign.refusal());
             }
             let advice = format!("no cases found; put them here, or name their folder with -p. Looked for {LAYOUTS}");
             return Err(Error::in_file(shown(&self.cases_folder()), advice));
         }
-        self.listed()
+        self.listed_or_nearby()
+    }
+
+    pub(super) fn listed_or_nearby(&self) -> Result<&[Listed]> {
+        if !self.listed()?.is_empty() || self.config.problems_folder.is_some() {
+            return self.listed();
+        }
+        Ok(self.nearby.get_or_init(|| self.opener.members_among_other_files(&self.root)))
+    }
+
+    /// If `path` is a contest that holds its contestants' work, or is that work: what to give `-p`, and the work.
+    pub fn contest_with_class(&self, path: &Path) -> Option<(String, PathBuf)> {
+        let (contest, class) = self.opener.contest_with_class(path)?;
+        let is_listed = |it: &Listed| destination::real(&it.path).starts_with(&contest);
+        let is_all = self.listed().is_ok_and(|all| !all.is_empty() && all.iter().all(is_listed));
+        Some((if is_all { "*".into() } else { shown(&contest).display().to_string() }, class))
     }
 
     /// If there is no folder of cases, the problem that holds the current folder is the only one.
     fn listed(&self) -> Result<&[Listed]> {
-        let list = || {
+        let list = || -> Result<Vec<Listed>> {
             let top = &self.cases_folder();
             let only = |path: &Path| Listed { name: problem_name(path), path: path.to_owned() };
             if !top.is_dir() {
-                let around = self
-                    .here
-                    .ancestors()
-                    .find(|folder| self.config.problems_folder.is_none() && package::is_marked(folder));
-                return Ok(Vec::from_iter(around.map(only)));
+                let of_folder = |folder: &Path| match package::is_marked(folder) {
+                    true => Some(vec![only(folder)]),
+                    false => collection::contest_files(folder).first().map(|_| self.opener.members(folder)),
+                };
+                let mut around = self.here.ancestors().filter(|_| self.config.problems_folder.is_none());
+                return Ok(around.find_map(of_folder).unwrap_or_else(|| self.opener.members(top)));
             }
-            let listed = Listing { top, config: &self.config, is_foreign: self.foreign_root().is_some() }.problems()?;
+            let (config, opener, is_foreign) = (&self.config, &self.opener, self.foreign_root().is_some());
+            let listed = Listing { top, config, opener, is_foreign }.problems()?;
             // With no judge.toml, `cases` may as well be a folder of the problem that the current folder is.
             let is_part = self.config_file.is_none()
                 && self.foreign_root().is_none()
                 && !listed.iter().any(|problem| package::is_marked(&problem.path))
                 && (Foreign::in_folder(&self.here, &[Extent::Folder]).is_some()
+                    || package::is_of_other_judge(&self.here)
                     || (self.here.join("problem.toml").exists()
                         || misnamed::find(&self.here, "problem.toml").is_some())
                         && listed.iter().all(|problem| problem.path == *top));
             Ok(if is_part { vec![only(&self.here)] } else { listed })
         };
+        // A lone problem of a file goes by the name of what holds it.
+        let named = |it: Listed| if it.name.is_empty() { Listed { name: problem_name(&it.path), ..it } } else { it };
+        let list = || list().map(|all: Vec<Listed>| all.into_iter().map(named).collect());
         self.listed.get_or_init(list).as_deref().map_err(Error::clone)
     }
 
@@ -264,7 +290,13 @@ impl Project {
     fn locate(&self, address: &str) -> Result<Vec<Located>> {
         // A fault in the folder of cases must not keep a problem elsewhere from opening.
         let listed = if address.contains('/') { self.listed().unwrap_or_default() } else { self.listed()? };
-        locating::locate(address, listed, &self.cases_folder())
+        let among = |listed| locating::locate(address, listed, &self.cases_folder(), &self.opener);
+        among(listed).or_else(|error| if listed.is_empty() { among(self.listed_or_nearby()?) } else { Err(error) })
+    }
+
+    fn request(&self) -> OpenRequest<'_> {
+        let (project, scratch) = (&self.config, &self.opener.scratch);
+        OpenRequest { project, nested_name: None, is_generating: self.is_generating, scratch }
     }
 
     fn open_one(&self, located: &Located) -> Result<Problem> {
@@ -307,7 +339,7 @@ impl Project {
                     config.to_mut().settings.hidden.get_or_insert_default().push(pattern);
                 }
                 let nested_name = name.contains('/').then_some(name.as_str());
-                let request = OpenRequest { project: &config, nested_name, is_generating: self.is_generating };
+                let request = OpenRequest { project: &config, nested_name, ..self.request() };
                 Problem { name: name.clone(), ..self.opener.open(path, request)? }
             }
             None => native::of_settings(&self.cases_folder(), &self.config.settings)?,

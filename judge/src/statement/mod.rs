@@ -44,6 +44,15 @@ pub fn render(text: &str, extension: &str, address_of: AddressOf) -> Statement {
     without_title(cleaning::clean(&html.unwrap_or_else(as_plain_text), address_of))
 }
 
+/// Its words alone, in paragraphs.
+pub fn plain_text(text: &str, extension: &str) -> String {
+    static BLOCK_END: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"</(p|div|h\d|li|pre|tr)>|<br>").expect("a constant"));
+    let html = render(text, extension, Box::new(|_| None)).html;
+    let paragraphs = BLOCK_END.split(&html).map(cleaning::text_of).filter(|words| !words.is_empty());
+    paragraphs.map(|words| words + "\n\n").collect()
+}
+
 /// The files that it shows or links to, as it names them.
 pub fn named_files(text: &str, extension: &str) -> Vec<String> {
     let (sender, names) = std::sync::mpsc::channel();

@@ -39,6 +39,7 @@ mod memory;
 mod named_files;
 mod notebooks;
 mod ordinary;
+mod other_judges;
 mod output;
 mod packages;
 mod penalties;

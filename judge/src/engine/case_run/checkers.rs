@@ -96,7 +96,8 @@ impl CaseRun<'_> {
         let talk = conversation::hold(&self.engine.sandbox, &submission, &request, is_final)?;
 
         let said = rule(&talk.interactor);
-        let written = feedback.file(protocol::OUTPUT).filter(|_| matches!(protocol, Protocol::Testlib | Protocol::Polygon));
+        let written =
+            feedback.file(protocol::OUTPUT).filter(|_| matches!(protocol, Protocol::Testlib | Protocol::Polygon));
         // Many testlib interactors accept every conversation, and leave the verdict to what they wrote.
         let is_comparable = self.case.has_answer
             && written.as_ref().is_some_and(|written| written.start(1).is_ok_and(|start| !start.is_empty()));

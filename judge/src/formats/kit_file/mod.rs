@@ -89,6 +89,7 @@ impl Building {
             },
             includes: self.includes.into_iter().map(include).collect(),
             driver: self.driver,
+            surroundings: self.surroundings,
             resources: absolute(self.resources),
             libraries: absolute(self.libraries),
             takes_neighbours: self.takes_neighbours,

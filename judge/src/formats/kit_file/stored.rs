@@ -16,7 +16,7 @@ use crate::model::{
 };
 use crate::problem::{
     Conditions, Dependencies, DriverRule, ExitCode, FrameworkConfig, Package, Penalties, Restrictions, RunRules,
-    SandboxConfig, ScoreFile, Step, SuiteMember, TestMarks, UnitTest, XmlRunner,
+    SandboxConfig, ScoreFile, Step, SuiteMember, Surroundings, TestMarks, UnitTest, XmlRunner,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -61,6 +61,8 @@ pub struct Building {
     pub includes: Vec<Included>,
     #[serde(with = "StoredDriverRule")]
     pub driver: DriverRule,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub surroundings: BTreeMap<String, Surroundings>,
     pub resources: Vec<PathBuf>,
     pub libraries: Vec<PathBuf>,
     pub takes_neighbours: bool,

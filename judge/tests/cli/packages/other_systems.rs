@@ -7,21 +7,14 @@ use crate::support::{Project, Run, saved_variants};
 type Files = &'static [(&'static str, &'static str)];
 
 const CASE: Files = &[("1.in", "7"), ("1.out", "7")];
-const FPS: &str = "<?xml version=\"1.0\"?>\n<fps version=\"1.2\"><item/></fps>";
 const SYSTEMS: &[(&str, Files)] = &[
     ("Hydro", &[("problem.yaml", "title: Sum\ntag: []"), ("testdata/2.in", ""), ("testdata/2.out", "")]),
     ("Hydro", &[("config.yaml", "time: 1000ms")]),
     ("Hydro", &[("testdata/config.yaml", "{type: default}"), ("additional_file/a.png", "")]),
-    ("FPS", &[("export.xml", FPS)]),
-    ("FPS", &[("problem.xml", FPS)]),
-    ("QDUOJ", &[("info", r#"{"spj": false, "test_cases": {"1": {"input_name": "1.in"}}}"#)]),
-    ("QDUOJ", &[("problem.json", r#"{"test_case_score": []}"#)]),
     ("DMOJ", &[("init.yml", "archive: sum.zip\ntest_cases:\n- {in: 1.in, out: 1.out, points: 5}")]),
     ("CMS task", &[("task.yaml", "name: sum\nn_input: 1")]),
-    ("CMS contest", &[("contest.yaml", "tasks: [sum]")]),
     ("UOJ", &[("problem.conf", "n_tests 1\nuse_builtin_checker ncmp")]),
     ("Luogu", &[("config.yml", "1.in:\n  score: 100")]),
-    ("LemonLime", &[("Final.CDF", r#"{"contestTitle": "Final", "tasks": []}"#)]),
     ("testlib", &[("checker.cpp", "#include \"testlib.h\"")]),
 ];
 
@@ -60,10 +53,9 @@ fn it_costs_that_problem_alone_until_it_has_a_problem_toml() {
     let verdicts = |run: &Run| -> Vec<String> {
         run.report["results"].as_array().unwrap().iter().map(|row| row["verdict"].as_str().unwrap().into()).collect()
     };
-    let run = project.write("cases/set.xml", FPS).run_sh(&["-p", "*"], "cat");
-    assert_eq!(verdicts(run.exits(2)), [&["AC"][..], &["JE"; SYSTEMS.len() + 1]].concat(), "{run}");
+    let run = project.run_sh(&["-p", "*"], "cat");
+    assert_eq!(verdicts(run.exits(2)), [&["AC"][..], &["JE"; SYSTEMS.len()]].concat(), "{run}");
 
-    project.write("judge.toml", "exclude = ['set.xml']");
     (0..SYSTEMS.len()).for_each(|index| _ = project.write(folder(index) + "/problem.toml", "exclude = ['tests']"));
     assert_eq!(verdicts(project.run_sh(&["-p", "*"], "cat").exits(0)), ["AC"; SYSTEMS.len() + 1]);
 }
@@ -110,9 +102,9 @@ fn two_formats_in_one_folder_or_a_problem_among_plain_cases_is_refused() {
 #[test]
 fn a_configuration_just_above_the_cases_is_refused_until_they_have_a_problem_toml() {
     for (system, file, text, cases) in [
-        ("LemonLime", "x/c.cdf", r#"{"contestTitle": "Final"}"#, "x/data/p"),
+        ("`-p x`", "x/c.cdf", r#"{"contestTitle": "Final"}"#, "x/data/p"),
         ("DMOJ", "x/init.yml", "checker: floats", "x/tests"),
-        ("QDUOJ", "x/problem.json", "{}", "x/testcase"),
+        ("`-p x`", "x/problem.json", "{}", "x/testcase"),
         ("`-p x`", "x/problem.yaml", "validation: custom", "x/data/secret"),
     ] {
         let project = Project::new();

@@ -82,7 +82,7 @@ fn a_folder_of_packages_is_not_taken_for_one_problem() {
     let project = Project::new();
     folder(&project, "contest/a");
     folder(&project, "contest/b");
-    project.run_sh(&["-p", "contest"], "cat").is_refused(&["contest", "give -p one"]);
+    project.run_sh(&["-p", "contest"], "cat").exits(0).prints("on contest/a").prints("on contest/b");
 }
 
 #[test]

@@ -20,10 +20,10 @@ mod submitting;
 mod term;
 mod workers;
 
-use std::io::{Cursor, Read, Write};
+use std::io::{Cursor, Read};
 
 use self::http::{Client, Reply, Server};
-use crate::support::{Project, need};
+use crate::support::{Project, need, zip_of};
 
 const RIGHT: &str = "print(2 * int(input()))";
 /// It passes the sample, and one of the three hidden cases.
@@ -54,15 +54,6 @@ fn configure(project: &Project, settings: &str) {
 /// As a date in TOML or in a form.
 fn in_hours(hours: i64) -> String {
     (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(hours)).strftime("%FT%T").to_string()
-}
-
-fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in files {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(content).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 /// Each file's name and text.

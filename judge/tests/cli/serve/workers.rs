@@ -123,6 +123,32 @@ fn a_worker_gets_all_that_a_problem_needs_once_and_hides_it_from_programs() {
 }
 
 #[test]
+fn a_problem_within_a_file_has_its_statement_shown_and_is_judged_by_a_worker() {
+    let (Some(project), Some((nats, elsewhere))) = (course(""), queue(&[])) else { return };
+    let item = "<item><title>Twice</title><time_limit>5</time_limit><memory_limit>256</memory_limit>\
+        <description>[md]Print $2n$. ![](a.gif)[/md]</description><img><src>a.gif</src><base64>R0lGODlh</base64></img>\
+        <test_input>4</test_input><test_output>8</test_output></item>";
+    project.write("cases/set.zip", zip_of(&[("set.xml", format!("<fps><item/>{item}</fps>").as_bytes())]));
+    let subtask =
+        json!({"fullScore": 100, "timeLimit": 5000, "memoryLimit": 256, "inputFiles": ["i"], "outputFiles": ["o"]});
+    let task = json!({
+        "problemTitle": "Doubled", "sourceFileName": "a", "comparisonMode": 1, "testCases": [subtask],
+        "standardInputCheck": true, "standardOutputCheck": true,
+    });
+    project.write("cases/day/day.cdf", json!({"tasks": [task]}).to_string());
+    project.write("cases/day/data/i", "4").write("cases/day/data/o", "8");
+    let (site, _worker) = (Site::of(project, &["--queue", &nats.url()]), started(worker(&elsewhere, &nats.url(), &[])));
+    let student = site.user("s1", "student");
+    student.get("/problems/set%2F2").says("Twice").says("<math").says("/problems/set%2F2/files/picture-1.gif");
+    student.get("/problems/set%2F2/files/picture-1.gif").says("GIF89a");
+    student.get("/problems/day%2Fa").says("Doubled");
+    for problem in ["set%2F2", "day%2Fa"] {
+        assert_eq!(score(&student.judged(problem, RIGHT)), 100.0, "{problem}");
+    }
+    site.user("t1", "teacher").get("/staff/workers").says("\"Judged\">2<");
+}
+
+#[test]
 fn a_worker_without_the_language_or_the_setup_takes_no_job_and_staff_see_why() {
     let (Some(project), Some((nats, elsewhere))) = (course(""), queue(&[])) else { return };
     project.write("cases/fetched/1.in", "1").write("cases/fetched/1.ans", "2");

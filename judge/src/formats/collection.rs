@@ -1,0 +1,259 @@
+//! Finds the problems in a file, a zip or a folder that holds several.
+//!
+//! A problem within a file or a zip has a path as if that were a folder, like `set.xml/3` or `export.zip/12`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::key_table::Table;
+use super::package::{self, Opener, is_zip, problem_name};
+use super::{discover, foreign, fps, lemon};
+use crate::base::archive::{self, Zip};
+use crate::base::files::{self, name_of};
+use crate::model::Result;
+
+/// How many folders deep problems are looked for.
+const MAX_DEPTH: usize = 3;
+pub(super) const CMS_CONTEST: &str = "contest.yaml";
+
+/// One of several problems.
+#[derive(Clone)]
+pub struct Member {
+    /// Within what holds it. Empty if it goes by the name of that.
+    pub name: String,
+    pub path: PathBuf,
+}
+
+/// `outer/inner`, either of which may be empty.
+pub fn joined(outer: &str, inner: &str) -> String {
+    if outer.is_empty() || inner.is_empty() {
+        format!("{outer}{inner}")
+    } else {
+        format!("{}/{inner}", outer.trim_end_matches('/'))
+    }
+}
+
+/// A file that describes several problems, as far as it is read to list them.
+pub(super) enum ProblemSet {
+    Fps(fps::Items),
+    Lemon(lemon::Contest),
+}
+
+/// Each is read once.
+#[derive(Default)]
+pub(super) struct ProblemSets(Mutex<BTreeMap<PathBuf, Result<Arc<ProblemSet>>>>);
+
+impl ProblemSets {
+    pub fn read(&self, file: &Path) -> Result<Arc<ProblemSet>> {
+        let read = || match lemon::is_contest(file) {
+            true => lemon::Contest::read(file).map(ProblemSet::Lemon),
+            false => fps::Items::read(file).map(ProblemSet::Fps),
+        };
+        self.0.lock().entry(file.to_owned()).or_insert_with(|| read().map(Arc::new)).clone()
+    }
+}
+
+impl ProblemSet {
+    /// The last parts of its problems' paths.
+    pub fn names(&self) -> Vec<String> {
+        match self {
+            Self::Fps(items) => (1..=items.count()).map(|number| number.to_string()).collect(),
+            Self::Lemon(contest) => contest.names(),
+        }
+    }
+}
+
+/// Whether this file holds or lists problems.
+pub fn is_set(file: &Path) -> bool {
+    fps::is_fps(file) || is_contest_file(file)
+}
+
+fn is_contest_file(file: &Path) -> bool {
+    lemon::is_contest(file) || (file.ends_with(CMS_CONTEST) && foreign::has_key(file, "tasks|problemi", ""))
+}
+
+/// The files by which `folder` is a contest.
+pub fn contest_files(folder: &Path) -> Vec<PathBuf> {
+    let found = files::entries_where(folder, |entry| is_contest_file(&entry.path())).unwrap_or_default();
+    if found.is_empty() || package::is_marked(folder) { Vec::new() } else { found }
+}
+
+/// The folders that a CMS contest lists.
+pub(super) fn cms_tasks(file: &Path) -> Result<Vec<Member>> {
+    let mut table = Table::read(file, &BTreeMap::new())?;
+    let key = table.spelling(["tasks", "problemi"]);
+    let names = table.words(key)?.unwrap_or_default();
+    if names.is_empty() || !names.iter().all(|name| files::is_inside(name.as_ref())) {
+        return Err(table.fault(key, "must list the folders of the tasks, which lie beside this file"));
+    }
+    Ok(names.into_iter().map(|name| Member { path: file.with_file_name(&name), name }).collect())
+}
+
+impl Opener {
+    /// None if `path` is one problem, or cannot be read. Opening it then says why.
+    pub fn members(&self, path: &Path) -> Vec<Member> {
+        if path.is_dir() {
+            self.in_folder(path, 1).unwrap_or_default()
+        } else if is_zip(path) {
+            self.in_zip(path).unwrap_or_default()
+        } else if is_set(path) {
+            self.in_file(path).unwrap_or_default()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// Other judges' problems that lie right in `folder`, which may be anything, even a home.
+    pub fn members_among_other_files(&self, folder: &Path) -> Vec<Member> {
+        let is_package = |path: &PathBuf| match is_zip(path) {
+            true => ZipListing::of(path).is_some_and(|listing| listing.is_of_other_judge),
+            false => is_set(path) || package::is_of_other_judge(path),
+        };
+        let entries = files::entries(folder).unwrap_or_default();
+        entries.into_iter().filter(is_package).flat_map(|path| self.named_after(path)).collect()
+    }
+
+    /// The contest at or just above `path`, and the folder of its contestants' work, if it has one.
+    pub fn contest_with_class(&self, path: &Path) -> Option<(PathBuf, PathBuf)> {
+        let path = path.canonicalize().ok()?;
+        let contest = if path.ends_with(lemon::CLASS) { path.parent()?.to_owned() } else { path };
+        let file = if is_zip(&contest) {
+            ZipListing::of(&contest).filter(|listing| listing.has_set)?;
+            contest_files(&unwrapped(self.unpack(&contest).ok()?)).pop()?
+        } else {
+            contest_files(&contest).pop().unwrap_or(contest.clone())
+        };
+        lemon::is_contest(&file).then(|| (contest, file.with_file_name(lemon::CLASS)))
+    }
+
+    /// The problem at `path` or those in it, each with a name that starts with its own.
+    fn named_after(&self, path: PathBuf) -> Vec<Member> {
+        let (outer, members) = (problem_name(&path), self.members(&path));
+        if members.is_empty() { vec![Member { name: outer, path }] } else { below(&outer, members) }
+    }
+
+    fn in_file(&self, file: &Path) -> Option<Vec<Member>> {
+        if file.ends_with(CMS_CONTEST) {
+            return cms_tasks(file).ok();
+        }
+        let set = self.sets.read(file).ok()?;
+        // A number says less than the name of a file that holds nothing else.
+        let is_alone = matches!(&*set, ProblemSet::Fps(items) if items.count() == 1);
+        let member =
+            |name: String| Member { path: file.join(&name), name: if is_alone { String::new() } else { name } };
+        Some(set.names().into_iter().map(member).collect())
+    }
+
+    fn in_zip(&self, zip: &Path) -> Option<Vec<Member>> {
+        // A zip that holds itself would never end, and zips of zips of zips are nobody's format.
+        ZipListing::of(zip)
+            .filter(|it| if self.scratch.holds(zip) { it.has_set && !it.has_zips } else { it.may_hold_many })?;
+        let top = self.unpack(zip).ok()?;
+        let inner = unwrapped(top.clone());
+        let mut members = self.members(&inner);
+        if members.is_empty() && inner.is_file() {
+            members.push(Member { name: String::new(), path: inner });
+        }
+        let moved = |Member { name, path }| Some(Member { name, path: zip.join(path.strip_prefix(&top).ok()?) });
+        members.into_iter().map(moved).collect()
+    }
+
+    /// `None` if it is a problem or has plain cases, which nothing may pass over in silence.
+    fn in_folder(&self, folder: &Path, depth: usize) -> Option<Vec<Member>> {
+        let contests = contest_files(folder);
+        if let [only] = &contests[..] {
+            return Some(
+                self.in_file(only).unwrap_or_else(|| vec![Member { name: String::new(), path: only.clone() }]),
+            );
+        } else if !contests.is_empty() {
+            return Some(contests.into_iter().flat_map(|file| self.named_after(file)).collect());
+        } else if package::is_marked(folder) || discover::holds_cases_directly(folder, &|_| false) {
+            return None;
+        }
+        let (mut members, mut is_sure) = (Vec::new(), false);
+        for path in files::entries(folder).ok()? {
+            if path.is_dir() && !package::is_marked(&path) {
+                // A link back up would be followed without end.
+                let inner = if depth < MAX_DEPTH { self.in_folder(&path, depth + 1)? } else { Vec::new() };
+                is_sure |= !inner.is_empty();
+                members.extend(below(&name_of(&path), inner));
+            } else if is_zip(&path) && path.with_extension("").is_dir() {
+                continue;
+            } else if path.is_dir() || is_zip(&path) || is_set(&path) {
+                is_sure |= !is_zip(&path) || ZipListing::of(&path).is_some_and(|it| it.is_marked || it.has_set);
+                members.extend(self.named_after(path));
+            }
+        }
+        // One problem's folder in another is what unpacking leaves.
+        let is_wrapper = depth == 1 && matches!(&members[..], [only] if only.path.is_dir());
+        Some(if is_sure && !is_wrapper { members } else { Vec::new() })
+    }
+}
+
+fn below(outer: &str, members: Vec<Member>) -> Vec<Member> {
+    members.into_iter().map(|member| Member { name: joined(outer, &member.name), ..member }).collect()
+}
+
+/// What is left when the folders that hold only one thing are taken away.
+fn unwrapped(mut path: PathBuf) -> PathBuf {
+    for _ in 0..MAX_DEPTH {
+        match &files::entries(&path).unwrap_or_default()[..] {
+            [only] if only.is_dir() || is_zip(only) || fps::is_fps(only) => path = only.clone(),
+            _ => break,
+        }
+    }
+    path
+}
+
+/// What a zip's list of entries shows. Listing a project's problems would be slow if it unpacked them all.
+#[derive(Default)]
+pub(super) struct ZipListing {
+    is_marked: bool,
+    is_of_other_judge: bool,
+    has_set: bool,
+    has_zips: bool,
+    may_hold_many: bool,
+    has_unreadable_names: bool,
+}
+
+impl ZipListing {
+    fn of(path: &Path) -> Option<Self> {
+        let (mut zip, options) = (Zip::open(BufReader::new(File::open(path).ok()?)).ok()?, archive::Options::default());
+        let (mut listing, mut marked) = (Self::default(), BTreeSet::new());
+        for index in 0..zip.count().min(options.most_entries) {
+            let entry = zip.entry(index, options).ok()?;
+            listing.has_unreadable_names |= entry.fault.is_some();
+            let Some((name, folders)) = entry.parts.split_last() else { continue };
+            if folders.len() > MAX_DEPTH || entry.parts.iter().any(|part| files::is_debris(part.as_ref())) {
+                continue;
+            }
+            let ends_in = |ending: &str| name.to_ascii_lowercase().ends_with(ending);
+            if ends_in(".xml") && !listing.has_set {
+                let mut start = Vec::new();
+                _ = zip.content(index).map(|text| files::decoded(text).take(fps::START).read_to_end(&mut start));
+                listing.has_set = fps::starts_as_fps(&start);
+            }
+            listing.has_set |= ends_in(".cdf") || name == CMS_CONTEST;
+            listing.has_zips |= ends_in(".zip");
+            listing.is_of_other_judge |= package::may_mark_other_judge(name);
+            if package::may_mark(name) {
+                marked.insert((folders.len(), folders.to_vec()));
+            }
+        }
+        let nearest = marked.iter().take_while(|(depth, _)| marked.first().is_some_and(|first| first.0 == *depth));
+        listing.may_hold_many = listing.has_set || nearest.count() > 1 || (listing.has_zips && marked.is_empty());
+        listing.is_of_other_judge |= listing.has_set;
+        Some(Self { is_marked: !marked.is_empty(), ..listing })
+    }
+
+    /// Windows in China, where most of the other judges' packages are zipped, writes names in GBK.
+    pub fn options_for(zip: &Path) -> archive::Options {
+        let is_gbk = Self::of(zip).is_some_and(|listing| listing.is_of_other_judge && listing.has_unreadable_names);
+        archive::Options { encoding: if is_gbk { encoding_rs::GBK } else { encoding_rs::UTF_8 }, ..Default::default() }
+    }
+}
