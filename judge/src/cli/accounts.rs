@@ -105,7 +105,7 @@ fn act(db: &Connection, action: Action, site: &str) -> Outcome<String> {
                     other => other,
                 })?;
             destination::write_private(&out, |out| enrolling::write_csv(&invitations, out))?;
-            people.notes.iter().for_each(console::note);
+            people.notes.iter().chain(&enrolling::note_on(&invitations)).for_each(console::note);
             let links = counted(invitations.iter().filter(|it| !it.link.is_empty()).count(), "sign-in link");
             Ok(format!("Read {}, and wrote {links} to {}\n", counted(invitations.len(), "student"), out.display()))
         }

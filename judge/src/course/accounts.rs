@@ -14,7 +14,8 @@ use crate::model::text::{clipped, visible};
 const MAX_ID: usize = 100;
 pub(super) const MAX_NAME: usize = 200;
 const COLUMNS: &str = "id, name, role, section, aliases, password_hash IS NOT NULL, is_disabled, revision,
-    EXISTS (SELECT 1 FROM lti_identities WHERE account = accounts.id AND has_entered)";
+    EXISTS (SELECT 1 FROM lti_identities WHERE account = accounts.id AND has_entered),
+    EXISTS (SELECT 1 FROM lti_identities WHERE account = accounts.id)";
 
 /// Each may do all that those before it may.
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd, Deserialize, clap::ValueEnum)]
@@ -37,6 +38,7 @@ pub struct Account {
     pub aliases: Vec<String>,
     pub has_password: bool,
     pub has_come_by_lms: bool,
+    pub has_lms_identity: bool,
     pub is_disabled: bool,
     /// It is not stored. Whoever identifies a viewer fills it in.
     pub exams: ExamAccess,
@@ -75,6 +77,11 @@ impl Account {
         self.role == Role::Teacher
     }
 
+    /// Its id may be an address that is not its owner's, so a sign-in link for it could go to someone else.
+    pub fn is_of_lms_only(&self) -> bool {
+        self.has_lms_identity && !self.has_password
+    }
+
     /// It is safe to show.
     pub fn label(&self) -> String {
         visible(if self.name.is_empty() { &self.id } else { &self.name })
@@ -102,6 +109,7 @@ impl Account {
             aliases: serde_json::from_str(&aliases).unwrap_or_default(),
             has_password: row.get(5)?,
             has_come_by_lms: row.get(8)?,
+            has_lms_identity: row.get(9)?,
             is_disabled: row.get(6)?,
             exams: ExamAccess::default(),
             revision: row.get(7)?,
@@ -155,7 +163,8 @@ pub fn has_teacher(db: &Connection) -> Outcome<bool> {
 pub fn add(db: &Connection, actor: &str, new: &Account) -> Outcome<()> {
     new.check()?;
     if let Some(known) = find(db, &new.id)? {
-        return Err(Refusal::Invalid(format!("{} has an account already; reset it to get a new link", known.id)));
+        let advice = if known.is_of_lms_only() { "they sign in from the LMS" } else { "reset it to get a new link" };
+        return Err(Refusal::Invalid(format!("{} has an account already; {advice}", known.id)));
     }
     let values = (&new.id, &new.name, new.role.to_string(), &new.section, serde_json::to_string(&new.aliases)?);
     // Nothing that was kept for a removed account of this id has so high a revision.
@@ -188,6 +197,18 @@ pub fn set_role(db: &Connection, actor: &str, account: &Account, role: Role) -> 
 /// Their work stays. A reset undoes it.
 pub fn disable(db: &Connection, actor: &str, account: &Account) -> Outcome<()> {
     db.run("UPDATE accounts SET is_disabled = 1 WHERE id = ?", [&account.id])?;
+    // So no roster enables them again.
+    db.run("UPDATE lti_identities SET has_left = 0 WHERE account = ?", [&account.id])?;
     db.run("DELETE FROM credentials WHERE account = ?", [&account.id])?;
     log::add_about(db, actor, &account.id, format!("disabled {}", account.id))
+}
+
+/// Nobody on a platform is this account any more, and whoever was is signed out.
+pub fn unlink(db: &Connection, actor: &str, account: &Account) -> Outcome<()> {
+    let sql = "INSERT INTO lti_ended_links SELECT issuer, subject, account FROM lti_identities WHERE account = ?";
+    db.run(sql, [&account.id])?;
+    for table in ["lti_members", "lti_identities", "credentials"] {
+        db.run(&format!("DELETE FROM {table} WHERE account = ?"), [&account.id])?;
+    }
+    log::add_about(db, actor, &account.id, format!("unlinked {} from the LMS", account.id))
 }

@@ -99,6 +99,10 @@ pub fn view_as(db: &Connection, session: &str, student: Option<&Account>) -> Out
 
 /// Ends all their ways to sign in, and returns the secret of a new link.
 pub fn reset(db: &Connection, actor: &str, account: &Account) -> Outcome<String> {
+    // Someone who knew the old password may have linked it. An identity stays with an account that was made for it.
+    if db.count("SELECT count(*) FROM lti_identities WHERE account = ? AND is_linked", [&account.id])? > 0 {
+        accounts::unlink(db, actor, account)?;
+    }
     db.run("UPDATE accounts SET password_hash = NULL, is_disabled = 0 WHERE id = ?", [&account.id])?;
     db.run("DELETE FROM credentials WHERE account = ?", [&account.id])?;
     log::add_about(db, actor, &account.id, format!("reset the account of {}", account.id))?;

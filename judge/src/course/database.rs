@@ -156,6 +156,13 @@ impl Queries for Connection {
     }
 }
 
+/// Each table and column that refers to a row of `table`.
+pub(super) fn references_to(db: &Connection, table: &str) -> Outcome<Vec<(String, String)>> {
+    let sql = r#"SELECT it.name, key."from" FROM sqlite_schema AS it, pragma_foreign_key_list(it.name) AS key
+        WHERE it.type = 'table' AND key."table" = ?"#;
+    db.all(sql, [table], |row| row.try_into())
+}
+
 /// In seconds since 1970, as the database holds times.
 pub fn now() -> i64 {
     jiff::Timestamp::now().as_second()

@@ -11,11 +11,12 @@ use super::database::now;
 use super::refusal::{Outcome, Refusal};
 use super::teams;
 use crate::class::gradebook::Person;
+use crate::model::text::counted;
 use crate::report::spreadsheet::{self, cell};
 
 pub struct Invitation {
     pub account: Account,
-    /// Empty for one who has a password.
+    /// Empty for one who has a way to sign in.
     pub link: String,
 }
 
@@ -48,7 +49,8 @@ pub fn enrol(db: &Connection, actor: &str, site: &str, people: &[Person]) -> Out
         }
         let account = accounts::get(db, &id.unwrap_or(new.id))?;
         person.team.iter().try_for_each(|team| teams::set(db, actor, &account.id, team, time))?;
-        let needs_link = !account.has_password && !account.is_disabled && !account.is_staff();
+        let needs_link =
+            !account.has_password && !account.has_lms_identity && !account.is_disabled && !account.is_staff();
         let secret = needs_link.then(|| credentials::issue(db, Kind::Link, Some(&account))).transpose()?;
         Ok(Invitation { account, link: secret.map(|secret| link(site, &secret)).unwrap_or_default() })
     };
@@ -57,6 +59,12 @@ pub fn enrol(db: &Connection, actor: &str, site: &str, people: &[Person]) -> Out
         other => other,
     };
     people.iter().map(with_line).collect()
+}
+
+pub fn note_on(invitations: &[Invitation]) -> Option<String> {
+    let count = invitations.iter().filter(|it| it.account.is_of_lms_only()).count();
+    let advice = "if an account is someone else's, unlink it under People, and import again";
+    (count > 0).then(|| format!("no link is made for {} that came from the LMS; {advice}", counted(count, "account")))
 }
 
 /// For a mail merge.

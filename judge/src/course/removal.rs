@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 
 use super::accounts::Account;
-use super::database::Queries;
+use super::database::{Queries, references_to};
 use super::log;
 use super::refusal::{Outcome, Refusal};
 
@@ -17,6 +17,11 @@ pub fn remove(db: &Connection, actor: &str, student: &Account, takes_team_work: 
     if student.is_staff() || for_others > 0 {
         return Err(Refusal::Invalid(format!(
             "{id} is or was on the staff, whose part in others' grades must stay; disable them"
+        )));
+    } else if db.count("SELECT count(*) FROM lti_members WHERE account = ?", [id])? > 0 {
+        return Err(Refusal::Invalid(format!(
+            "{id} is on a platform's roster, so they would come back with no work, and get a 0 there; \
+             take them out of that course and read the roster, or disconnect it on the page LMS"
         )));
     } else if !student.is_disabled {
         return Err(Refusal::Invalid(format!(
@@ -45,9 +50,7 @@ pub fn remove(db: &Connection, actor: &str, student: &Account, takes_team_work: 
 
 /// Also deletes every row that refers to those, so a new table needs nothing here.
 fn delete(db: &Connection, table: &str, condition: &str, id: &str) -> Outcome<()> {
-    let sql = r#"SELECT it.name, key."from" FROM sqlite_schema AS it, pragma_foreign_key_list(it.name) AS key
-        WHERE it.type = 'table' AND key."table" = ?"#;
-    for (other, column) in db.all::<(String, String)>(sql, [table], |row| row.try_into())? {
+    for (other, column) in references_to(db, table)? {
         let key =
             db.first("SELECT name FROM pragma_table_info(?) WHERE pk = 1", [table], |row| row.get::<_, String>(0))?;
         delete(

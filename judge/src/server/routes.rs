@@ -64,7 +64,7 @@ fn table() -> Vec<Route> {
         get(Anyone, "/lti/login", lti::launching::login),
         post(Anyone, "/lti/login", lti::launching::login),
         post(Anyone, "/lti/launch", lti::launching::launch),
-        post(Anyone, "/lti/connect/{secret}", lti::launching::connect),
+        post(Anyone, "/lti/connect/{secret}", lti::launching::resume),
         get(Anyone, "/lti/enter/{secret}", lti::entering::page),
         post(Anyone, "/lti/enter/{secret}", lti::entering::answer),
         get(SignedIn, "/", home::page),

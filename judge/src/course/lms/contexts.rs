@@ -78,7 +78,8 @@ impl Context {
                 db.run(&sql, (new, !old.is_empty(), self.id))?;
             }
         }
-        if launch.deep_linking.is_none() && !launch.column_address.is_empty() {
+        // A column that changed its assignment would be emptied, so a name that is only missing changes nothing.
+        if launch.deep_linking.is_none() && !launch.column_address.is_empty() && !launch.assignment.is_empty() {
             let sql = "INSERT INTO lti_columns (context, address, assignment) VALUES (?1, ?2, ?3)
                 ON CONFLICT DO UPDATE SET assignment = ?3 WHERE assignment != ?3";
             db.run(sql, (self.id, &launch.column_address, &launch.assignment))?;
@@ -89,7 +90,7 @@ impl Context {
     /// A launch says best which assignment a column is for. The list counts where it is new, or has changed.
     pub(super) fn set_columns(&self, db: &Connection, listed: &[Column]) -> Outcome<()> {
         let sql = "INSERT INTO lti_columns (context, address, assignment, listed_as) VALUES (?1, ?2, ?3, ?3)
-            ON CONFLICT DO UPDATE SET assignment = iif(listed_as IS NULL, assignment, ?3), listed_as = ?3
+            ON CONFLICT DO UPDATE SET assignment = iif(listed_as IS NULL OR ?3 = '', assignment, ?3), listed_as = ?3
             WHERE listed_as IS NOT ?3";
         listed.iter().try_for_each(|it| db.run(sql, (self.id, &it.address, &it.assignment)).map(drop))?;
         let sql = "DELETE FROM lti_columns

@@ -19,7 +19,7 @@ const GRADES_SHARE: u32 = 10;
 /// One context's scores are sent for this long, and then other work has its turn.
 const TURN: Duration = Duration::from_secs(5);
 const MAX_SCORES_A_TURN: usize = 500;
-/// After so many failures in a row, it is the platform that fails, and not one score.
+/// After so many failures in a row, it is the column that fails, and not one score.
 const FAILURES_OF_OUTAGE: u32 = 3;
 
 #[derive(Default)]
@@ -27,8 +27,20 @@ struct Exchange {
     services: Option<Services>,
     seen: Seen,
     next_grading: Option<Instant>,
-    /// By context: its failures in a row, and when the last was.
-    failures: HashMap<i64, (u32, i64)>,
+    /// By context, and then by column.
+    failures: HashMap<i64, HashMap<i64, Failures>>,
+}
+
+#[derive(Default)]
+struct Failures {
+    in_a_row: u32,
+    last: i64,
+}
+
+impl Failures {
+    fn is_paused(&self) -> bool {
+        self.in_a_row.checked_sub(FAILURES_OF_OUTAGE).is_some_and(|more| now() < self.last + pause_after(more))
+    }
 }
 
 impl Course {
@@ -89,15 +101,19 @@ impl Course {
     }
 
     /// A crash before the answers are noted only sends those scores again.
-    fn send(&self, services: &mut Services, context: &Context, (failures, last): &mut (u32, i64)) -> Outcome<()> {
+    fn send(&self, services: &mut Services, context: &Context, failures: &mut HashMap<i64, Failures>) -> Outcome<()> {
         let (started, mut answers) = (Instant::now(), Vec::new());
-        for entry in self.database.read(|db| context.due_scores(db, MAX_SCORES_A_TURN))? {
-            let is_paused = failures.checked_sub(FAILURES_OF_OUTAGE).is_some_and(|it| now() < *last + pause_after(it));
-            if is_paused || started.elapsed() > TURN || self.cancel.is_cancelled() {
+        let paused = Vec::from_iter(failures.iter().filter(|(_, it)| it.is_paused()).map(|(column, _)| *column));
+        for entry in self.database.read(|db| context.due_scores(db, &paused, MAX_SCORES_A_TURN))? {
+            let own = failures.entry(entry.cell.column).or_default();
+            if started.elapsed() > TURN || self.cancel.is_cancelled() {
                 break;
+            } else if own.is_paused() {
+                continue;
             }
             let sent = services.send(&context.platform, &entry.address, &entry.cell.subject, entry.wanted, entry.sent);
-            (*failures, *last) = (if matches!(sent, Err(Error::Temporary(_))) { *failures + 1 } else { 0 }, now());
+            let in_a_row = if matches!(sent, Err(Error::Temporary(_))) { own.in_a_row + 1 } else { 0 };
+            *own = Failures { in_a_row, last: now() };
             answers.push((entry, sent));
         }
         if answers.is_empty() {

@@ -1,12 +1,13 @@
 //! Which grades go to the platforms. Each is the total in the assignment's `grades.csv`, and one that its student can
 //! see here.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rusqlite::Connection;
 
 use super::outbox::{self, Recipient};
+use super::unlinked;
 use crate::class::gradebook::has_work;
 use crate::config::AssignmentKind;
 use crate::course::accounts::{self, Account};
@@ -196,10 +197,12 @@ impl Course {
 fn students_with_doubts(db: &Connection) -> Outcome<Vec<(Account, bool)>> {
     let sql = "SELECT EXISTS (SELECT 1 FROM accounts WHERE role = 'student' AND NOT is_disabled
         AND id NOT IN (SELECT account FROM lti_identities)
-        AND EXISTS (SELECT 1 FROM submissions WHERE account = accounts.id))";
+        AND (EXISTS (SELECT 1 FROM submissions WHERE account = accounts.id)
+            OR EXISTS (SELECT 1 FROM decisions WHERE account = accounts.id)))";
     let has_unlinked_work = db.count(sql, [])? > 0;
+    let clashing: HashSet<_> = unlinked::students(db)?.into_iter().flat_map(|it| it.clashes).collect();
     let with_doubt = |student: Account| {
-        let is_in_doubt = has_unlinked_work && !student.has_come_by_lms;
+        let is_in_doubt = has_unlinked_work && !student.has_come_by_lms || clashing.contains(&student.id);
         (student, is_in_doubt)
     };
     Ok(accounts::students(db)?.into_iter().map(with_doubt).collect())

@@ -6,9 +6,9 @@ use rusqlite::Connection;
 
 use super::contexts::Context;
 use crate::course::accounts::{self, Account, Role};
-use crate::course::database::Queries;
-use crate::course::log;
+use crate::course::database::{Queries, now, references_to};
 use crate::course::refusal::{Outcome, Refusal};
+use crate::course::{log, teams};
 use crate::lti::{self, Person};
 
 /// An account that can be signed in to, and has no identity of the issuer `?1`.
@@ -39,18 +39,28 @@ impl Context {
             None => {
                 let account = Account::new(&free_id(db, person)?, &name, role);
                 accounts::add(db, log::LMS, &account)?;
-                self.set_identity(db, person, &account).map(|()| account)?
+                self.set_identity(db, person, &account, false).map(|()| account)?
             }
         };
         if !account.has_password && !name.is_empty() && account.name != name {
             db.run("UPDATE accounts SET name = ? WHERE id = ?", [&name, &account.id])?;
         }
+        let sql = "UPDATE lti_identities SET email = ?3 WHERE issuer = ?1 AND subject = ?2 AND ?3 NOT IN ('', email)";
+        db.run(sql, [&self.platform.issuer, &person.subject, person.email.trim()])?;
         following_role(db, &account, || {
             let sql =
                 "INSERT INTO lti_members VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET role = ?4 WHERE role != ?4";
             db.run(sql, (self.id, &person.subject, &account.id, role as u8))
         })?;
         accounts::get(db, &account.id)
+    }
+
+    /// Whether a roster that was read since `time` has them in another role, or not at all.
+    pub fn has_changed_since(&self, db: &Connection, person: &Person, time: i64) -> Outcome<bool> {
+        let sql = "SELECT last_roster >= ?2 AND NOT EXISTS
+            (SELECT 1 FROM lti_members WHERE context = ?1 AND subject = ?3 AND role = ?4)
+            FROM lti_contexts WHERE id = ?1";
+        Ok(db.count(sql, (self.id, time, &person.subject, role_of(person)? as u8))? > 0)
     }
 
     pub fn note_entry(&self, db: &Connection, person: &Person) -> Outcome<()> {
@@ -76,33 +86,22 @@ impl Context {
     pub fn link(&self, db: &Connection, person: &Person, account: &Account) -> Outcome<()> {
         let (issuer, given) = (&self.platform.issuer, self.account_of(db, &person.subject)?);
         let sql = "SELECT count(*) FROM lti_identities WHERE issuer = ? AND account = ?";
-        if db.count(sql, [issuer, &account.id])? > 0 {
+        if given.as_ref().is_some_and(|given| given.id == account.id) {
+            return Ok(());
+        } else if db.count(sql, [issuer, &account.id])? > 0 {
             let cause = format!("{} belongs to another person of that platform; ask a teacher", account.id);
             return Err(Refusal::Forbidden(cause));
         } else if given.as_ref().map_or(Ok(false), |given| is_in_use(db, given))? {
             return Err(Refusal::Forbidden("you have worked under another account here; ask a teacher".into()));
         }
-        self.set_identity(db, person, account)?;
-        if let Some(given) = given {
-            accounts::disable(db, log::LMS, &given)?;
-            for table in ["lti_members", "lti_scores", "extensions", "extra_time", "log"] {
-                db.run(
-                    &format!("UPDATE OR IGNORE {table} SET account = ? WHERE account = ?"),
-                    [&account.id, &given.id],
-                )?;
-            }
-            let sql = "UPDATE accounts SET revision = revision + 1
-                WHERE id IN (SELECT mate FROM teammates WHERE account = ?)";
-            db.run(sql, [&account.id])?;
-            // It stays if anything else names it, such as a mark.
-            _ = db.run("DELETE FROM accounts WHERE id = ?", [&given.id]);
-        }
+        self.set_identity(db, person, account, true)?;
+        given.iter().try_for_each(|given| merge(db, given, account))?;
         log::add_about(db, &account.id, &account.id, format!("linked their account to {} of {issuer}", person.subject))
     }
 
-    fn set_identity(&self, db: &Connection, person: &Person, account: &Account) -> Outcome<()> {
-        let sql = "INSERT OR REPLACE INTO lti_identities (issuer, subject, account) VALUES (?, ?, ?)";
-        db.run(sql, [&self.platform.issuer, &person.subject, &account.id]).map(drop)
+    fn set_identity(&self, db: &Connection, person: &Person, account: &Account, is_linked: bool) -> Outcome<()> {
+        let sql = "INSERT OR REPLACE INTO lti_identities (issuer, subject, account, is_linked) VALUES (?, ?, ?, ?)";
+        db.run(sql, (&self.platform.issuer, &person.subject, &account.id, is_linked)).map(drop)
     }
 
     pub fn subjects(&self, db: &Connection) -> Outcome<Vec<String>> {
@@ -111,6 +110,7 @@ impl Context {
 
     /// `before` are the subjects from before the roster was asked for. Someone who has come since has not left.
     pub(super) fn set_members(&self, db: &Connection, people: &[Person], before: &[String]) -> Outcome<()> {
+        db.run("UPDATE lti_contexts SET last_roster = ? WHERE id = ?", [now(), self.id])?;
         people.iter().try_for_each(|person| self.admit(db, person).map(drop))?;
         let staying: HashSet<_> = people.iter().map(|person| &person.subject).collect();
         before.iter().filter(|subject| !staying.contains(subject)).try_for_each(|subject| self.remove(db, subject))
@@ -118,9 +118,10 @@ impl Context {
 
     fn remove(&self, db: &Connection, subject: &str) -> Outcome<()> {
         let Some(account) = self.account_of(db, subject)? else { return Ok(()) };
-        let sql =
-            "DELETE FROM lti_scores WHERE lti_column IN (SELECT id FROM lti_columns WHERE context = ?) AND subject = ?";
-        db.run(sql, (self.id, subject))?;
+        // The platform may drop their grades, so these are sent again if they come back.
+        let sql = "UPDATE lti_scores SET next_try = ? WHERE account = ? AND wanted != 'null'
+            AND lti_column IN (SELECT id FROM lti_columns WHERE context = ?)";
+        db.run(sql, (now(), &account.id, self.id))?;
         let sql = "DELETE FROM lti_members WHERE context = ? AND subject = ?";
         following_role(db, &account, || db.run(sql, (self.id, subject)))
     }
@@ -135,6 +136,31 @@ impl Context {
         db.run("DELETE FROM lti_contexts WHERE id = ?", [self.id])?;
         log::add(db, actor, format!("disconnected the course {} of {}", self.title, self.platform.issuer))
     }
+}
+
+/// Moves all that names `given` to `account`, and deletes it. It refuses to choose between two scores, dates or teams.
+fn merge(db: &Connection, given: &Account, account: &Account) -> Outcome<()> {
+    let conflict = |what: &str| {
+        let (given, own) = (&given.id, &account.id);
+        Refusal::Forbidden(format!("{given} and {own} each have their own {what}; ask a teacher to unlink {given}"))
+    };
+    let sql = "SELECT count(DISTINCT account) FROM team_changes WHERE account IN (?, ?)";
+    if db.count(sql, [&given.id, &account.id])? > 1
+        && teams::current(db, &given.id)? != teams::current(db, &account.id)?
+    {
+        return Err(conflict("team"));
+    }
+    db.run("DELETE FROM credentials WHERE account = ?", [&given.id])?;
+    for (table, column) in references_to(db, "accounts")? {
+        db.run(&format!("UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?"), [&account.id, &given.id])?;
+        if db.count(&format!("SELECT count(*) FROM {table} WHERE {column} = ?"), [&given.id])? > 0 {
+            return Err(conflict(&table.replace('_', " ")));
+        }
+    }
+    accounts::update(db, account, &Account { name: String::new(), ..given.clone() })?;
+    let sql = "UPDATE accounts SET revision = revision + 1 WHERE id IN (SELECT mate FROM teammates WHERE account = ?)";
+    db.run(sql, [&account.id])?;
+    db.run("DELETE FROM accounts WHERE id = ?", [&given.id]).map(drop)
 }
 
 fn is_in_use(db: &Connection, account: &Account) -> Outcome<bool> {
@@ -173,7 +199,7 @@ fn following_role(db: &Connection, account: &Account, change: impl FnOnce() -> O
     let Some(role) = after else {
         // One whom a teacher has disabled stays so when they come back.
         if !account.is_disabled {
-            note_leaving(true).and_then(|_| accounts::disable(db, log::LMS, account))?;
+            accounts::disable(db, log::LMS, account).and_then(|()| note_leaving(true))?;
         }
         return Ok(());
     };

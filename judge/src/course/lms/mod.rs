@@ -7,3 +7,4 @@ pub mod members;
 pub mod outbox;
 pub mod platforms;
 pub mod tool;
+pub mod unlinked;

@@ -1,4 +1,4 @@
-//! The platforms that the judge is registered with, and the secrets by which a teacher allows something once.
+//! The platforms that the judge is registered with, and the secrets by which a teacher allows a registration.
 
 use rusqlite::Connection;
 
@@ -9,11 +9,8 @@ use crate::course::log;
 use crate::course::refusal::{Outcome, Refusal};
 use crate::lti::Platform;
 
-#[derive(Clone, Copy)]
-pub enum Purpose {
-    Registering,
-    Connecting,
-}
+/// An administrator may take days to answer.
+const SECRET_LIFETIME: i64 = 14 * 86_400;
 
 /// Each with its number.
 pub fn all(db: &Connection) -> Outcome<Vec<(i64, Platform)>> {
@@ -44,33 +41,23 @@ pub fn remove(db: &Connection, actor: &str, id: i64) -> Outcome<()> {
     log::add(db, actor, format!("removed the registration with {issuer}, as {client_id}"))
 }
 
-/// It ends the teacher's last one for that purpose.
-pub fn issue_secret(db: &Connection, teacher: &Account, purpose: Purpose) -> Outcome<String> {
-    let lifetime = match purpose {
-        // An administrator may take days to answer.
-        Purpose::Registering => 14 * 86_400,
-        Purpose::Connecting => 3600,
-    };
+/// It ends the teacher's last one.
+pub fn issue_secret(db: &Connection, teacher: &Account) -> Outcome<String> {
     let secret = new_secret()?;
-    let values = (&teacher.id, purpose as u8, hash_of(&secret), now() + lifetime);
-    db.run("INSERT OR REPLACE INTO lti_secrets VALUES (?, ?, ?, ?)", values).map(|_| secret)
+    let values = (&teacher.id, hash_of(&secret), now() + SECRET_LIFETIME);
+    db.run("INSERT OR REPLACE INTO lti_secrets VALUES (?, ?, ?)", values).map(|_| secret)
 }
 
 /// The teacher who made it, if it is still good.
-pub fn secret_owner(db: &Connection, secret: &str, purpose: Purpose) -> Outcome<Account> {
-    let sql = "SELECT account FROM lti_secrets WHERE hash = ? AND purpose = ? AND expires > ?";
-    let id: Option<String> = db.first(sql, (hash_of(secret.trim()), purpose as u8, now()), |row| row.get(0))?;
+pub fn secret_owner(db: &Connection, secret: &str) -> Outcome<Account> {
+    let sql = "SELECT account FROM lti_secrets WHERE hash = ? AND expires > ?";
+    let id: Option<String> = db.first(sql, (hash_of(secret.trim()), now()), |row| row.get(0))?;
     let owner = id.map(|id| accounts::get(db, &id)).transpose()?.filter(|it| it.is_teacher() && !it.is_disabled);
-    let what = match purpose {
-        Purpose::Registering => "address",
-        Purpose::Connecting => "code",
-    };
-    owner.ok_or_else(|| {
-        Refusal::NotFound(format!("this {what} is wrong, used or too old; a teacher makes a new one on the page LMS"))
-    })
+    let cause = "this address is wrong, used or too old; a teacher makes a new one on the page LMS";
+    owner.ok_or_else(|| Refusal::NotFound(cause.into()))
 }
 
-pub fn use_secret(db: &Connection, secret: &str, purpose: Purpose) -> Outcome<Account> {
-    let owner = secret_owner(db, secret, purpose)?;
+pub fn use_secret(db: &Connection, secret: &str) -> Outcome<Account> {
+    let owner = secret_owner(db, secret)?;
     db.run("DELETE FROM lti_secrets WHERE hash = ?", [hash_of(secret.trim())]).map(|_| owner)
 }

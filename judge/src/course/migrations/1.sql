@@ -232,13 +232,11 @@ CREATE TABLE lti_platforms (
     UNIQUE (issuer, client_id)
 ) STRICT;
 
--- Each lets a teacher allow one thing once: 0 is a registration, and 1 a connection.
+-- Each lets a teacher allow one registration.
 CREATE TABLE lti_secrets (
-    account TEXT NOT NULL REFERENCES accounts,
-    purpose INTEGER NOT NULL,
+    account TEXT PRIMARY KEY REFERENCES accounts,
     hash TEXT NOT NULL,
-    expires INTEGER NOT NULL,
-    PRIMARY KEY (account, purpose)
+    expires INTEGER NOT NULL
 ) STRICT;
 
 -- The platforms' courses that are connected.
@@ -251,6 +249,8 @@ CREATE TABLE lti_contexts (
     roster_address TEXT NOT NULL DEFAULT '',
     columns_address TEXT NOT NULL DEFAULT '',
     last_reading INTEGER,
+    -- When a reading last brought the roster.
+    last_roster INTEGER,
     next_reading INTEGER NOT NULL DEFAULT 0,
     fault TEXT,
     UNIQUE (platform, deployment, context)
@@ -260,6 +260,10 @@ CREATE TABLE lti_identities (
     issuer TEXT NOT NULL,
     subject TEXT NOT NULL,
     account TEXT NOT NULL REFERENCES accounts,
+    -- As the platform last gave it. It proves nothing.
+    email TEXT NOT NULL DEFAULT '',
+    -- To an account that was there before, and not one that was made for it.
+    is_linked INTEGER NOT NULL,
     -- By a launch, and not only on a roster.
     has_entered INTEGER NOT NULL DEFAULT 0,
     -- That is why the account is disabled, so coming back enables it.
@@ -267,6 +271,9 @@ CREATE TABLE lti_identities (
     PRIMARY KEY (issuer, subject)
 ) STRICT;
 CREATE INDEX lti_identities_by_account ON lti_identities (account);
+
+-- The links that were ended. That person's work may still be in the account.
+CREATE TABLE lti_ended_links (issuer TEXT NOT NULL, subject TEXT NOT NULL, account TEXT NOT NULL REFERENCES accounts) STRICT;
 
 CREATE TABLE lti_members (
     context INTEGER NOT NULL REFERENCES lti_contexts ON DELETE CASCADE,

@@ -63,8 +63,10 @@ fn require_same_browser(visit: &Visit, headers: &HeaderMap, ticket: &str) -> Out
     if is_same { Ok(()) } else { Err(refused("it began in another browser, or this one keeps no cookies")) }
 }
 
-fn context_of(db: &Connection, CheckedLaunch { state, launch }: &CheckedLaunch) -> Outcome<Context> {
-    contexts::of_launch(db, state.platform, launch)?.ok_or_else(|| refused("its course is not connected"))
+fn context_of(db: &Connection, checked: &CheckedLaunch) -> Outcome<Context> {
+    let context = contexts::of_launch(db, checked.state.platform, &checked.launch)?;
+    let context = context.ok_or_else(|| refused("its course is not connected"))?;
+    checked.require_current(db, &context).map(|()| context)
 }
 
 /// `own` is the id of an account, and the hash that their password has fitted.

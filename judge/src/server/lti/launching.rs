@@ -11,7 +11,7 @@ use super::frames;
 use super::launches::{CheckedLaunch, LIFETIME, State, refused};
 use crate::course::lms::contexts::{self, Context};
 use crate::course::lms::members::role_of;
-use crate::course::lms::platforms::{self, Purpose};
+use crate::course::lms::platforms;
 use crate::course::{Course, Outcome, Refusal, Role, credentials, encoded};
 use crate::lti::{DeepLinking, Launch, Link, Token};
 use crate::model::text::clipped;
@@ -37,11 +37,6 @@ pub struct Answer {
     error: Option<String>,
 }
 
-#[derive(Deserialize)]
-pub struct Code {
-    code: String,
-}
-
 #[derive(Template)]
 #[template(path = "lti_new_tab.html")]
 struct NewTabPage<'a> {
@@ -54,7 +49,6 @@ struct NewTabPage<'a> {
 struct ConnectPage<'a> {
     context: String,
     ticket: &'a str,
-    fault: Option<String>,
 }
 
 #[derive(Template)]
@@ -110,48 +104,35 @@ pub async fn launch(visit: Visit, Form(answer): Form<Answer>) -> Outcome<Respons
         let (platform, token) = (database.read(|db| platforms::get(db, state.platform))?, token.map_err(refused)?);
         let keys = launches.keys_for(web, &platform, &token).map_err(refused)?;
         let launch = Launch::check(token, &platform, &keys, own, &launches.nonce(&state)?).map_err(refused)?;
-        launches.keep(CheckedLaunch { state, launch })
+        launches.keep(state, launch)
     };
     let ticket = visit.costly(Costly::Fetching, check).await?;
     visit.costly(Costly::Writing, move |visit| go_on(visit, &ticket)).await
 }
 
-/// The code shows that a teacher here wants it, and that this identity is theirs.
-pub async fn connect(visit: Visit, Path(ticket): Path<String>, Form(Code { code }): Form<Code>) -> Outcome<Response> {
-    let connect = move |visit: &Visit| {
-        let CheckedLaunch { state, launch } = &*visit.app.launches.get(&ticket)?;
-        require_instructor(launch)?;
-        let connected = visit.course().database.write(|db| {
-            let teacher = platforms::use_secret(db, &code, Purpose::Connecting)?;
-            let context = contexts::connect(db, &teacher.id, state.platform, launch)?;
-            let is_known = context.account_of(db, &launch.person.subject)?.is_some();
-            if is_known { Ok(()) } else { context.link(db, &launch.person, &teacher) }
-        });
-        match connected {
-            Err(Refusal::NotFound(fault)) => ask_for_code(launch, &ticket, Some(fault)),
-            connected => connected.and_then(|()| go_on(visit, &ticket)),
-        }
-    };
-    visit.costly(Costly::Writing, connect).await
+/// It connects nothing, since anyone's launch can be posted from any browser. A teacher does that on the page LMS.
+pub async fn resume(visit: Visit, Path(ticket): Path<String>) -> Outcome<Response> {
+    visit.costly(Costly::Writing, move |visit| go_on(visit, &ticket)).await
 }
 
-fn require_instructor(launch: &Launch) -> Outcome<()> {
+pub(super) fn require_instructor(launch: &Launch) -> Outcome<()> {
     let cause = "your course is not connected to this judge; ask your teacher to open the link first";
     if role_of(&launch.person)? == Role::Teacher { Ok(()) } else { Err(Refusal::Forbidden(cause.into())) }
 }
 
-fn ask_for_code(launch: &Launch, ticket: &str, fault: Option<String>) -> Outcome<Response> {
-    frames::page("Connect your course", ConnectPage { context: contexts::title_in(launch), ticket, fault })
-}
-
 fn go_on(visit: &Visit, ticket: &str) -> Outcome<Response> {
-    let CheckedLaunch { state, launch } = &*visit.app.launches.get(ticket)?;
+    let checked = visit.app.launches.get(ticket)?;
+    let CheckedLaunch { state, launch, .. } = &*checked;
     match (visit.course().database.read(|db| contexts::of_launch(db, state.platform, launch))?, &launch.deep_linking) {
-        (None, _) => require_instructor(launch).and_then(|()| ask_for_code(launch, ticket, None)),
+        (None, _) => {
+            require_instructor(launch)?;
+            frames::page("Connect your course", ConnectPage { context: contexts::title_in(launch), ticket })
+        }
         // A browser sends no cookie of ours with another site's form, but does after this step.
         (Some(_), None) => Ok(Redirect::to(&format!("/lti/enter/{ticket}")).into_response()),
         (Some(context), Some(deep_linking)) => {
             visit.app.launches.end(ticket);
+            visit.course().database.read(|db| checked.require_current(db, &context))?;
             offer_links(visit, &context, launch, deep_linking)
         }
     }

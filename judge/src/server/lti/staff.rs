@@ -2,20 +2,24 @@
 
 use askama::Template;
 use axum::Form;
+use axum::extract::Query;
 use axum::response::{IntoResponse, Redirect, Response};
 use rusqlite::Connection;
 use serde::Deserialize;
 
+use super::launching::require_instructor;
 use crate::course::lms::contexts::{self, Context};
 use crate::course::lms::outbox::Summary;
-use crate::course::lms::platforms::{self, Purpose};
+use crate::course::lms::platforms;
+use crate::course::lms::unlinked::{self, Unlinked};
 use crate::course::{Outcome, Refusal, encoded};
-use crate::lti::{Addresses, Platform};
+use crate::lti::{Addresses, Launch, Platform};
 use crate::model::text::{counted, visible};
 use crate::server::pages::layout;
 use crate::server::visit::Visit;
 
 const PATH: &str = "/staff/lms";
+const MAX_UNLINKED_SHOWN: usize = 300;
 
 #[derive(Template)]
 #[template(path = "staff_lms.html")]
@@ -25,8 +29,22 @@ struct LmsPage<'a> {
     platforms: Vec<(i64, Platform)>,
     /// Each with its number of members, and its columns.
     contexts: Vec<(Context, usize, Vec<Summary>)>,
+    unlinked: Vec<Unlinked>,
     /// One that has just been made.
-    secret: Option<(Purpose, String)>,
+    secret: Option<String>,
+    request: Option<Request>,
+}
+
+/// An instructor's launch from a course that is not connected. Only one who has its ticket sees it.
+struct Request {
+    ticket: String,
+    issuer: String,
+    launch: Launch,
+}
+
+#[derive(Deserialize)]
+pub struct Ticket {
+    launch: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -35,13 +53,16 @@ pub struct Fields {
     /// Of the platform or the context.
     #[serde(default)]
     id: i64,
+    #[serde(default)]
+    ticket: String,
 }
 
 #[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "kebab-case")]
 enum Action {
     Address,
-    Code,
+    Connect,
+    ConnectAndLink,
     Update,
     SendAll,
     Disconnect,
@@ -61,27 +82,41 @@ impl LmsPage<'_> {
     }
 }
 
-fn show(visit: &Visit, db: &Connection, secret: Option<(Purpose, String)>) -> Outcome<Response> {
+fn show(visit: &Visit, db: &Connection, secret: Option<String>, request: Option<Request>) -> Outcome<Response> {
     let described = |context: Context| {
         let (members, columns) = (context.subjects(db)?.len(), context.summaries(db)?);
         Ok((context, members, columns))
     };
     let contexts = contexts::all(db)?.into_iter().map(described).collect::<Outcome<_>>()?;
     let (own, _) = visit.course().lms.site(&visit.course().database)?;
-    layout::page(visit, PATH, "LMS", LmsPage { visit, own, platforms: platforms::all(db)?, contexts, secret })
+    let (platforms, unlinked) = (platforms::all(db)?, unlinked::students(db)?);
+    layout::page(visit, PATH, "LMS", LmsPage { visit, own, platforms, contexts, unlinked, secret, request })
 }
 
-pub async fn page(visit: Visit) -> Outcome<Response> {
-    visit.read(|visit, db| show(visit, db, None)).await
+pub async fn page(visit: Visit, Query(Ticket { launch }): Query<Ticket>) -> Outcome<Response> {
+    let page = move |visit: &Visit, db: &Connection| {
+        let request = |ticket: String| {
+            let checked = visit.app.launches.get(&ticket)?;
+            let issuer = platforms::get(db, checked.state.platform)?.issuer;
+            Outcome::Ok(Request { ticket, issuer, launch: checked.launch.clone() })
+        };
+        show(visit, db, None, launch.map(request).transpose()?)
+    };
+    visit.read(page).await
 }
 
-pub async fn act(visit: Visit, Form(Fields { action, id }): Form<Fields>) -> Outcome<Response> {
+pub async fn act(visit: Visit, Form(Fields { action, id, ticket }): Form<Fields>) -> Outcome<Response> {
     let act = move |visit: &Visit, db: &Connection| {
-        let with_secret =
-            |purpose| show(visit, db, Some((purpose, platforms::issue_secret(db, &visit.account, purpose)?)));
         match action {
-            Action::Address => return with_secret(Purpose::Registering),
-            Action::Code => return with_secret(Purpose::Connecting),
+            Action::Address => return show(visit, db, Some(platforms::issue_secret(db, &visit.account)?), None),
+            Action::Connect | Action::ConnectAndLink => {
+                let checked = visit.app.launches.get(&ticket)?;
+                require_instructor(&checked.launch)?;
+                let context = contexts::connect(db, &visit.account.id, checked.state.platform, &checked.launch)?;
+                if action == Action::ConnectAndLink {
+                    context.link(db, &checked.launch.person, &visit.account)?;
+                }
+            }
             Action::Update | Action::SendAll => {
                 let context = contexts::get(db, id)?;
                 context.read_soon(db).and_then(|()| context.send_again(db, action == Action::SendAll))?;

@@ -66,7 +66,7 @@ impl Campus {
         let campus = Self { teacher: site.browser_of("t1", "teacher"), site, platform, _process: process };
         campus.set(json!({"members": {"prof": "Instructor", "s1": "Learner", "s2": "Learner"}}));
 
-        let address = campus.secret("address");
+        let address = between(&campus.teacher.post("/staff/lms", "action=address"), "\"command\"><code>", "<");
         let query = format!("?openid_configuration={}/configuration&registration_token=", campus.platform.address);
         campus.at(&format!("{address}{query}wrong")).is(400).says("401");
         campus.at(&format!("{address}{query}for-registering")).is(200).says("is registered");
@@ -77,9 +77,9 @@ impl Campus {
     /// With a column for each of `titles`.
     fn connected(settings: &str, titles: &[&str]) -> Option<Self> {
         let campus = Self::registered(settings)?;
-        let action = between(&campus.post(&campus.launch("user=prof&choose=1")), "action=\"", "\"");
-        campus.site.server.anyone().post(&action, "code=guess").is(200).says("This code is wrong");
-        let page = campus.site.server.anyone().post(&action, &format!("code={}", campus.secret("code")));
+        let ticket = campus.ticket("user=prof&choose=1");
+        campus.confirm(&campus.teacher, "connect-and-link", &ticket).is(303);
+        let page = campus.resume(&ticket);
         for title in titles {
             let answer = between(&page, &format!("<b>{title}</b>"), "\" aria-label");
             let form = format!("JWT={}", answer.rsplit('"').next().unwrap());
@@ -89,8 +89,27 @@ impl Campus {
         Some(campus)
     }
 
-    fn secret(&self, action: &str) -> String {
-        between(&self.teacher.post("/staff/lms", &format!("action={action}")), "\"command\"><code>", "<")
+    /// Of a launch from a course that is not connected.
+    fn ticket(&self, wish: &str) -> String {
+        between(&self.post(&self.launch(wish)), "/staff/lms?launch=", "\"")
+    }
+
+    fn confirm(&self, who: &Client, action: &str, ticket: &str) -> Reply {
+        who.post("/staff/lms", &format!("action={action}&ticket={ticket}"))
+    }
+
+    fn resume(&self, ticket: &str) -> Reply {
+        self.site.server.anyone().post(&format!("/lti/connect/{ticket}"), "")
+    }
+
+    /// How often the platform was asked for a path that ends so.
+    fn asked(&self, end: &str) -> usize {
+        self.set(json!({}))["asked"].as_array().unwrap().iter().filter(|it| it.as_str().unwrap().ends_with(end)).count()
+    }
+
+    fn decide(&self, id: &str, assignment: &str, fields: &str) {
+        let path = format!("/staff/students/{id}/mark?assignment={assignment}");
+        self.teacher.post(&path, &format!("problem=demo&{fields}")).is(303);
     }
 
     /// Asks for a whole address.
@@ -202,8 +221,25 @@ fn only_a_fresh_signed_launch_from_a_connected_course_lets_anyone_in() {
 
     campus.platform.get("/new-key").is(200);
     wait_until("the new key is fetched", || campus.post(&campus.launch("user=s1")).status == 303);
+    let header = "eyJhbGciOiJSUzI1NiIsImtpZCI6InoifQ"; // It names a key that the platform does not have.
+    let (anyone, form) = (campus.site.server.anyone(), format!("state=1-1-x&id_token={header}.e30.AA"));
+    let made_up = || anyone.post("/lti/launch", &form).is(403).text();
+    let fetches = campus.asked("/keys");
+    campus.set(json!({"stalled": "/keys"}));
+    let started = std::thread::scope(|scope| {
+        scope.spawn(|| wait_until("a fetch fails", || made_up().contains("broken")));
+        wait_until("the keys are asked for", || campus.asked("/keys") > fetches);
+        (0..3).for_each(|_| _ = made_up());
+        campus.enter("user=s1");
+        assert_eq!(campus.asked("/keys"), fetches + 1);
+        let started = std::time::Instant::now();
+        campus.set(json!({"stalled": "none", "broken": "/keys"}));
+        started
+    });
+    (0..10).for_each(|_| _ = made_up());
+    assert!(campus.asked("/keys") <= fetches + 1 + started.elapsed().as_secs() as usize);
     campus.enter("user=prof").get("/account").says("t1 · teacher");
-    campus.teacher.with("sec-fetch-site", "cross-site").post("/staff/lms", "action=code").is(403);
+    campus.teacher.with("sec-fetch-site", "cross-site").post("/staff/lms", "action=address").is(403);
     assert!(campus.teacher.get("/staff/lms").header("content-security-policy").contains("frame-ancestors 'none'"));
 
     // By hand, and for any deployment.
@@ -215,9 +251,121 @@ fn only_a_fresh_signed_launch_from_a_connected_course_lets_anyone_in() {
     by_hand("@/keys").is(303);
     refuses(&format!("user=s1&claims={}", encoded(&json!({claim("deployment_id"): "2"}).to_string())), "not connected");
     campus.enter("user=s1");
+    campus.site.project.judge(&["accounts", "remove", "s1@lms.example"]).is_refused(&["roster", "disconnect it"]);
     campus.teacher.post("/staff/lms", "action=disconnect&id=1").is(303);
     refuses("user=s1", "not connected");
     campus.has_accounts("s1@ student off, s2@ student off, t1 teacher");
+    campus.site.accounts(&["remove", "s1@lms.example"]);
+}
+
+#[test]
+fn only_a_teacher_here_connects_a_course_and_sees_who_asks() {
+    let Some(campus) = Campus::connected(HOMEWORK, &[]) else { return };
+    campus.set(json!({"members": {"prof": "Instructor", "p2": "Instructor"}}));
+    campus.update().has_accounts("p2@ teacher, s1@ student off, s2@ student off, t1 teacher");
+    let tickets = [(); 6].map(|()| campus.ticket("user=p2&context=course-2"));
+    let ([oldest, ticket, ..], other) = (&tickets, campus.site.browser_of("t2", "teacher"));
+    campus.resume(oldest).is(404);
+    other.get(&format!("/staff/lms?launch={ticket}")).says("<b>course-2</b>").says("<b>p2@lms.example</b>");
+    campus.confirm(&other.with("sec-fetch-site", "cross-site"), "connect", ticket).is(403);
+    campus.confirm(&campus.teacher, "connect-and-link", ticket).is(403).says("another person");
+    campus.resume(ticket).is(200).says("is not connected");
+    campus.confirm(&other, "connect-and-link", ticket).is(303);
+    campus.enter("user=p2&context=course-2").get("/account").says("t2 · teacher");
+    campus.confirm(&other, "connect", &campus.ticket("user=prof&context=course-3")).is(303);
+    campus.enter("user=prof&context=course-3").get("/account").says("t1 · teacher");
+    campus.has_accounts("s1@ student off, s2@ student off, t1 teacher, t2 teacher");
+}
+
+#[test]
+fn a_link_moves_everything_and_can_be_ended_and_a_second_account_gets_no_zero() {
+    let settings = |more: &str| {
+        let exam = format!("[assignments.exam]\nkind = 'exam'\nproblems = ['demo']\ncloses = {}", in_hours(1));
+        format!("{HOMEWORK}teams = true\n[assignments.lab]\nproblems = ['demo']\n{more}\n{exam}")
+    };
+    let Some(campus) = Campus::connected(&settings(""), &["Homework", "lab"]) else { return };
+    let (first, site) = (campus.enter("user=s1"), &campus.site);
+    let change = |id: &str, fields: &str| _ = campus.teacher.post(&format!("/staff/people/{id}"), fields).is(303);
+    ["s1@lms.example", "s2@lms.example"].into_iter().for_each(|id| change(id, "action=team&team=A"));
+    campus.decide("s2@lms.example", "lab", "score=80");
+    let parts = [("assignment", "", "hw".as_bytes()), ("files", "main.py", RIGHT.as_bytes())];
+    first.wait_for(first.upload("/api/v1/problems/demo/submissions", &parts).id());
+    ["old", "other"].into_iter().for_each(|id| _ = site.browser_of(id, "student"));
+    for page in ["/staff", "/staff/lms", "/staff/room?assignment=exam"] {
+        campus.teacher.get(page).says("2 students with no LMS identity");
+    }
+    campus.decide("other", "lab", "score=10");
+    let (browser, path) = campus.arrive("user=s2");
+    browser.post(&path, &format!("id=other&password={PASSWORD}")).is(403).says("unlink s2@lms.example");
+    browser.post(&path, &format!("id=old&password={PASSWORD}")).is(303);
+    change("other", "action=disable");
+    campus.has_accounts("old student, other student off, s1@ student, t1 teacher");
+    campus.teacher.get("/api/v1/assignments/hw/grades.csv").says("Sample old,100,100");
+    campus.teacher.get("/api/v1/assignments/lab/grades.csv").says("Sample old,80,80");
+
+    // The third has an imported account with no password, and the same address.
+    let roster = "username,name,email\nfirst,Sample s1,s1@lms.example\nthird,Sample s3,S3@lms.example\n";
+    site.project.write("roster.csv", roster);
+    let import = site.project.judge(&["accounts", "import", "roster.csv", "--out", "links.csv"]);
+    assert!(import.exits(0).stdout.contains("wrote 1 sign-in link") && import.stderr.contains("1 account that came"));
+    campus.set(json!({"members": {"prof": "Instructor", "s1": "Learner", "s2": "Learner", "s3": "Learner"}}));
+    campus.update().shows("same person as s3@lms.example").enter("user=s3");
+    configure(&site.project, &settings(&format!("closes = {}", in_hours(-1))));
+    campus.shows("1 of students who may have another account");
+    campus.gets(json!({"0 s1": "100/100", "0 s2": "100/100", "1 s1": "0/100", "1 s2": "80/100"}));
+
+    ["old", "s3@lms.example"].into_iter().for_each(|id| _ = site.accounts(&["reset", id]));
+    change("s1@lms.example", "action=unlink");
+    first.get("/api/v1/submissions").is(401);
+    let all = "lms-s1 student, old student, other student off, s1@ student, s2@ student, s3@ student, t1 teacher";
+    campus.update().has_accounts(&format!("{all}, third student"));
+    campus.enter("user=s2");
+    campus.shows("same person as s2@lms.example").shows("3 of students who may have another account");
+    assert_eq!(campus.set(json!({}))["scores"]["1 s2"], "80/100");
+}
+
+#[test]
+fn one_who_leaves_keeps_no_way_in_and_no_old_score() {
+    let Some(campus) = Campus::connected(HOMEWORK, &["Homework"]) else { return };
+    campus.decide("s1@lms.example", "hw", "score=80");
+    let (browser, path) = campus.gets(json!({"0 s1": "80/100"})).arrive("user=s1");
+    campus.set(json!({"members": {"prof": "Instructor"}}));
+    campus.update().has_accounts("s1@ student off, s2@ student off, t1 teacher");
+    browser.get(&path).is(403).says("roster has changed");
+    campus.shows("0 sent · 0 waiting").decide("s1@lms.example", "hw", "excused=on");
+    ["reset", "disable"].into_iter().for_each(|action| _ = campus.site.accounts(&[action, "s2@lms.example"]));
+    campus.set(json!({"members": {"prof": "Instructor", "s1": "Learner", "s2": "Learner"}}));
+    campus.update().gets(json!({"0 s1": "empty"})).has_accounts("s1@ student, s2@ student off, t1 teacher");
+}
+
+#[test]
+fn a_column_holds_up_no_other_and_changes_only_when_it_is_told_to() {
+    let settings = format!("{HOMEWORK}closes = {}\n[assignments.lab]\nproblems = ['demo']", in_hours(-1));
+    let Some(campus) = Campus::connected(&settings, &["Homework", "lab"]) else { return };
+    let members = ["s1", "s2"].map(String::from).into_iter().chain((0..30).map(|number| format!("u{number}")));
+    let mut members = Value::from_iter(members.map(|id| (id, "Learner")));
+    members["prof"] = "Instructor".into();
+    campus
+        .gets(json!({"0 s1": "0/100", "0 s2": "0/100"}))
+        .set(json!({"members": members, "scores": {}, "broken": "/0/"}));
+    campus.update().shows("30 waiting").decide("s1@lms.example", "lab", "score=80");
+    let launch = |custom: Value| {
+        let claims = json!({"https://purl.imsglobal.org/spec/lti/claim/custom": custom}).to_string();
+        campus.enter(&format!("user=s1&column=1&claims={}", encoded(&claims)));
+    };
+    campus.gets(json!({"1 s1": "80/100"}));
+    launch(json!({}));
+    // The platform takes one score a second for a cell.
+    let second = jiff::Timestamp::now().as_second();
+    wait_until("the next second", || jiff::Timestamp::now().as_second() > second);
+    let sent = campus.asked("/1/lineitem/scores");
+    campus.set(json!({"stalled": "/1/"}));
+    campus.decide("s1@lms.example", "lab", "score=90");
+    wait_until("the score is on its way", || campus.asked("/1/lineitem/scores") > sent);
+    campus.shows("<b>lab</b>");
+    launch(json!({"assignment": "gone"}));
+    campus.set(json!({"stalled": "none"}));
+    campus.gets(json!({"1 s1": "empty"}));
 }
 
 #[test]
@@ -274,14 +422,10 @@ fn grades_go_back_through_an_outage_and_a_restart_and_are_taken_back() {
     campus.gets(json!({"0 s1": "100/100"}));
 
     let attempts = campus.set(json!({}))["attempts"].take();
-    let decide = |user: &str, fields: &str| {
-        let path = format!("/staff/students/{user}@lms.example/mark?assignment=hw");
-        campus.teacher.post(&path, &format!("problem=demo&{fields}")).is(303);
-    };
-    decide("s1", "score=90");
+    campus.decide("s1@lms.example", "hw", "score=90");
     campus.gets(json!({"0 s1": "90/100"}));
     assert_eq!(campus.set(json!({}))["attempts"], attempts);
-    decide("s1", "excused=on");
+    campus.decide("s1@lms.example", "hw", "excused=on");
     campus.gets(json!({"0 s1": "empty"})).shows("1 excused");
 
     // Time alone gives the 0, which the platform refuses at first.
@@ -340,7 +484,11 @@ fn a_teacher_chooses_in_a_frame_and_a_student_goes_on_in_a_tab() {
     };
     let tab = visitor.browser.switch_to("iframe", "/lti/launch");
     visitor.sees("h1", "Connect your course");
-    visitor.browser.evaluate(&format!("document.querySelector('input').value = '{}'", campus.secret("code")));
+    let address = visitor.browser.evaluate("document.querySelector('a').getAttribute('href')");
+    let mut teacher = Visitor::at(&campus.site, address.as_str().unwrap());
+    teacher.fill("[name=id]", "t1").fill("[name=password]", PASSWORD).press("form button");
+    teacher.sees("#request", "prof@lms.example").inspect("lms-connect");
+    teacher.press("#request button").sees("#courses", "Sample course-1");
     visitor.browser.call("Runtime.evaluate", click("button"));
     visitor.sees("li", "100 points").browser.call("Runtime.evaluate", click("button"));
     wait_until("the link is added", || campus.set(json!({}))["columns"][0]["lineItem"]["scoreMaximum"] == 100.0);
@@ -351,12 +499,7 @@ fn a_teacher_chooses_in_a_frame_and_a_student_goes_on_in_a_tab() {
     visitor.browser.switch_to("page", "/#assignment-hw");
     visitor.sees(".who", "Sample s1").sees(":target", "Homework");
 
-    let mut teacher = Visitor::at(&campus.site, "/staff/lms");
-    teacher
-        .fill("[name=id]", "t1")
-        .fill("[name=password]", PASSWORD)
-        .press("form button")
-        .sees("#courses", "3 members");
+    teacher.go("/staff/lms").sees("#courses", "3 members");
     teacher.press("#register summary").inspect("lms").assert_undisturbed();
 }
 

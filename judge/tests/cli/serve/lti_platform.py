@@ -41,6 +41,8 @@ TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 VOCABULARY = "http://purl.imsglobal.org/vocab/lis/v2/"
 PAGE_SIZE = 2
 STATE: Json = {"members": {}, "columns": [], "scores": {}, "attempts": {}, "is_down": False, "next_host": "localhost"}
+# The paths that were asked for. Those that contain `broken` fail, and those that contain `stalled` wait.
+STATE.update(asked=[], broken="none", stalled="none")
 HINTS: dict[str, Json] = {}
 TOOL_CONFIGURATION: Json = {}
 USED_TOKEN_IDS: set[str] = set()
@@ -193,6 +195,10 @@ def answer(request: SimpleNamespace) -> Reply:
     if request.path == "/state":
         STATE.update(request.json)
         return 200, {}, STATE
+    STATE["asked"].append(request.path)
+    while STATE["stalled"] in request.path:
+        time.sleep(0.02)
+    require(STATE["broken"] not in request.path, "broken", 500)
     if request.path == "/new-key":
         new_key()
         return 200, {}, ""

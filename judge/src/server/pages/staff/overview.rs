@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::counts::{self, Counts};
 use crate::config::AssignmentKind;
+use crate::course::lms::unlinked;
 use crate::course::submissions::{self, Submission};
 use crate::course::{
     Account, Assignment, Catalog, Outcome, Refusal, accounts, decisions, encoded, now, outages, teams,
@@ -27,6 +28,7 @@ struct OverviewPage<'a> {
     visit: &'a Visit,
     students: usize,
     signed_in: usize,
+    unlinked: usize,
     waiting: usize,
     failures: Vec<Submission>,
     remarks: Vec<String>,
@@ -66,6 +68,7 @@ pub async fn page(visit: Visit) -> Outcome<Response> {
         let body = OverviewPage {
             students: students.iter().filter(|student| !student.is_disabled).count(),
             signed_in: students.iter().filter(|it| (it.has_password || it.has_come_by_lms) && !it.is_disabled).count(),
+            unlinked: unlinked::students(db)?.len(),
             waiting: visit.course().line.lengths().0,
             failures: submissions::with_fault(db, MAX_FAILURES_SHOWN)?,
             remarks: remarks(db, &visit.catalog)?,

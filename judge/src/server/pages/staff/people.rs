@@ -59,6 +59,7 @@ enum Action {
     Team,
     Reset,
     Disable,
+    Unlink,
 }
 
 pub async fn page(visit: Visit, Query(Fields { search, .. }): Query<Fields>) -> Outcome<Response> {
@@ -100,7 +101,9 @@ pub async fn add(visit: Visit, Form(Fields { id, name, role, .. }): Form<Fields>
 pub async fn import(visit: Visit, mut upload: Upload) -> Outcome<Response> {
     let import = move |visit: &Visit, db: &Connection| {
         let people = People::of(&upload.sheet()?).map_err(|cause| Refusal::Invalid(format!("the roster: {cause}")))?;
-        show_invitations(visit, &enrolling::enrol(db, &visit.account.id, &visit.site, &people.all)?, &people.notes)
+        let invitations = enrolling::enrol(db, &visit.account.id, &visit.site, &people.all)?;
+        let notes = Vec::from_iter(people.notes.into_iter().chain(enrolling::note_on(&invitations)));
+        show_invitations(visit, &invitations, &notes)
     };
     visit.write(import).await
 }
@@ -116,6 +119,7 @@ pub async fn change(visit: Visit, Path(id): Path<String>, Form(fields): Form<Fie
             Some(Action::Role) => accounts::set_role(db, actor, &account, fields.role)?,
             Some(Action::Team) => teams::set(db, actor, &account.id, &fields.team, now())?,
             Some(Action::Disable) => accounts::disable(db, actor, &account)?,
+            Some(Action::Unlink) => accounts::unlink(db, actor, &account)?,
             Some(Action::Reset) => return show_link(visit, account.clone(), &credentials::reset(db, actor, &account)?),
             None => return Err(Refusal::Invalid("say what to do with the account; press one of its buttons".into())),
         }

@@ -13,6 +13,7 @@ use super::overview;
 use crate::config::AssignmentKind;
 use crate::course::contest::Audience;
 use crate::course::exams::{self, Browser};
+use crate::course::lms::unlinked;
 use crate::course::outages::{self, Outage};
 use crate::course::timing::{self, Timing};
 use crate::course::{
@@ -39,6 +40,7 @@ struct RoomPage<'a> {
     /// Each with its count.
     tally: Vec<(&'static str, usize)>,
     unanswered: i64,
+    unlinked: usize,
     outages: Vec<Outage>,
     rows: Vec<Row>,
     /// With what has been added, if that is any.
@@ -98,6 +100,7 @@ fn show(visit: &Visit, db: &Connection, assignment: &Assignment) -> Outcome<Resp
     tally.push(("In the queue", visit.course().line.lengths().0));
     let body = RoomPage {
         unanswered: questions::unanswered(db, assignment)?,
+        unlinked: unlinked::students(db)?.len(),
         outages: outages::during(db, assignment)?,
         closes: timing::closes_for_all(db, assignment)?.filter(|closes| Some(*closes) != assignment.closes),
         added: timing::added(db, assignment)?.0,
