@@ -103,9 +103,10 @@ impl Context {
         db.run("UPDATE lti_contexts SET next_reading = 0 WHERE id = ?", [self.id]).map(drop)
     }
 
-    /// It comes first, so that a wish for another reading meanwhile is not lost.
-    pub(super) fn begin_reading(&self, db: &Connection) -> Outcome<()> {
-        db.run("UPDATE lti_contexts SET next_reading = ? WHERE id = ?", [now() + READING_INTERVAL, self.id]).map(drop)
+    /// It comes first, so that a wish for another reading meanwhile is not lost. It returns the newest addresses.
+    pub(super) fn begin_reading(&self, db: &Connection) -> Outcome<Self> {
+        db.run("UPDATE lti_contexts SET next_reading = ? WHERE id = ?", [now() + READING_INTERVAL, self.id])?;
+        get(db, self.id)
     }
 
     pub(super) fn end_reading(&self, db: &Connection, fault: Option<String>) -> Outcome<()> {

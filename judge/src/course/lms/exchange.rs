@@ -64,7 +64,7 @@ impl Course {
             }
         };
         for context in contexts.iter().filter(|context| context.next_reading <= now() && !self.cancel.is_cancelled()) {
-            self.database.write(|db| context.begin_reading(db))?;
+            let context = &self.database.write(|db| context.begin_reading(db))?;
             let done = [self.read_roster(services, context), self.read_columns(services, context)];
             let fault = done.into_iter().find_map(Result::err).map(|it| it.into_error().to_string());
             // The teacher's buttons ask for a reading, and so end a pause.

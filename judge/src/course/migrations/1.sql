@@ -273,7 +273,11 @@ CREATE TABLE lti_identities (
 CREATE INDEX lti_identities_by_account ON lti_identities (account);
 
 -- The links that were ended. That person's work may still be in the account.
-CREATE TABLE lti_ended_links (issuer TEXT NOT NULL, subject TEXT NOT NULL, account TEXT NOT NULL REFERENCES accounts) STRICT;
+CREATE TABLE lti_ended_links (
+    issuer TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    account TEXT NOT NULL REFERENCES accounts
+) STRICT;
 
 CREATE TABLE lti_members (
     context INTEGER NOT NULL REFERENCES lti_contexts ON DELETE CASCADE,
