@@ -137,7 +137,7 @@ class Gradebook(AssignmentsGradesService):
         require(score["gradingProgress"] in ("FullyGraded", "PendingManual"), "Canvas would ignore it")
         require(score["activityProgress"], "the activity's progress")
         cell = f"{column} {score['userId']}"
-        stamp = datetime.fromisoformat(score["timestamp"].replace("Z", "+00:00"))
+        stamp = datetime.fromisoformat(score["timestamp"])
         if int(stamp.timestamp()) <= LAST_WRITES.get(cell, 0):
             return UpdateScoreStatus.OLD_TIMESTAMP
         LAST_WRITES[cell] = int(time.time())
