@@ -177,7 +177,7 @@ impl Args {
         for opened in self.open_problems(&project).unwrap_or_default() {
             match opened {
                 Ok(problem) => watched.add_problem(&problem, self.submission.is_none() && self.command.is_empty()),
-                Err(unopened) => watched.add(&unopened.path),
+                Err(Unopened { path, .. }) => watched.add(path.ancestors().find(|it| it.exists()).unwrap_or(&path)),
             }
         }
         if self.is_for_all_problems() {

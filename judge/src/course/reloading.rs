@@ -196,6 +196,8 @@ impl Reloader {
                 files.add_problem(problem, false);
             }
         }
+        // Their removal would count as an edit, after every loading.
+        files.forget(|path| project.is_temporary(path));
         files
     }
 

@@ -2,23 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{fs, io};
 
 use parking_lot::Mutex;
 
 use crate::base::archive;
-use crate::model::{ByteSize, Context, Result};
+use crate::model::{ByteSize, Context, Error, Result};
 
 /// A folder that is removed when this is dropped.
 pub type TempFolder = Box<dyn AsRef<Path> + Send + Sync>;
 
 pub struct Scratch {
     new_folder: fn() -> io::Result<TempFolder>,
+    /// It holds all the others. Each such folder costs an open file, and a file may hold thousands of problems.
+    top: OnceLock<Result<TempFolder>>,
     /// By the path of what each was made from.
-    folders: Mutex<BTreeMap<PathBuf, TempFolder>>,
+    folders: Mutex<BTreeMap<PathBuf, PathBuf>>,
     /// What the zips that lie in other zips may still unpack to, all together.
     room: Mutex<ByteSize>,
 }
+
+const MAKING: &str = "make a temporary folder; check TMPDIR";
 
 fn path_of(folder: &TempFolder) -> &Path {
     (**folder).as_ref()
@@ -26,22 +31,24 @@ fn path_of(folder: &TempFolder) -> &Path {
 
 impl Scratch {
     pub fn new(new_folder: fn() -> io::Result<TempFolder>) -> Self {
-        Self { new_folder, folders: Mutex::default(), room: Mutex::new(archive::Options::default().most_bytes) }
+        let room = Mutex::new(archive::Options::default().most_bytes);
+        Self { new_folder, top: OnceLock::new(), folders: Mutex::default(), room }
     }
 
     pub fn holds(&self, path: &Path) -> bool {
-        self.folders.lock().values().any(|folder| path.starts_with(path_of(folder)))
+        matches!(self.top.get(), Some(Ok(top)) if path.starts_with(path_of(top)))
     }
 
     /// The folder of `source`, which is made and given to `fill` only the first time.
     fn filled(&self, source: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
         let mut folders = self.folders.lock();
-        if !folders.contains_key(source) {
-            let folder = (self.new_folder)().cannot("make a temporary folder; check TMPDIR")?;
-            fill(path_of(&folder))?;
-            folders.insert(source.to_owned(), folder);
+        if let Some(folder) = folders.get(source) {
+            return Ok(folder.clone());
         }
-        Ok(path_of(&folders[source]).to_owned())
+        let top = self.top.get_or_init(|| (self.new_folder)().cannot(MAKING)).as_ref().map_err(Error::clone)?;
+        let folder = tempfile::Builder::new().prefix("of-").tempdir_in(path_of(top)).cannot(MAKING)?;
+        fill(folder.path())?;
+        Ok(folders.entry(source.to_owned()).or_insert(folder.keep()).clone())
     }
 
     pub fn folder_for(&self, source: &Path) -> Result<PathBuf> {

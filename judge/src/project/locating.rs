@@ -113,8 +113,10 @@ pub fn some_names(listed: &[Listed]) -> String {
     }
 }
 
+/// One within a file has a path that does not exist.
 fn may_be_problem(path: &Path) -> bool {
-    !path.is_file()
+    path.is_dir()
+        || !path.exists()
         || package::is_zip(path)
         || collection::is_set(path)
         || is_notebook(path)

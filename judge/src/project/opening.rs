@@ -277,7 +277,13 @@ impl Project {
             Ok(if is_part { vec![only(&self.here)] } else { listed })
         };
         // A lone problem of a file goes by the name of what holds it.
-        let named = |it: Listed| if it.name.is_empty() { Listed { name: problem_name(&it.path), ..it } } else { it };
+        let named = |it: Listed| {
+            if it.name.is_empty() {
+                Listed { name: problem_name(it.path.ancestors().find(|path| path.exists()).unwrap_or(&it.path)), ..it }
+            } else {
+                it
+            }
+        };
         let list = || list().map(|all: Vec<Listed>| all.into_iter().map(named).collect());
         self.listed.get_or_init(list).as_deref().map_err(Error::clone)
     }
@@ -292,6 +298,11 @@ impl Project {
         let listed = if address.contains('/') { self.listed().unwrap_or_default() } else { self.listed()? };
         let among = |listed| locating::locate(address, listed, &self.cases_folder(), &self.opener);
         among(listed).or_else(|error| if listed.is_empty() { among(self.listed_or_nearby()?) } else { Err(error) })
+    }
+
+    /// Whether `path` lasts only as long as this does.
+    pub fn is_temporary(&self, path: &Path) -> bool {
+        self.opener.scratch.holds(path)
     }
 
     fn request(&self) -> OpenRequest<'_> {

@@ -37,6 +37,11 @@ impl WatchedFiles {
         self.written.insert(destination::real(path));
     }
 
+    pub fn forget(&mut self, is_unwanted: impl Fn(&Path) -> bool) {
+        self.whole.retain(|path| !is_unwanted(path));
+        self.sources.retain(|path, _| !is_unwanted(path));
+    }
+
     pub fn add_problem(&mut self, problem: &Problem, judges_reference: bool) {
         let (building, generation) = (&problem.building, &problem.authoring.generation);
         self.languages = problem.languages.clone();
