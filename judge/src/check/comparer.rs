@@ -10,7 +10,7 @@ use super::pattern::Pattern;
 use super::result::CheckResult;
 use super::search::Search;
 use super::text::{self, Cleaned, Text};
-use super::{contains, course, numbers, unordered, whole};
+use super::{contains, contest, course, numbers, unordered, whole};
 use crate::base::files;
 use crate::model::CompareMode;
 use crate::sandbox::Data;
@@ -27,6 +27,7 @@ impl Comparer {
         let Self { mode, ignore_case } = self;
         match mode {
             CompareMode::Course(mode) => course::compare(mode, output, answer),
+            CompareMode::Contest(mode) => contest::compare(mode, output, answer),
             CompareMode::Unordered => unordered::compare(output, answer, ignore_case),
             CompareMode::Icpc(_) => whole::compare(output.read()?, answer.read()?, mode, ignore_case),
             _ if self.searches_for(answer)? => Search { mode, ignore_case }.compare(&Cleaned(output), &Cleaned(answer)),

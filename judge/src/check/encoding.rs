@@ -25,6 +25,16 @@ pub fn cleaned<'a>(text: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
     Ok(Box::new(UnixLines { source: Cursor::new(start).chain(source), peeked: Vec::new(), ends_lines_in_cr }))
 }
 
+/// Makes every line end in an LF, even the last, and one that ends in a CR among others that do not.
+pub fn end_every_line(text: &mut Vec<u8>) {
+    let length = squeeze_crlf(text);
+    text.truncate(length);
+    text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    if text.last().is_some_and(|last| *last != b'\n') {
+        text.push(b'\n');
+    }
+}
+
 /// Each of these functions takes the start of a file. In a file that also has an LF, a lone CR is data.
 pub fn ends_lines_in_cr(start: &[u8]) -> bool {
     let but_last = &start[..start.len().min(SAMPLE_BYTES - 1)];

@@ -1,10 +1,11 @@
 //! Decides whether an output is right, and explains it when it is not.
 //!
-//! Comparing streams both texts, in memory that does not depend on the size of either. Only the modes of course
+//! Comparing streams both texts, in memory that does not depend on the size of either. Only the modes of other
 //! systems hold them whole, up to a limit, and only `unordered` a whole line.
 
 mod comparer;
 mod contains;
+mod contest;
 mod course;
 mod diff;
 mod encoding;
@@ -28,7 +29,7 @@ mod whole;
 mod window;
 
 pub use comparer::Comparer;
-pub use encoding::{SAMPLE_BYTES, clean_text, is_binary, needs_cleaning};
+pub use encoding::{SAMPLE_BYTES, clean_text, end_every_line, is_binary, needs_cleaning};
 pub use explain::about;
 pub use result::CheckResult;
 pub use text::{Text, excerpt};

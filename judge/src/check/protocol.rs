@@ -45,7 +45,7 @@ pub fn checker_arguments(protocol: Protocol, points: f64, further: &[String]) ->
     let (points, folder) = (tidy_score(points).to_string(), format!("{FEEDBACK}/"));
     let [score, message] = LEMON_FILES.map(|name| format!("{folder}{name}"));
     let files: &[&str] = match protocol {
-        Testlib | Polygon | RoundedTestlib | Uoj | Dmoj | DmojTestlib | Coci => &[INPUT, OUTPUT, ANSWER],
+        Testlib | Polygon | RoundedTestlib | Uoj | Dmoj | DmojTestlib | DmojPython | Coci => &[INPUT, OUTPUT, ANSWER],
         Icpc => &[INPUT, ANSWER, &folder],
         Cms | Hustoj => &[INPUT, ANSWER, OUTPUT],
         Qduoj => &[INPUT, OUTPUT],
@@ -104,6 +104,7 @@ pub fn interpret(protocol: Protocol, reply: &Reply, score_file: ScoreFile, point
         Protocol::Syzoj => syzoj(code, reply, points),
         Protocol::DmojTestlib | Protocol::Coci => dmoj_testlib(protocol, code, reply),
         Protocol::Peg => peg(code, reply),
+        Protocol::DmojPython => dmoj_python(code, reply),
     });
     let mut checked = checked.unwrap_or_else(|fault| {
         let last_line = reply.stderr_end.trim_end().lines().next_back().map(|line| format!(": {}", one_line(line)));
@@ -327,6 +328,14 @@ fn dmoj_testlib(protocol: Protocol, code: i32, reply: &Reply) -> Result<CheckRes
         }
     });
     Ok(passed_with(credit.ok_or("gave partial marks that cannot be read")?, one_line(reply.stderr)))
+}
+
+fn dmoj_python(code: i32, reply: &Reply) -> Result<CheckResult, String> {
+    require_success(code)?;
+    let mut lines = reply.stdout.splitn_str(3, "\n");
+    let has_passed = lines.next() == Some(b"passed");
+    let credit = share(lines.next().and_then(number).ok_or("gave points that are not a number")?)?.credit;
+    Ok(graded(Award { credit, is_full: has_passed }, one_line(lines.next().unwrap_or_default())))
 }
 
 fn peg(code: i32, reply: &Reply) -> Result<CheckResult, String> {

@@ -75,7 +75,9 @@ impl From<CompareMode> for Rules {
             CompareMode::Tokens | CompareMode::Contains | CompareMode::Numbers(_) | CompareMode::Regex => {
                 Self::default()
             }
-            CompareMode::Exact | CompareMode::Course(_) => Self { layout: Layout::Exact, ..Self::default() },
+            CompareMode::Exact | CompareMode::Course(_) | CompareMode::Contest(_) => {
+                Self { layout: Layout::Exact, ..Self::default() }
+            }
             CompareMode::Float(bound) => Self { tolerance: Some(Tolerance::within(bound)), ..Self::default() },
             CompareMode::Icpc(flags) => Self {
                 layout: if flags.space_change_sensitive { Layout::Exact } else { Layout::Free },

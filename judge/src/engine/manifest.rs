@@ -136,13 +136,25 @@ impl ProblemManifest {
 
     /// A case's input as programs get it.
     pub fn input_of(&self, engine: &Engine, case: &CaseManifest) -> Result<Data> {
-        case.input.load(engine, self.rules.running.raw)
+        self.with_line_ends(engine, case.input.load(engine, self.rules.running.raw)?)
     }
 
     /// A case's answers as the checker gets them. The built-in comparison decodes them as it reads.
     pub fn answers_of(&self, engine: &Engine, case: &CaseManifest) -> Result<Vec<Data>> {
-        let is_raw = self.rules.running.raw || self.checkers().next().is_none();
-        case.answers.iter().map(|answer| answer.load(engine, is_raw)).collect()
+        let running = &self.rules.running;
+        let is_raw = running.raw || (self.checkers().next().is_none() && !running.ends_every_line);
+        case.answers.iter().map(|answer| self.with_line_ends(engine, answer.load(engine, is_raw)?)).collect()
+    }
+
+    fn with_line_ends(&self, engine: &Engine, data: Data) -> Result<Data> {
+        if !self.rules.running.ends_every_line {
+            return Ok(data);
+        }
+        let ended = data.start(usize::MAX).and_then(|mut text| {
+            check::end_every_line(&mut text);
+            engine.sandbox.store(&text[..])
+        });
+        ended.cannot("read a case")
     }
 }
 

@@ -177,7 +177,11 @@ impl<'a> Scorer<'a> {
             .max_score
             .filter(|max_score| max_score.is_finite() && (self.is_whole || group.aggregate != Aggregate::Sum));
         let max_score = stated.unwrap_or_else(|| aggregate(group.aggregate, &max_scores));
-        let (verdict, score) = self.combine(group, &counted, max_score)?;
+        let (verdict, mut score) = self.combine(group, &counted, max_score)?;
+        // A member that was not run has earned nothing.
+        if group.aggregate == Aggregate::LeastFraction && counted.len() < max_scores.len() {
+            score = 0.0;
+        }
         self.blocks_dependents[index] = is_ruled_out || verdict.is_failure();
         let marks = Marks::new(verdict, score, max_score);
         self.marks[index] = Some(Some(marks));

@@ -40,8 +40,6 @@ const HYDRO_VALUES: [(&str, &str); 4] = [
     ("filename", r"[\w-]+"),
     ("type", "default|interactive|communication|submit_answer|objective|remote_judge"),
 ];
-const CMS_KEYS: &str = "n_input|public_testcases|infile|outfile|token_mode|score_type|time_limit|memory_limit|memlimit";
-const DMOJ_KEYS: &str = "test_cases|pretest_test_cases|archive|checker|custom_judge|signature_grader";
 const UOJ_KEYS: &str =
     r"(?m)^\s*(n_(ex_)?tests|n_subtasks|use_builtin_\w+|(in|out)put_(pre|suf)|(time|memory)_limit)[ \t]+\w";
 
@@ -50,9 +48,6 @@ static FORMATS: &[Format] = &[
     format("a Hydro export", &["problem.yaml"], Extent::Folder, is_hydro_export),
     format("Luogu's configuration", CONFIG, Extent::Folder, |file| holds(file, LUOGU_KEYS)),
     format("Hydro's configuration", CONFIG, Extent::Folder, is_hydro_config),
-    format("DMOJ's configuration", &["init.yml"], Extent::Folder, |file| has_key(file, DMOJ_KEYS, "")),
-    format("a CMS task", &["task.yaml"], Extent::Folder, |file| has_key(file, CMS_KEYS, "")),
-    format("the data of a CMS task", &["input"], Extent::Folder, is_older_cms_data),
     format("UOJ's configuration", &["problem.conf"], Extent::Folder, |file| holds(file, UOJ_KEYS)),
     format("SYZOJ's configuration", &["data.yml"], Extent::Folder, |file| has_key(file, "subtasks|specialJudge", "")),
 ];
@@ -129,9 +124,4 @@ fn is_hydro_export(file: &Path) -> bool {
 
 fn is_hydro_config(file: &Path) -> bool {
     has_key(file, HYDRO_KEYS, "") || HYDRO_VALUES.iter().any(|(key, values)| has_key(file, key, values))
-}
-
-/// Such a task's settings lie beside its folder.
-fn is_older_cms_data(input: &Path) -> bool {
-    input.parent().is_some_and(|task| has_key(&task.with_added_extension("yaml"), "n_input", ""))
 }

@@ -12,8 +12,8 @@ use super::request::OpenRequest;
 use super::scratch::Scratch;
 pub use super::scratch::TempFolder;
 use super::{
-    cargo_compete, check50, classroom, gradescope, icpc, java_project, kit_file, library_checker, native, nbgrader,
-    ostep, polygon, vpl,
+    cargo_compete, check50, classroom, cms, dmoj, gradescope, icpc, java_project, kit_file, library_checker, native,
+    nbgrader, ostep, polygon, vpl,
 };
 use super::{fps, lemon, qduoj};
 use crate::base::files::{self, name_of, shown};
@@ -98,7 +98,8 @@ static OTHER_JUDGES: &[Format] = &[
     // Hydro, Luogu and UOJ.
 
     // DMOJ and CMS.
-
+    Format { name: "a DMOJ problem", files: &[dmoj::FILE], fits: dmoj::is_config, open: dmoj::open, keys: dmoj::KEYS },
+    Format { name: "a CMS task", files: &cms::FILES, fits: cms::is_marked_by, open: cms::open, keys: cms::KEYS },
     // QDUOJ.
     Format {
         name: "a QDUOJ export",

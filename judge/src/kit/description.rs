@@ -177,7 +177,11 @@ impl Describer<'_> {
         let of_tool = |(path, own): (&PathBuf, &ProgramRules)| {
             (
                 self.support.place_of(path),
-                ToolRules { cpp_standard: own.cpp_standard, compiled_with: places(&own.compiled_with) },
+                ToolRules {
+                    cpp_standard: own.cpp_standard,
+                    compiled_with: places(&own.compiled_with),
+                    additions: own.additions.clone(),
+                },
             )
         };
         let is_filled_in = !needed.is_empty() || !rules.includes.is_empty();
@@ -192,6 +196,8 @@ impl Describer<'_> {
             includes,
             driver: rules.driver,
             surroundings: rules.surroundings.clone(),
+            module_name: rules.module_name.clone(),
+            additions: rules.additions.clone(),
             resources: places(&rules.resources),
             libraries,
             takes_neighbours: rules.takes_neighbours,

@@ -26,6 +26,55 @@ pub enum CompareMode {
     Course(CourseMode),
     /// Lines in any order, each as often as in the answer.
     Unordered,
+    /// The way of a contest system whose problem was imported.
+    Contest(ContestMode),
+}
+
+/// The first is CMS's, and the others are DMOJ's. None of them knows PE.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub enum ContestMode {
+    /// Each line has the answer's words. Blank lines count, except at the end.
+    WordsByLine,
+    /// The same, but no blank line counts.
+    WordsByFilledLine,
+    TrimmedLines {
+        skips_empty: bool,
+    },
+    /// Words by line, with numbers within an error of 10 to the power of minus `digits`.
+    Floats {
+        digits: i16,
+        error: FloatError,
+    },
+    /// The same letters, in any order and case.
+    Letters,
+    SortedLines,
+    SortedWords,
+    /// Each right line earns its share, even if the program then fails.
+    PointsByLine,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub enum FloatError {
+    Absolute,
+    Relative,
+    Either,
+}
+
+impl fmt::Display for ContestMode {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::WordsByLine => "CMS diff",
+            Self::WordsByFilledLine => "DMOJ standard",
+            Self::TrimmedLines { .. } => "DMOJ rstripped",
+            Self::Floats { error: FloatError::Absolute, .. } => "DMOJ floatsabs",
+            Self::Floats { error: FloatError::Relative, .. } => "DMOJ floatsrel",
+            Self::Floats { .. } => "DMOJ floats",
+            Self::Letters => "DMOJ easy",
+            Self::SortedLines => "DMOJ sorted",
+            Self::SortedWords => "DMOJ unordered",
+            Self::PointsByLine => "DMOJ linecount",
+        })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -157,6 +206,7 @@ impl fmt::Display for CompareMode {
             Self::Course(CourseMode::Vpl) => f.write_str("VPL"),
             Self::Course(CourseMode::Giotes) => f.write_str("VPL GIOTES"),
             Self::Course(CourseMode::Trimmed { .. }) => f.write_str("Classroom"),
+            Self::Contest(mode) => mode.fmt(f),
             Self::Icpc(flags) => {
                 f.write_str("ICPC default")?;
                 let switches = [(flags.case_sensitive, "case"), (flags.space_change_sensitive, "space")];

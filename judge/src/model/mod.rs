@@ -32,7 +32,7 @@ pub mod text;
 mod verdict;
 
 pub use class::{Absence, Place, Shard, Share, SlipDays, Student};
-pub use compare_mode::{CompareMode, CourseMode, IcpcFlags, Matching, Prompts};
+pub use compare_mode::{CompareMode, ContestMode, CourseMode, FloatError, IcpcFlags, Matching, Prompts};
 pub use comparison::{Change, ChangeKind, Comparison, Snapshot};
 pub use counterexample::{Counterexample, Shrinking};
 pub use credit::Credit;

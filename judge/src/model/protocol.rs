@@ -49,6 +49,9 @@ pub enum Protocol {
     /// `answer output input`; exit code 0 accepts and 1 rejects, unless two printed lines give a fraction.
     #[serde(skip_deserializing)]
     Peg,
+    /// The judge's own runner of a checker that DMOJ would call in Python.
+    #[serde(skip_deserializing)]
+    DmojPython,
 }
 
 impl Protocol {
@@ -69,7 +72,7 @@ impl fmt::Display for Protocol {
             Self::Qduoj => "QDUOJ",
             Self::Lemon => "Lemon",
             Self::Syzoj => "SYZOJ",
-            Self::Dmoj => "DMOJ",
+            Self::Dmoj | Self::DmojPython => "DMOJ",
             Self::Coci => "COCI",
             Self::Peg => "PEG",
         })

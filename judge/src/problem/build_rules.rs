@@ -20,6 +20,10 @@ pub struct BuildRules {
     pub driver: DriverRule,
     /// By the ids of the languages.
     pub surroundings: BTreeMap<String, Surroundings>,
+    /// What a driver calls the submission. Without it, `driver` says when it is renamed `solution`.
+    pub module_name: Option<String>,
+    /// For submissions, by the id of their language.
+    pub additions: BTreeMap<String, Additions>,
     /// Files that checkers, validators and generators can include, import or read, such as `testlib.h`.
     pub resources: Vec<PathBuf>,
     /// Folders of shared code, from which any program gets what it includes or imports.
@@ -65,12 +69,24 @@ pub enum DriverRule {
     Polygon,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct ProgramRules {
     /// Overrides the problem's.
     pub cpp_standard: Option<u8>,
     /// Further sources.
     pub compiled_with: Vec<PathBuf>,
+    pub additions: Additions,
+}
+
+/// What a problem's format adds to a program, so that it is built and run as on that judge.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Additions {
+    /// They follow the compile command.
+    pub flags: Vec<String>,
+    /// Further sources and headers, by their names.
+    pub texts: BTreeMap<PathBuf, String>,
+    /// Environment variables.
+    pub variables: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -33,7 +33,7 @@ mod suite;
 
 pub use apply_patterns::apply_patterns;
 pub use authoring::{Authoring, Timing, Validator};
-pub use build_rules::{BuildRules, DriverRule, Include, ProgramRules, Surroundings, headers_beside};
+pub use build_rules::{Additions, BuildRules, DriverRule, Include, ProgramRules, Surroundings, headers_beside};
 pub use case::{Case, CaseOptions, ExitCode, NamedFile, ScoreFile};
 pub use case_patterns::CasePatterns;
 pub use conditions::{Conditions, SandboxConfig};

@@ -21,6 +21,10 @@ pub struct RunRules {
     pub merges_stderr: bool,
     /// Shell code that is run before each case's own line.
     pub shell_prelude: String,
+    /// In inputs and answers, any CR ends a line, and the last line is given an end.
+    pub ends_every_line: bool,
+    /// The two files are only other names for the standard streams, so the submission may use either.
+    pub keeps_streams: bool,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -12,7 +12,7 @@ use super::{own_files, shared_code, suite_recipe};
 use crate::base::files::{self, shown};
 use crate::language::Language;
 use crate::model::{ByteSize, Error, Result};
-use crate::problem::{BuildRules, DriverRule, Include, Problem, Suite, Surroundings, TestedSolution};
+use crate::problem::{Additions, BuildRules, DriverRule, Include, Problem, Suite, Surroundings, TestedSolution};
 use crate::sandbox::Secrets;
 
 const PYTHON_MAIN: &str = "__main__.py";
@@ -179,8 +179,24 @@ fn add_further_sources(recipe: &mut Recipe, path: &Path, rules: &BuildRules) -> 
     let mut further = read_all(rules.programs.get(path).iter().flat_map(|own| &own.compiled_with), rules)?;
     further.0.retain(|name, _| !recipe.sources.0.contains_key(name));
     fill_constants(&mut further, rules);
+    if let Some(own) = rules.programs.get(path) {
+        further.0.append(&mut apply(&own.additions, recipe).0);
+        if own.additions.texts.contains_key(Path::new(PYTHON_MAIN)) {
+            recipe.entry = Some(PYTHON_MAIN.into());
+        }
+    }
     add_sources(recipe, further);
     Ok(())
+}
+
+/// Changes the recipe's language, and returns the sources that are to be added.
+fn apply(additions: &Additions, recipe: &mut Recipe) -> Sources {
+    if !additions.flags.is_empty() || !additions.variables.is_empty() {
+        let row = &mut Arc::make_mut(&mut recipe.language).row;
+        row.compile.iter_mut().for_each(|words| words.extend_from_slice(&additions.flags));
+        row.env.get_or_insert_default().extend(additions.variables.clone());
+    }
+    Sources(additions.texts.iter().map(|(name, text)| (name.clone(), text.clone().into_bytes())).collect())
 }
 
 /// Completes the recipe of a tool.
@@ -197,8 +213,11 @@ fn add_resources(recipe: &mut Recipe, rules: &BuildRules) -> Result<()> {
 fn add_includes(recipe: &mut Recipe, is_one_file: bool, rules: &BuildRules) -> Result<()> {
     let mut included = read_all(Include::paths_for(&rules.includes, Some(&recipe.language.id)), rules)?;
     let with_constants = fill_constants(&mut included, rules);
+    if let Some(additions) = rules.additions.get(&recipe.language.id) {
+        included.0.append(&mut apply(additions, recipe).0);
+    }
     if let Some(driver) = driver_in(&included, &recipe.language, rules.driver) {
-        make_way_for(&driver, recipe, is_one_file, rules.driver);
+        make_way_for(&driver, recipe, is_one_file, rules);
         recipe.entry = Some(driver);
     }
     // Each run gets the included files from where the problem keeps them, but there they lack the constants.
@@ -224,15 +243,17 @@ fn driver_in(included: &Sources, language: &Language, rule: DriverRule) -> Optio
     python_main.or(called("main")).or(grader).cloned()
 }
 
-/// Renames the submission's main file to `solution`, where `rule` says so.
-fn make_way_for(driver: &Path, recipe: &mut Recipe, is_one_file: bool, rule: DriverRule) {
+/// Renames the submission's main file where `rules` say so.
+fn make_way_for(driver: &Path, recipe: &mut Recipe, is_one_file: bool, rules: &BuildRules) {
     let Ok(own) = recipe.sources.main_file(&recipe.language).cloned() else { return };
-    let is_renamed = match rule {
+    let is_renamed = match rules.driver {
+        _ if rules.module_name.is_some() => true,
         DriverRule::Icpc => false,
         DriverRule::Native => is_one_file && own == driver,
         DriverRule::Polygon => own == driver || driver.extension().is_some_and(|ending| ending == "py"),
     };
-    let new_name = Path::new("solution").with_extension(driver.extension().unwrap_or_default());
+    let new_name = Path::new(rules.module_name.as_deref().unwrap_or("solution"))
+        .with_added_extension(driver.extension().unwrap_or_default());
     if is_renamed
         && !recipe.sources.0.contains_key(&new_name)
         && let Some(content) = recipe.sources.0.remove(&own)

@@ -3,6 +3,7 @@
 mod checkers;
 mod prompts;
 
+use std::io::Read;
 use std::time::Duration;
 
 use super::excerpts::{self, Excerpts};
@@ -18,7 +19,7 @@ use super::{common_mistakes, doubts, ending, exception, expectations};
 use crate::check::CheckResult;
 use crate::identity::Tracked;
 use crate::language::scripted::SQL;
-use crate::model::{CaseResult, Context, Limits, Result, Verdict, millis};
+use crate::model::{CaseResult, CompareMode, ContestMode, Context, Credit, Limits, Result, Verdict, millis};
 use crate::problem::ExitCode;
 use crate::program::Program;
 use crate::program::retry::rule_out_machine;
@@ -294,7 +295,7 @@ impl<'a> CaseRun<'a> {
             self.program.type_input(&mut request);
         }
         request.files.extend(running.input_file.iter().map(|name| (name.into(), input.clone())));
-        let stdin = if running.input_file.is_some() { &Data::EMPTY } else { input };
+        let stdin = if running.input_file.is_some() && !running.keeps_streams { &Data::EMPTY } else { input };
 
         let expected = self.case.expected_files.iter().map(|file| file.name.clone());
         let names: Vec<_> = expected.chain(running.output_file.iter().map(Into::into)).collect();
@@ -311,11 +312,25 @@ impl<'a> CaseRun<'a> {
             request.keep[..expected_count].iter().map(|keep| expectations::written_file(keep, &outcome, sandbox));
         let mut files = written.collect::<Result<Vec<_>>>()?;
         match files.pop_if(|_| running.output_file.is_some()) {
+            Some(Ok(output)) if running.keeps_streams => {
+                let joined = outcome.stdout.open().and_then(|printed| sandbox.store(printed.chain(output.open()?)));
+                outcome.stdout = joined.cannot("keep the output")?;
+            }
+            Some(Err(_)) if running.keeps_streams => {}
             Some(Ok(output)) => outcome.stdout = output,
             Some(Err(why)) => _ = failure.get_or_insert(CheckResult::wrong(why + ", which is where the output goes")),
             None => {}
         }
         Ok(Run { outcome, failure, files })
+    }
+
+    fn credit_despite_failure(&self, answers: &[Data], run: &Run) -> Result<Option<Credit>> {
+        let counts_lines = self.case.comparer.mode == CompareMode::Contest(ContestMode::PointsByLine);
+        let has_output =
+            run.failure.as_ref().is_some_and(|it| ![Verdict::JudgeError, Verdict::OutputLimit].contains(&it.verdict));
+        let Some(answer) = answers.first().filter(|_| counts_lines && has_output) else { return Ok(None) };
+        let checked = self.case.comparer.compare(&run.outcome.stdout, answer).cannot("compare the output")?;
+        Ok(checked.credit.or(checked.is_accepted().then_some(Credit::Fraction(1.0))))
     }
 
     /// The first of the case's expectations that is not met.
@@ -327,7 +342,7 @@ impl<'a> CaseRun<'a> {
         feedback: &mut FeedbackFolder,
     ) -> Result<CheckResult> {
         if let Some(failure) = &run.failure {
-            return Ok(failure.clone());
+            return Ok(CheckResult { credit: self.credit_despite_failure(answers, run)?, ..failure.clone() });
         }
         if let Some(ExitCode::Sufficient(code)) = self.case.exit_code
             && run.outcome.exit_code() == Some(code.into())

@@ -104,7 +104,10 @@ impl CaseRun<'_> {
     ) -> Result<CheckResult> {
         let Some(reads) = &outcome.reads else {
             let mut checked = self.check(input, answer, &outcome.stdout, feedback)?;
-            let is_package = matches!(self.case.comparer.mode, CompareMode::Icpc(_) | CompareMode::Course(_));
+            let is_package = matches!(
+                self.case.comparer.mode,
+                CompareMode::Icpc(_) | CompareMode::Course(_) | CompareMode::Contest(_)
+            );
             if !is_package
                 && prompts::is_probably_prompt(&checked)
                 && input.start(1).is_ok_and(|start| !start.is_empty())

@@ -71,8 +71,8 @@ impl Building {
     fn into_rules(self, folder: &Path) -> Result<BuildRules, String> {
         let absolute = |paths: Vec<PathBuf>| paths.iter().map(|path| folder.join(path)).collect();
         let include = |Included { languages, path }| Include { languages, path: folder.join(path) };
-        let of_tool = |(path, ToolRules { cpp_standard, compiled_with }): (PathBuf, _)| {
-            (folder.join(path), ProgramRules { cpp_standard, compiled_with: absolute(compiled_with) })
+        let of_tool = |(path, ToolRules { cpp_standard, compiled_with, additions }): (PathBuf, _)| {
+            (folder.join(path), ProgramRules { cpp_standard, compiled_with: absolute(compiled_with), additions })
         };
         let wanted = |all: Vec<String>| all.iter().map(|text| WantedFile::parse(text)).collect();
         Ok(BuildRules {
@@ -90,6 +90,8 @@ impl Building {
             includes: self.includes.into_iter().map(include).collect(),
             driver: self.driver,
             surroundings: self.surroundings,
+            module_name: self.module_name,
+            additions: self.additions,
             resources: absolute(self.resources),
             libraries: absolute(self.libraries),
             takes_neighbours: self.takes_neighbours,

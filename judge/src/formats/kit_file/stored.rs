@@ -12,11 +12,12 @@ use serde_json::Value;
 
 use crate::language::LanguageConfig;
 use crate::model::{
-    ByteSize, CompareMode, CourseMode, IcpcFlags, Limits, Matching, Prompts, Protocol, Seconds, Visibility,
+    ByteSize, CompareMode, ContestMode, CourseMode, FloatError, IcpcFlags, Limits, Matching, Prompts, Protocol,
+    Seconds, Visibility,
 };
 use crate::problem::{
-    Conditions, Dependencies, DriverRule, ExitCode, FrameworkConfig, Package, Penalties, Restrictions, RunRules,
-    SandboxConfig, ScoreFile, Step, SuiteMember, Surroundings, TestMarks, UnitTest, XmlRunner,
+    Additions, Conditions, Dependencies, DriverRule, ExitCode, FrameworkConfig, Package, Penalties, Restrictions,
+    RunRules, SandboxConfig, ScoreFile, Step, SuiteMember, Surroundings, TestMarks, UnitTest, XmlRunner,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +64,9 @@ pub struct Building {
     pub driver: DriverRule,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub surroundings: BTreeMap<String, Surroundings>,
+    pub module_name: Option<String>,
+    #[serde(default)]
+    pub additions: BTreeMap<String, Additions>,
     pub resources: Vec<PathBuf>,
     pub libraries: Vec<PathBuf>,
     pub takes_neighbours: bool,
@@ -148,6 +152,8 @@ pub struct Included {
 pub struct ToolRules {
     pub cpp_standard: Option<u8>,
     pub compiled_with: Vec<PathBuf>,
+    #[serde(default)]
+    pub additions: Additions,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -219,6 +225,10 @@ struct StoredRunRules {
     is_folder_read_only: bool,
     merges_stderr: bool,
     shell_prelude: String,
+    #[serde(default)]
+    ends_every_line: bool,
+    #[serde(default)]
+    keeps_streams: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -234,6 +244,34 @@ enum StoredCompareMode {
     Regex,
     Course(#[serde(with = "StoredCourseMode")] CourseMode),
     Unordered,
+    Contest(#[serde(with = "StoredContestMode")] ContestMode),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "ContestMode")]
+enum StoredContestMode {
+    WordsByLine,
+    WordsByFilledLine,
+    TrimmedLines {
+        skips_empty: bool,
+    },
+    Floats {
+        digits: i16,
+        #[serde(with = "StoredFloatError")]
+        error: FloatError,
+    },
+    Letters,
+    SortedLines,
+    SortedWords,
+    PointsByLine,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "FloatError")]
+enum StoredFloatError {
+    Absolute,
+    Relative,
+    Either,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -283,6 +321,7 @@ enum StoredProtocol {
     DmojTestlib,
     Coci,
     Peg,
+    DmojPython,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! The packages of other online judges.
 
+mod cms;
+mod dmoj;
 mod fps;
 mod lemon;
 mod many;

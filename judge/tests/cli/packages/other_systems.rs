@@ -11,8 +11,6 @@ const SYSTEMS: &[(&str, Files)] = &[
     ("Hydro", &[("problem.yaml", "title: Sum\ntag: []"), ("testdata/2.in", ""), ("testdata/2.out", "")]),
     ("Hydro", &[("config.yaml", "time: 1000ms")]),
     ("Hydro", &[("testdata/config.yaml", "{type: default}"), ("additional_file/a.png", "")]),
-    ("DMOJ", &[("init.yml", "archive: sum.zip\ntest_cases:\n- {in: 1.in, out: 1.out, points: 5}")]),
-    ("CMS task", &[("task.yaml", "name: sum\nn_input: 1")]),
     ("UOJ", &[("problem.conf", "n_tests 1\nuse_builtin_checker ncmp")]),
     ("Luogu", &[("config.yml", "1.in:\n  score: 100")]),
     ("testlib", &[("checker.cpp", "#include \"testlib.h\"")]),
@@ -103,7 +101,7 @@ fn two_formats_in_one_folder_or_a_problem_among_plain_cases_is_refused() {
 fn a_configuration_just_above_the_cases_is_refused_until_they_have_a_problem_toml() {
     for (system, file, text, cases) in [
         ("`-p x`", "x/c.cdf", r#"{"contestTitle": "Final"}"#, "x/data/p"),
-        ("DMOJ", "x/init.yml", "checker: floats", "x/tests"),
+        ("`-p x`", "x/init.yml", "checker: floats", "x/tests"),
         ("`-p x`", "x/problem.json", "{}", "x/testcase"),
         ("`-p x`", "x/problem.yaml", "validation: custom", "x/data/secret"),
     ] {
