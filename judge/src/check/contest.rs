@@ -1,7 +1,9 @@
-//! Compares as CMS or one of DMOJ's built-in checkers does. Both texts are held whole.
+//! Compares as another judge, or one of its built-in checkers, does. Both texts are held whole.
 
 use std::cmp::Ordering;
 use std::io;
+
+use bstr::ByteSlice;
 
 use super::result::CheckResult;
 use super::rules::{is_blank, is_space};
@@ -55,6 +57,11 @@ fn earned(mode: ContestMode, output: &[u8], answer: &[u8]) -> f64 {
                 None => ours == theirs,
             })
         }),
+        ContestMode::TrimmedEnd => trim_end(output).lines().eq(trim_end(answer).lines()),
+        ContestMode::WholeLines => {
+            let [output, answer] = [output, answer].map(|text| text.trim_end_with(|it| it == '\r' || it == '\n'));
+            output.lines().eq(answer.lines())
+        }
         ContestMode::Letters => letter_counts(output) == letter_counts(answer),
         ContestMode::SortedWords => sorted(words(output), Ord::cmp) == sorted(words(answer), Ord::cmp),
         ContestMode::SortedLines => {

@@ -13,7 +13,7 @@ use super::request::OpenRequest;
 use super::subtasks::{self, Subtask};
 use super::testlib;
 use crate::base::files::{self, shown};
-use crate::model::{ByteSize, CompareMode, Context, Error, Protocol, Result, Seconds};
+use crate::model::{ByteSize, CompareMode, ContestMode, Context, Error, Protocol, Result, Seconds};
 use crate::problem::{Aggregate, Include, MAX_CASES, Problem};
 
 pub const CLASS: &str = "source";
@@ -187,8 +187,8 @@ impl Task {
             (Some(5), _) => Protocol::RoundedTestlib,
             other => {
                 problem.checking.compare = match other {
-                    (Some(0), _) => CompareMode::Lines,
-                    (Some(1), _) => CompareMode::Lines,
+                    (Some(0), _) => CompareMode::Contest(ContestMode::WholeLines),
+                    (Some(1), _) => CompareMode::Contest(ContestMode::WordsByLine),
                     (Some(3), Some(digits)) => CompareMode::Float(10f64.powi(-i32::from(digits))),
                     (Some(2), _) => {
                         return Err("comparing with `diff` is not supported; choose another mode in LemonLime".into());

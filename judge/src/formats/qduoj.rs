@@ -12,7 +12,7 @@ use super::request::OpenRequest;
 use super::subtasks::{self, MAX_POINTS, Subtask};
 use super::{statements, testlib};
 use crate::base::files::shown;
-use crate::model::{ByteSize, CompareMode, Context, Error, Protocol, Result, Seconds};
+use crate::model::{ByteSize, CompareMode, ContestMode, Context, Error, Protocol, Result, Seconds};
 use crate::problem::{Aggregate, Case, CaseOptions, Problem, Surroundings};
 
 pub const EXPORT_FILE: &str = "problem.json";
@@ -30,7 +30,8 @@ pub fn is_data(file: &Path) -> bool {
 
 fn empty_problem(folder: &Path, request: OpenRequest) -> Problem {
     let mut problem = Problem { conditions: request.settings().conditions(), ..Problem::imported(folder) };
-    (problem.checking.compare, problem.conditions.has_exact_time) = (CompareMode::Lines, true);
+    (problem.checking.compare, problem.conditions.has_exact_time) =
+        (CompareMode::Contest(ContestMode::TrimmedEnd), true);
     // QDUOJ sends both streams to one file.
     problem.running.merges_stderr = true;
     problem

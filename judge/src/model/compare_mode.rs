@@ -30,7 +30,7 @@ pub enum CompareMode {
     Contest(ContestMode),
 }
 
-/// The first is CMS's, and the others are DMOJ's. None of them knows PE.
+/// The first is CMS's and LemonLime's, and those that name no system are DMOJ's. None of them knows PE.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum ContestMode {
     /// Each line has the answer's words. Blank lines count, except at the end.
@@ -51,6 +51,10 @@ pub enum ContestMode {
     SortedWords,
     /// Each right line earns its share, even if the program then fails.
     PointsByLine,
+    /// QDUOJ's: the same text, but for CRLF and the whitespace at its very end.
+    TrimmedEnd,
+    /// LemonLime's: the same lines, but for empty ones at the end.
+    WholeLines,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -63,7 +67,7 @@ pub enum FloatError {
 impl fmt::Display for ContestMode {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Self::WordsByLine => "CMS diff",
+            Self::WordsByLine => "words by line",
             Self::WordsByFilledLine => "DMOJ standard",
             Self::TrimmedLines { .. } => "DMOJ rstripped",
             Self::Floats { error: FloatError::Absolute, .. } => "DMOJ floatsabs",
@@ -73,6 +77,8 @@ impl fmt::Display for ContestMode {
             Self::SortedLines => "DMOJ sorted",
             Self::SortedWords => "DMOJ unordered",
             Self::PointsByLine => "DMOJ linecount",
+            Self::TrimmedEnd => "QDUOJ",
+            Self::WholeLines => "whole lines",
         })
     }
 }

@@ -264,6 +264,8 @@ enum StoredContestMode {
     SortedLines,
     SortedWords,
     PointsByLine,
+    TrimmedEnd,
+    WholeLines,
 }
 
 #[derive(Serialize, Deserialize)]
