@@ -29,26 +29,8 @@ const fn format(what: &'static str, names: &'static [&'static str], extent: Exte
     Format { what, names, extent, fits }
 }
 
-const CONFIG: &[&str] = &["config.yaml", "config.yml"];
-const LUOGU_KEYS: &str =
-    r#"\b(timeLimit|memoryLimit|subtaskId|isPretest)["']?\s*:|(?m:^)\S+\.(in|out|ans)["']?:[\s{]*score:"#;
-const HYDRO_KEYS: &str = "subtasks|cases|checker|checker_type|interactor|(user|judge)_extra_files|langs|multi_pass|\
-    (time|memory)_limit_rate";
-const HYDRO_VALUES: [(&str, &str); 4] = [
-    ("time", r"[\d.]+ ?[mu]?s?"),
-    ("memory", r"[\d.]+ ?[kmg]?i?b?"),
-    ("filename", r"[\w-]+"),
-    ("type", "default|interactive|communication|submit_answer|objective|remote_judge"),
-];
-const UOJ_KEYS: &str =
-    r"(?m)^\s*(n_(ex_)?tests|n_subtasks|use_builtin_\w+|(in|out)put_(pre|suf)|(time|memory)_limit)[ \t]+\w";
-
 #[rustfmt::skip]
 static FORMATS: &[Format] = &[
-    format("a Hydro export", &["problem.yaml"], Extent::Folder, is_hydro_export),
-    format("Luogu's configuration", CONFIG, Extent::Folder, |file| holds(file, LUOGU_KEYS)),
-    format("Hydro's configuration", CONFIG, Extent::Folder, is_hydro_config),
-    format("UOJ's configuration", &["problem.conf"], Extent::Folder, |file| holds(file, UOJ_KEYS)),
     format("SYZOJ's configuration", &["data.yml"], Extent::Folder, |file| has_key(file, "subtasks|specialJudge", "")),
 ];
 
@@ -114,14 +96,4 @@ pub(super) fn holds(file: &Path, pattern: &str) -> bool {
 pub(super) fn has_key(file: &Path, keys: &str, values: &str) -> bool {
     let value = if values.is_empty() { String::new() } else { format!(r#"\s*["']?(?i:{values})["']?\s*([,}}#]|$)"#) };
     holds(file, &format!(r#"(?m)(^|\A\s*\{{([^{{}}]*,)?\s*)["']?({keys})["']?\s*:{value}"#))
-}
-
-/// ICPC's file has the same name.
-fn is_hydro_export(file: &Path) -> bool {
-    let has = |name: &str| file.with_file_name(name).is_dir();
-    !has("data") && !has("generators") && (has("testdata") || has_key(file, "title|pid|tag", ""))
-}
-
-fn is_hydro_config(file: &Path) -> bool {
-    has_key(file, HYDRO_KEYS, "") || HYDRO_VALUES.iter().any(|(key, values)| has_key(file, key, values))
 }

@@ -15,7 +15,7 @@ use super::{
     cargo_compete, check50, classroom, cms, dmoj, gradescope, icpc, java_project, kit_file, library_checker, native,
     nbgrader, ostep, polygon, vpl,
 };
-use super::{fps, lemon, qduoj};
+use super::{fps, hydro, lemon, luogu, qduoj, uoj};
 use crate::base::files::{self, name_of, shown};
 use crate::config::unused_keys;
 use crate::language::notebook::is_notebook;
@@ -46,7 +46,7 @@ const OWN_FILES: [&str; 2] = ["problem.toml", kit_file::FILE];
 const ICPC: Format = Format {
     name: "an ICPC package",
     files: &["problem.yaml", "domjudge-problem.ini"],
-    fits: |file| Foreign::at(file).is_none(),
+    fits: |file| !(file.ends_with("problem.yaml") && hydro::fits(file)),
     open: icpc::open,
     keys: &[],
 };
@@ -96,7 +96,15 @@ static FORMATS: &[Format] = &[
 /// Those of other online judges, which are tried after `FORMATS`. Their cases could be taken for plain ones.
 static OTHER_JUDGES: &[Format] = &[
     // Hydro, Luogu and UOJ.
-
+    Format { name: "a Hydro problem", files: &hydro::FILES, fits: hydro::fits, open: hydro::open, keys: &[] },
+    Format {
+        name: "a Luogu problem",
+        files: &luogu::FILES,
+        fits: luogu::fits,
+        open: luogu::open,
+        keys: &["memory_limit", "output_limit", "time_limit"],
+    },
+    Format { name: "a UOJ problem", files: &[uoj::FILE], fits: uoj::fits, open: uoj::open, keys: &[] },
     // DMOJ and CMS.
     Format { name: "a DMOJ problem", files: &[dmoj::FILE], fits: dmoj::is_config, open: dmoj::open, keys: dmoj::KEYS },
     Format { name: "a CMS task", files: &cms::FILES, fits: cms::is_marked_by, open: cms::open, keys: cms::KEYS },

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::base::files::{self, shown};
-use crate::model::{ByteSize, Seconds, Verdict};
+use crate::model::{ByteSize, Error, Seconds, Verdict};
 use crate::problem::{Aggregate, Case, Group, MAX_CASES, Problem, Requirement, Solution, points};
 
 /// A cause, for the importer to name its file in front of.
@@ -76,6 +76,16 @@ pub fn file_in(folder: &Path, written: &str) -> Result<PathBuf> {
         (Ok(real), Ok(top)) if !real.starts_with(&top) => Err(outside()),
         (Ok(real), Ok(_)) if real.is_file() => Ok(path),
         _ => Err(format!("there is no file {}; add it, or correct the name", shown(&path).display())),
+    }
+}
+
+/// For a file or a folder that need not exist.
+pub fn refuse_link_out(folder: &Path, path: &Path) -> crate::model::Result<()> {
+    match (path.canonicalize(), folder.canonicalize()) {
+        (Ok(real), Ok(top)) if !real.starts_with(&top) => {
+            Err(Error::in_file(shown(path), "it is a link out of the package; put the thing itself there"))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -3,6 +3,9 @@
 mod cms;
 mod dmoj;
 mod fps;
+mod hydro;
 mod lemon;
+mod luogu;
 mod many;
 mod qduoj;
+mod uoj;

@@ -8,11 +8,7 @@ type Files = &'static [(&'static str, &'static str)];
 
 const CASE: Files = &[("1.in", "7"), ("1.out", "7")];
 const SYSTEMS: &[(&str, Files)] = &[
-    ("Hydro", &[("problem.yaml", "title: Sum\ntag: []"), ("testdata/2.in", ""), ("testdata/2.out", "")]),
-    ("Hydro", &[("config.yaml", "time: 1000ms")]),
-    ("Hydro", &[("testdata/config.yaml", "{type: default}"), ("additional_file/a.png", "")]),
-    ("UOJ", &[("problem.conf", "n_tests 1\nuse_builtin_checker ncmp")]),
-    ("Luogu", &[("config.yml", "1.in:\n  score: 100")]),
+    ("SYZOJ", &[("data.yml", "subtasks: []")]),
     ("testlib", &[("checker.cpp", "#include \"testlib.h\"")]),
 ];
 
@@ -62,8 +58,8 @@ fn it_costs_that_problem_alone_until_it_has_a_problem_toml() {
 fn it_is_recognised_however_it_was_saved_and_beside_a_folder_called_cases() {
     let project = Project::new();
     project.write("cases/1.in", "").write("cases/1.out", "");
-    for (_, bytes) in saved_variants("# Limits.\nmemory: 256m\n") {
-        project.write("config.yaml", bytes).run_sh(&[], "cat").is_refused(&["config.yaml", "Hydro"]);
+    for (_, bytes) in saved_variants("# Scores.\nsubtasks: []\n") {
+        project.write("data.yml", bytes).run_sh(&[], "cat").is_refused(&["data.yml", "SYZOJ"]);
     }
 }
 
