@@ -2,32 +2,14 @@
 //!
 //! A problem within a file or a zip has a path as if that were a folder, like `set.xml/3` or `export.zip/12`.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use parking_lot::Mutex;
-
-use super::key_table::Table;
-use super::package::{self, Opener, is_zip, problem_name};
-use super::{discover, foreign, fps, lemon};
-use crate::base::archive::{self, Zip};
+use super::package::{self, Opener, is_zip, problem_name, zip_listing};
+use super::problem_set::{CMS_CONTEST, ProblemSet, cms_tasks, is_contest_file};
+pub use super::problem_set::{Member, is_set};
+use super::zip_listing::MAX_DEPTH;
+use super::{discover, fps, lemon};
 use crate::base::files::{self, name_of};
-use crate::model::Result;
-
-/// How many folders deep problems are looked for.
-const MAX_DEPTH: usize = 3;
-pub(super) const CMS_CONTEST: &str = "contest.yaml";
-
-/// One of several problems.
-#[derive(Clone)]
-pub struct Member {
-    /// Within what holds it. Empty if it goes by the name of that.
-    pub name: String,
-    pub path: PathBuf,
-}
 
 /// `outer/inner`, either of which may be empty.
 pub fn joined(outer: &str, inner: &str) -> String {
@@ -38,60 +20,10 @@ pub fn joined(outer: &str, inner: &str) -> String {
     }
 }
 
-/// A file that describes several problems, as far as it is read to list them.
-pub(super) enum ProblemSet {
-    Fps(fps::Items),
-    Lemon(lemon::Contest),
-}
-
-/// Each is read once.
-#[derive(Default)]
-pub(super) struct ProblemSets(Mutex<BTreeMap<PathBuf, Result<Arc<ProblemSet>>>>);
-
-impl ProblemSets {
-    pub fn read(&self, file: &Path) -> Result<Arc<ProblemSet>> {
-        let read = || match lemon::is_contest(file) {
-            true => lemon::Contest::read(file).map(ProblemSet::Lemon),
-            false => fps::Items::read(file).map(ProblemSet::Fps),
-        };
-        self.0.lock().entry(file.to_owned()).or_insert_with(|| read().map(Arc::new)).clone()
-    }
-}
-
-impl ProblemSet {
-    /// The last parts of its problems' paths.
-    pub fn names(&self) -> Vec<String> {
-        match self {
-            Self::Fps(items) => (1..=items.count()).map(|number| number.to_string()).collect(),
-            Self::Lemon(contest) => contest.names(),
-        }
-    }
-}
-
-/// Whether this file holds or lists problems.
-pub fn is_set(file: &Path) -> bool {
-    fps::is_fps(file) || is_contest_file(file)
-}
-
-fn is_contest_file(file: &Path) -> bool {
-    lemon::is_contest(file) || (file.ends_with(CMS_CONTEST) && foreign::has_key(file, "tasks|problemi", ""))
-}
-
 /// The files by which `folder` is a contest.
 pub fn contest_files(folder: &Path) -> Vec<PathBuf> {
     let found = files::entries_where(folder, |entry| is_contest_file(&entry.path())).unwrap_or_default();
     if found.is_empty() || package::is_marked(folder) { Vec::new() } else { found }
-}
-
-/// The folders that a CMS contest lists.
-pub(super) fn cms_tasks(file: &Path) -> Result<Vec<Member>> {
-    let mut table = Table::read(file, &BTreeMap::new())?;
-    let key = table.spelling(["tasks", "problemi"]);
-    let names = table.words(key)?.unwrap_or_default();
-    if names.is_empty() || !names.iter().all(|name| files::is_inside(name.as_ref())) {
-        return Err(table.fault(key, "must list the folders of the tasks, which lie beside this file"));
-    }
-    Ok(names.into_iter().map(|name| Member { path: file.with_file_name(&name), name }).collect())
 }
 
 impl Opener {
@@ -111,7 +43,7 @@ impl Opener {
     /// Other judges' problems that lie right in `folder`, which may be anything, even a home.
     pub fn members_among_other_files(&self, folder: &Path) -> Vec<Member> {
         let is_package = |path: &PathBuf| match is_zip(path) {
-            true => ZipListing::of(path).is_some_and(|listing| listing.is_of_other_judge),
+            true => zip_listing(path).is_some_and(|listing| listing.is_of_other_judge),
             false => is_set(path) || package::is_of_other_judge(path),
         };
         let entries = files::entries(folder).unwrap_or_default();
@@ -123,7 +55,7 @@ impl Opener {
         let path = path.canonicalize().ok()?;
         let contest = if path.ends_with(lemon::CLASS) { path.parent()?.to_owned() } else { path };
         let file = if is_zip(&contest) {
-            ZipListing::of(&contest).filter(|listing| listing.has_set)?;
+            zip_listing(&contest).filter(|listing| listing.has_set)?;
             contest_files(&unwrapped(self.unpack(&contest).ok()?)).pop()?
         } else {
             contest_files(&contest).pop().unwrap_or(contest.clone())
@@ -151,7 +83,7 @@ impl Opener {
 
     fn in_zip(&self, zip: &Path) -> Option<Vec<Member>> {
         // A zip that holds itself would never end, and zips of zips of zips are nobody's format.
-        ZipListing::of(zip)
+        zip_listing(zip)
             .filter(|it| if self.scratch.holds(zip) { it.has_set && !it.has_zips } else { it.may_hold_many })?;
         let top = self.unpack(zip).ok()?;
         let inner = unwrapped(top.clone());
@@ -185,7 +117,7 @@ impl Opener {
             } else if is_zip(&path) && path.with_extension("").is_dir() {
                 continue;
             } else if path.is_dir() || is_zip(&path) || is_set(&path) {
-                is_sure |= !is_zip(&path) || ZipListing::of(&path).is_some_and(|it| it.is_marked || it.has_set);
+                is_sure |= !is_zip(&path) || zip_listing(&path).is_some_and(|it| it.is_marked || it.has_set);
                 members.extend(self.named_after(path));
             }
         }
@@ -208,52 +140,4 @@ fn unwrapped(mut path: PathBuf) -> PathBuf {
         }
     }
     path
-}
-
-/// What a zip's list of entries shows. Listing a project's problems would be slow if it unpacked them all.
-#[derive(Default)]
-pub(super) struct ZipListing {
-    is_marked: bool,
-    is_of_other_judge: bool,
-    has_set: bool,
-    has_zips: bool,
-    may_hold_many: bool,
-    has_unreadable_names: bool,
-}
-
-impl ZipListing {
-    fn of(path: &Path) -> Option<Self> {
-        let (mut zip, options) = (Zip::open(BufReader::new(File::open(path).ok()?)).ok()?, archive::Options::default());
-        let (mut listing, mut marked) = (Self::default(), BTreeSet::new());
-        for index in 0..zip.count().min(options.most_entries) {
-            let entry = zip.entry(index, options).ok()?;
-            listing.has_unreadable_names |= entry.fault.is_some();
-            let Some((name, folders)) = entry.parts.split_last() else { continue };
-            if folders.len() > MAX_DEPTH || entry.parts.iter().any(|part| files::is_debris(part.as_ref())) {
-                continue;
-            }
-            let ends_in = |ending: &str| name.to_ascii_lowercase().ends_with(ending);
-            if ends_in(".xml") && !listing.has_set {
-                let mut start = Vec::new();
-                _ = zip.content(index).map(|text| files::decoded(text).take(fps::START).read_to_end(&mut start));
-                listing.has_set = fps::starts_as_fps(&start);
-            }
-            listing.has_set |= ends_in(".cdf") || name == CMS_CONTEST;
-            listing.has_zips |= ends_in(".zip");
-            listing.is_of_other_judge |= package::may_mark_other_judge(name);
-            if package::may_mark(name) {
-                marked.insert((folders.len(), folders.to_vec()));
-            }
-        }
-        let nearest = marked.iter().take_while(|(depth, _)| marked.first().is_some_and(|first| first.0 == *depth));
-        listing.may_hold_many = listing.has_set || nearest.count() > 1 || (listing.has_zips && marked.is_empty());
-        listing.is_of_other_judge |= listing.has_set;
-        Some(Self { is_marked: !marked.is_empty(), ..listing })
-    }
-
-    /// Windows in China, where most of the other judges' packages are zipped, writes names in GBK.
-    pub fn options_for(zip: &Path) -> archive::Options {
-        let is_gbk = Self::of(zip).is_some_and(|listing| listing.is_of_other_judge && listing.has_unreadable_names);
-        archive::Options { encoding: if is_gbk { encoding_rs::GBK } else { encoding_rs::UTF_8 }, ..Default::default() }
-    }
 }

@@ -30,6 +30,7 @@ mod nbgrader;
 mod ostep;
 pub mod package;
 mod polygon;
+mod problem_set;
 mod qduoj;
 mod request;
 mod scratch;
@@ -40,6 +41,7 @@ mod test_code;
 mod testlib;
 mod uoj;
 mod vpl;
+mod zip_listing;
 
 pub use foreign::{Extent, Foreign};
 pub use layouts::{LAYOUTS, answer_path_beside};

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use super::collection::{self, ProblemSet, ProblemSets, ZipListing};
 use super::foreign::{Extent, Foreign};
+use super::problem_set::{self, ProblemSet, ProblemSets};
 use super::request::OpenRequest;
 use super::scratch::Scratch;
 pub use super::scratch::TempFolder;
+use super::zip_listing::ZipListing;
 use super::{
     cargo_compete, check50, classroom, cms, dmoj, gradescope, icpc, java_project, kit_file, library_checker, native,
     nbgrader, ostep, polygon, vpl,
@@ -176,7 +177,7 @@ impl Opener {
         Self { scratch: Scratch::new(new_folder), sets: ProblemSets::default(), described_above: Mutex::default() }
     }
 
-    /// `path` may lead into a file or a zip, as a [`collection::Member`]'s does.
+    /// `path` may lead into a file or a zip, as a member's does.
     pub fn open(&self, path: &Path, request: OpenRequest) -> Result<Problem> {
         let check_plain = || self.refuse_description_above(path);
         if path.is_dir() {
@@ -190,7 +191,7 @@ impl Opener {
                 Some(file) => self.open_in_set(file, path, request),
                 None => Err(Error::in_file(shown(path), "there is no such folder; add it, or take it off the list")),
             };
-        } else if collection::is_set(path) {
+        } else if problem_set::is_set(path) {
             return self.open_in_set(path, path, request);
         } else if let Some(foreign) = Foreign::at(path) {
             return Err(foreign.refusal());
@@ -205,8 +206,8 @@ impl Opener {
 
     fn open_in_set(&self, file: &Path, path: &Path, request: OpenRequest) -> Result<Problem> {
         let several = || Error::in_file(shown(file), "this file holds several problems; give -p one of them");
-        if file.ends_with(collection::CMS_CONTEST) {
-            return Err(collection::cms_tasks(file).err().unwrap_or_else(several));
+        if file.ends_with(problem_set::CMS_CONTEST) {
+            return Err(problem_set::cms_tasks(file).err().unwrap_or_else(several));
         }
         let set = self.sets.read(file)?;
         let index = set.names().iter().position(|name| file.join(name) == path).ok_or_else(several)?;
@@ -259,7 +260,7 @@ impl Opener {
     }
 
     pub(super) fn unpack(&self, zip: &Path) -> Result<PathBuf> {
-        self.scratch.unpack(zip, &problem_name(zip), || ZipListing::options_for(zip))
+        self.scratch.unpack(zip, &problem_name(zip), || zip_listing(zip).unwrap_or_default().options())
     }
 }
 
@@ -272,13 +273,9 @@ fn description_of_cases_in(folder: &Path) -> Option<PathBuf> {
     foreign.or(own.map(|file| folder.join(file))).or_else(contest)
 }
 
-/// Whether a file of this name could mark a problem.
-pub(super) fn may_mark(name: &str) -> bool {
-    formats().any(|format| format.files.contains(&name))
-}
-
-pub(super) fn may_mark_other_judge(name: &str) -> bool {
-    OTHER_JUDGES.iter().any(|format| format.files.contains(&name))
+pub(super) fn zip_listing(zip: &Path) -> Option<ZipListing> {
+    let may_mark = |name: &str| formats().any(|format| format.files.contains(&name));
+    ZipListing::of(zip, may_mark, |name| OTHER_JUDGES.iter().any(|format| format.files.contains(&name)))
 }
 
 pub fn is_of_other_judge(folder: &Path) -> bool {
@@ -325,7 +322,7 @@ pub fn is_unpacked_in(inner: &Path, wrapper: &Path) -> bool {
 
 /// What the problem in this folder or file is called.
 pub fn problem_name(path: &Path) -> String {
-    if cargo_compete::is_suite(path) || (is_notebook(path) && path.is_file()) || collection::is_set(path) {
+    if cargo_compete::is_suite(path) || (is_notebook(path) && path.is_file()) || problem_set::is_set(path) {
         return name_of(&path.with_extension(""));
     } else if !is_zip(path) {
         return name_of(path);
@@ -414,7 +411,7 @@ fn descriptions_below(folder: &Path, request: OpenRequest) -> Vec<PathBuf> {
     let is_description = |path: &PathBuf| {
         let mut known = formats().flat_map(|format| format.files);
         Foreign::at(path).is_some()
-            || collection::is_set(path)
+            || problem_set::is_set(path)
             || proper_name(path).is_some()
             || misnamed::is_meant_as(path, "problem.toml")
             || known.any(|file| {
@@ -479,7 +476,7 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
     }
     if let Some((file, proper)) = below.iter().find_map(|file| Some((file, proper_name(file)?))) {
         return Err(Error::in_file(shown(file), format!("it is not read under this name; rename it {proper}")));
-    } else if let Some(file) = below.first().filter(|file| collection::is_set(file)) {
+    } else if let Some(file) = below.first().filter(|file| problem_set::is_set(file)) {
         let advice = "it describes problems, and lies among plain cases; give -p this file, or list it in `exclude`";
         return Err(Error::in_file(shown(file), advice));
     }

@@ -7,10 +7,8 @@ use crate::support::{Project, Run, saved_variants};
 type Files = &'static [(&'static str, &'static str)];
 
 const CASE: Files = &[("1.in", "7"), ("1.out", "7")];
-const SYSTEMS: &[(&str, Files)] = &[
-    ("SYZOJ", &[("data.yml", "subtasks: []")]),
-    ("testlib", &[("checker.cpp", "#include \"testlib.h\"")]),
-];
+const SYSTEMS: &[(&str, Files)] =
+    &[("SYZOJ", &[("data.yml", "subtasks: []")]), ("testlib", &[("checker.cpp", "#include \"testlib.h\"")])];
 
 fn lay_out(project: &Project, folder: &str, files: Files) {
     for (name, text) in files.iter().chain(CASE) {
