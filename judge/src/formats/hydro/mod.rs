@@ -5,7 +5,8 @@ mod names;
 mod programs;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::foreign::has_key;
 use super::key_table::Table;
@@ -14,13 +15,14 @@ use super::subtasks::{self, accepted_solution};
 use super::{luogu, statements};
 use crate::base::files::{self, name_of, shown};
 use crate::model::{ByteSize, Context, Error, Limits, Result, Seconds};
-use crate::problem::{Conditions, Problem, labelled_solutions};
+use crate::problem::{Case, CaseOptions, Conditions, Group, Problem, labelled_solutions};
 
 pub const FILES: [&str; 6] =
     [EXPORT_FILE, "testdata/config.yaml", "config.yaml", "config.yml", "Config.yaml", "Config.yml"];
 const EXPORT_FILE: &str = "problem.yaml";
 const CONFIG_FILES: &[&str] = FILES.split_at(2).1;
 const DATA: &str = "testdata";
+const MAX_SAMPLES: usize = 20;
 /// Hydro would make something of these, when it imports a problem.
 const UNREAD: [&str; 5] =
     ["attachments", "include", "output_validators", "domjudge-problem.ini", "testdata/config.ini"];
@@ -65,7 +67,14 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     let subtasks = cases::read(&mut config, &data, &mut problem)?;
     config.ignore(&["detail", "key", "score", "subType", "target", "manager", "num_processes"]);
     config.finish()?;
+    let lacks_answer = subtasks.iter().flat_map(|subtask| &subtask.cases).any(|case| !case.has_answer);
+    if lacks_answer && problem.checking.checker.is_none() && problem.checking.interactor.is_none() {
+        problem.warnings.push(config.note("output", "is missing from a case, so only an empty output passes it"));
+    }
     subtasks::fill(&mut problem, subtasks).in_file(shown(&file))?;
+    if is_export && problem.checking.interactor.is_none() {
+        add_samples(folder, &mut problem)?;
+    }
     Ok(problem)
 }
 
@@ -88,6 +97,33 @@ fn read_export(folder: &Path, problem: &mut Problem) -> Result<()> {
     authoring.solutions = standard.map(|path| accepted_solution(format!("std/{}", name_of(&path)), path)).collect();
     authoring.solutions.extend(labelled_solutions(&folder.join("submissions"), &mut authoring.unchecked)?);
     authoring.solutions.iter().try_for_each(|solution| subtasks::refuse_link_out(folder, &solution.path))
+}
+
+/// Those in the statement's fences `input1` and `output1`. Hydro does not judge them, so they count for nothing.
+fn add_samples(folder: &Path, problem: &mut Problem) -> Result<()> {
+    let is_statement = |path: &PathBuf| name_of(path).starts_with("problem") && name_of(path).ends_with(".md");
+    let Some(file) = files::entries(folder)?.into_iter().find(is_statement) else { return Ok(()) };
+    subtasks::refuse_link_out(folder, &file)?;
+    let text = files::read_text(&file)?.replace("\r\n", "\n");
+    let fence = |name: String| {
+        let (_, rest) = text.split_once(&format!("```{name}\n"))?;
+        Some(rest.split_once("```")?.0.to_owned())
+    };
+    let group = problem.scoring.groups.len();
+    let sample = |number: usize| {
+        let (input, answer) = (fence(format!("input{number}"))?, fence(format!("output{number}"))?);
+        let options = CaseOptions { input: Some(input), outputs: Some(vec![answer]), ..CaseOptions::default() };
+        let case = subtasks::case(folder.join(format!("sample{number}.in")), None);
+        Some(Case { name: format!("samples/{number}"), hidden: false, group, options: Arc::new(options), ..case })
+    };
+    let samples: Vec<_> = (1..=MAX_SAMPLES).map_while(sample).collect();
+    if !samples.is_empty() {
+        let name = "samples".into();
+        problem.scoring.groups.push(Group { name, parent: Some(0), is_ignored: true, ..Group::default() });
+        problem.cases.iter_mut().flat_map(|case| &mut case.same_as).for_each(|index| *index += samples.len());
+        problem.cases.splice(..0, samples);
+    }
+    Ok(())
 }
 
 /// Our id for a key like `cc.cc14o2`, if the language is built in.

@@ -44,6 +44,15 @@ fn listed_subtasks_add_up_by_their_type_and_need_what_they_require() {
 }
 
 #[test]
+fn the_statements_samples_are_public_and_count_for_nothing() {
+    let project = export("", &["1"]);
+    let run = project.write("p/problem_en.md", "```input1\n8\n```\n```output1\n9\n```").run_sh(&["-p", "p"], "cat");
+    assert_eq!((run.gets("AC").column("verdict"), &run.result()["score"]), (vec!["WA", "AC"], &100.0.into()));
+    project.judge(&["kit", "-p", "p", "--out", "kit"]).exits(0);
+    assert_eq!(project.run_sh(&["-p", "kit"], "echo 9").gets("AC").column("name"), ["samples/1"]);
+}
+
+#[test]
 fn data_alone_opens_however_it_was_saved_with_its_limits_and_files() {
     let project = Project::new();
     project.write("p/1.in", "7").write("p/1.ans", "7");
