@@ -7,19 +7,42 @@ use crate::bundle::{Bundle, plain_name};
 use crate::engine::Engine;
 use crate::language::Language;
 use crate::model::{Error, Protocol, Result, Verdict};
-use crate::problem::{Authoring, Problem, Requirement, Solution, Source};
+use crate::problem::{Authoring, BuildRules, Problem, Requirement, Solution, Source};
 use crate::program::{BuildSpec, Role};
 
 /// In these, `PROGRAM` stands for the command that runs the problem's own program.
 const VALIDATOR: &str = "PROGRAM \"$@\"\ncase $? in 0 | 42) exit 42 ;; *) exit 43 ;; esac\n";
-const TESTLIB_CHECKER: &str = r#"cat >"$3/output"
-PROGRAM "$1" "$3/output" "$2" 2>"$3/judgemessage.txt"
+const CHECKER: &str = r#"cat >"$3/output"
+PROGRAM ARGUMENTS 2>"$3/judgemessage.txt"
 code=$?
 rm -f "$3/output"
 # A crash must not pass for a wrong answer. Partial marks have no place in this format.
 grep -q '^Traceback (most recent call last)' "$3/judgemessage.txt" && exit 1
-case $code in 0) exit 42 ;; 1 | 2 | 4 | 8) exit 43 ;; *) exit 1 ;; esac
 "#;
+const TESTLIB: &str = "testlib.h";
+
+/// The script that gives a checker of this protocol the ICPC's.
+fn adapter(protocol: Protocol) -> Option<String> {
+    let by_code = |rejects: &str| format!("case $code in 0) exit 42 ;; {rejects}) exit 43 ;; *) exit 1 ;; esac");
+    let by_marks = |full: u8| {
+        let decide = format!(
+            "NR == 1 && $1 == {full} {{ code = 42 }} NR == 1 && $1 == 0 {{ code = 43 }} END {{ exit code ? code : 1 }}"
+        );
+        format!("[ $code = 0 ] || exit 1\nawk '{decide}' \"$3/marks\"")
+    };
+    let (arguments, verdict) = match protocol {
+        Protocol::Testlib | Protocol::RoundedTestlib | Protocol::Uoj | Protocol::DmojTestlib => {
+            (r#""$1" "$3/output" "$2""#, by_code("1 | 2 | 4 | 8"))
+        }
+        Protocol::Dmoj => (r#""$1" "$3/output" "$2""#, by_code("1")),
+        Protocol::Qduoj => (r#""$1" "$3/output" <"$1""#, by_code("1")),
+        Protocol::Hustoj => (r#""$1" "$2" "$3/output""#, by_code("? | ?? | 255")),
+        Protocol::Cms => (r#""$1" "$2" "$3/output" >"$3/marks""#, by_marks(1)),
+        Protocol::Lemon => (r#""$1" "$3/output" "$2" 100 "$3/marks" "$3/message""#, by_marks(100)),
+        _ => return None,
+    };
+    Some(format!("{}{verdict}\n", CHECKER.replace("ARGUMENTS", arguments)))
+}
 
 pub fn add(package: &mut Bundle, problem: &Problem) -> Result<()> {
     let unfit = |what: String| Error::Input(format!("{}: an ICPC package cannot hold {what}", problem.name));
@@ -28,11 +51,10 @@ pub fn add(package: &mut Bundle, problem: &Problem) -> Result<()> {
         let folder = "output_validators/checker";
         match (&checker.source, checker.protocol) {
             (Source::Path(path), Protocol::Icpc) => add_with_headers(package, problem, path, folder)?,
-            (Source::Path(path), Protocol::Testlib) if role == "checker" => {
-                add_wrapped(package, problem, path, folder, TESTLIB_CHECKER)?;
-                package.warnings.push(
-                    "the testlib checker is adapted, but any partial marks that it gives become a judge error".into(),
-                );
+            (Source::Path(path), protocol) if let Some(script) = adapter(protocol).filter(|_| role == "checker") => {
+                add_wrapped(package, problem, path, folder, &script)?;
+                let loss = "any partial marks that it gives become a judge error";
+                package.warnings.push(format!("the {protocol} checker is adapted, but {loss}"));
             }
             (Source::Path(_), protocol) => {
                 return Err(unfit(format!("a {protocol} {role}; write it for protocol = \"icpc\"")));
@@ -72,7 +94,10 @@ pub fn refuse_shared_code(engine: &Engine, problem: &Problem) -> Result<()> {
     for (source, role) in solvers.map(|source| (source, Role::Solution)).chain(tools) {
         let spec = BuildSpec::of_role(role, &source, problem);
         if matches!(source, Source::Path(_))
-            && engine.builder.gather(spec).is_ok_and(|code| !code.shared_files().is_empty())
+            && engine
+                .builder
+                .gather(spec)
+                .is_ok_and(|code| code.shared_files().iter().any(|file| role != Role::Tool || !file.ends_with(TESTLIB)))
         {
             let advice =
                 "it uses files from elsewhere, which an ICPC package would lack; put them in one folder with it";
@@ -98,10 +123,11 @@ fn add_with_headers(package: &mut Bundle, problem: &Problem, path: &Path, folder
         path,
         &if path.is_dir() { folder.to_owned() } else { format!("{folder}/{}", plain_name(&name_of(path))) },
     )?;
-    problem
-        .building
-        .resources
+    let BuildRules { resources, libraries, .. } = &problem.building;
+    let supplied = libraries.iter().map(|library| library.join(TESTLIB)).find(|header| header.is_file());
+    supplied
         .iter()
+        .chain(resources)
         .try_for_each(|header| package.copy(header, &format!("{folder}/{}", name_of(header))))
 }
 

@@ -119,7 +119,7 @@ pub fn fill(problem: &mut Problem, subtasks: Vec<Subtask>) -> Result<()> {
     }
     let groups: BTreeMap<usize, usize> = named().map(|(index, _)| index).zip(1..).collect();
     problem.scoring.groups = vec![Group::default()];
-    problem.scoring.is_scored = true;
+    (problem.scoring.is_scored, problem.conventions.is_exportable) = (true, true);
     let mut uses = HashMap::new();
     for (index, Subtask { name, points, rule, requires, stop_at_failure, cases }) in subtasks.into_iter().enumerate() {
         let mut all_points = cases.iter().map(|case| case.points).chain([points]);

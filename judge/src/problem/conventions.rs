@@ -20,6 +20,8 @@ pub struct Conventions {
     pub verifies_until_timeout: bool,
     /// The points are given for the cases as they are, so a scored problem cannot take new ones.
     pub has_fixed_scoring: bool,
+    /// Although imported, its groups are a plain list, so `judge export` can convert it.
+    pub is_exportable: bool,
 }
 
 impl Conventions {
@@ -33,5 +35,6 @@ impl Conventions {
         allows_extra_time_for_labels: true,
         verifies_until_timeout: true,
         has_fixed_scoring: true,
+        is_exportable: false,
     };
 }

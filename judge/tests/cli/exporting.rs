@@ -57,7 +57,7 @@ fn what_the_format_cannot_hold_is_named() {
         ("compare = 'contains'", "contains"),
         ("output_file = 'out.txt'", "`output_file`"),
         ("[case.'sample/1']\nargs = ['-v']", "sample/1"),
-        ("checker = 'legal.sh'\nprotocol = 'cms'", "CMS checker"),
+        ("[case.'sample/1']\ntime_limit = '3s'", "own limits"),
     ] {
         let project = problem(settings);
         export(&project).is_refused(&["cannot hold", named]);

@@ -185,6 +185,7 @@ impl<'a> Item<'a> {
         }
         problem.cases = cases;
         problem.share_points_equally();
+        problem.conventions.is_exportable = true;
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod cms;
 mod dmoj;
+mod exporting;
 mod fps;
 mod hydro;
 mod lemon;
