@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::foreign::holds;
+use super::contents::holds;
 use super::request::OpenRequest;
 use super::subtasks::{self, Subtask};
 use super::testlib;

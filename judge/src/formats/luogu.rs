@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::foreign::holds;
+use super::contents::holds;
 use super::key_table::Table;
 use super::request::OpenRequest;
 use super::subtasks::{self, MAX_POINTS, Subtask, file_in, share_rest};

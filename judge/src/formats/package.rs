@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
 
-use super::foreign::{Extent, Foreign};
+use super::contents::has_key;
 use super::problem_set::{self, ProblemSet, ProblemSets};
 use super::request::OpenRequest;
 use super::scratch::Scratch;
@@ -96,7 +96,6 @@ static FORMATS: &[Format] = &[
 
 /// Those of other online judges, which are tried after `FORMATS`. Their cases could be taken for plain ones.
 static OTHER_JUDGES: &[Format] = &[
-    // Hydro, Luogu and UOJ.
     Format { name: "a Hydro problem", files: &hydro::FILES, fits: hydro::fits, open: hydro::open, keys: &[] },
     Format {
         name: "a Luogu problem",
@@ -106,10 +105,8 @@ static OTHER_JUDGES: &[Format] = &[
         keys: &["memory_limit", "output_limit", "time_limit"],
     },
     Format { name: "a UOJ problem", files: &[uoj::FILE], fits: uoj::fits, open: uoj::open, keys: &[] },
-    // DMOJ and CMS.
     Format { name: "a DMOJ problem", files: &[dmoj::FILE], fits: dmoj::is_config, open: dmoj::open, keys: dmoj::KEYS },
     Format { name: "a CMS task", files: &cms::FILES, fits: cms::is_marked_by, open: cms::open, keys: cms::KEYS },
-    // QDUOJ.
     Format {
         name: "a QDUOJ export",
         files: &[qduoj::EXPORT_FILE],
@@ -124,7 +121,22 @@ static OTHER_JUDGES: &[Format] = &[
         open: qduoj::open_data,
         keys: &["memory_limit", "output_limit", "time_limit"],
     },
+    Format {
+        name: "a SYZOJ problem",
+        files: &[SYZOJ_FILE],
+        fits: |file| has_key(file, "subtasks|specialJudge", ""),
+        open: refuse_syzoj,
+        keys: &[],
+    },
 ];
+
+const SYZOJ_FILE: &str = "data.yml";
+
+fn refuse_syzoj(folder: &Path, _: OpenRequest) -> Result<Problem> {
+    let cause = "this is SYZOJ's configuration, which the judge does not read; to judge it, put a problem.toml with its \
+        limits, checker and points in the problem's folder";
+    Err(Error::in_file(shown(&folder.join(SYZOJ_FILE)), cause))
+}
 
 const KEYS_OF_TEST_CODE: &[&str] =
     &["memory_limit", "output_limit", "points", "reference", "rubric", "submission", "time_limit"];
@@ -193,8 +205,6 @@ impl Opener {
             };
         } else if problem_set::is_set(path) {
             return self.open_in_set(path, path, request);
-        } else if let Some(foreign) = Foreign::at(path) {
-            return Err(foreign.refusal());
         } else if cargo_compete::is_suite(path) {
             return CARGO_COMPETE.import(path, request);
         } else if is_notebook(path) {
@@ -248,11 +258,6 @@ impl Opener {
             };
             let (above, own) = (shown(folder).display(), shown(path).display());
             let advice = format!("put a problem.toml with its limits, checker and points in {own}");
-            if let Some(foreign) = Foreign::at(file) {
-                let is_replaced = folder.join("problem.toml").exists();
-                let other = is_replaced.then(|| format!(", or give `-p {above}` to use the one there"));
-                return Err(foreign.refusal_with(&(advice + &other.unwrap_or_default())));
-            }
             let cause = format!("the cases in {own} would be judged without it; give `-p {above}`, or {advice}");
             return Err(Error::in_file(shown(file), cause));
         }
@@ -269,8 +274,7 @@ fn description_of_cases_in(folder: &Path) -> Option<PathBuf> {
     let usual = || FILES_ABOVE_CASES.into_iter().find(|file| describes(folder, file));
     let own = usual().or_else(|| OTHER_JUDGES.iter().find_map(|format| format.file_in(folder)));
     let contest = || files::entries_where(folder, |entry| lemon::is_contest(&entry.path())).ok()?.pop();
-    let foreign = Foreign::in_folder(folder, &[Extent::Folder]).map(|foreign| foreign.path);
-    foreign.or(own.map(|file| folder.join(file))).or_else(contest)
+    own.map(|file| folder.join(file)).or_else(contest)
 }
 
 pub(super) fn zip_listing(zip: &Path) -> Option<ZipListing> {
@@ -306,9 +310,7 @@ pub fn is_zip(path: &Path) -> bool {
 
 /// Whether a file in `folder` says that it is one problem.
 pub fn is_marked(folder: &Path) -> bool {
-    format_of(folder).is_some()
-        || Foreign::in_folder(folder, &[Extent::Folder]).is_some()
-        || misnamed::find(folder, "problem.toml").is_some()
+    format_of(folder).is_some() || misnamed::find(folder, "problem.toml").is_some()
 }
 
 /// Whether `inner` is a problem that unpacking a zip has left in `wrapper`.
@@ -390,7 +392,6 @@ fn add_settings(problem: &mut Problem, path: &Path, request: OpenRequest, format
 fn unread_descriptions(folder: &Path) -> Result<Vec<String>> {
     let mut found = formats().filter_map(|format| format.file_in(folder));
     let Some(read) = found.next() else { return Ok(Vec::new()) };
-    let foreign = Foreign::in_folder(folder, &[Extent::Folder]).map(|foreign| foreign.path);
     let remark = |file: PathBuf| {
         let name = shown(&file).display();
         if OWN_FILES.contains(&read) {
@@ -399,7 +400,7 @@ fn unread_descriptions(folder: &Path) -> Result<Vec<String>> {
         let cause = format!("it and {read} describe this problem in two formats; remove the one that is not meant");
         Err(Error::Input(format!("{name}: {cause}")))
     };
-    found.map(|file| folder.join(file)).chain(foreign).map(remark).collect()
+    found.map(|file| folder.join(file)).map(remark).collect()
 }
 
 /// What describes a problem at any depth in `folder`, the nearest first. Plain cases would be read without it.
@@ -410,8 +411,7 @@ fn descriptions_below(folder: &Path, request: OpenRequest) -> Vec<PathBuf> {
     };
     let is_description = |path: &PathBuf| {
         let mut known = formats().flat_map(|format| format.files);
-        Foreign::at(path).is_some()
-            || problem_set::is_set(path)
+        problem_set::is_set(path)
             || proper_name(path).is_some()
             || misnamed::is_meant_as(path, "problem.toml")
             || known.any(|file| {
@@ -458,8 +458,6 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
             }
             problem.warnings.extend(unread.into_iter().chain(misnamed::warning(&inner, "problem.toml")));
             return Ok(Problem { name: name_of(folder), ..problem });
-        } else if let Some(foreign) = Foreign::in_folder(&inner, &[Extent::Folder]) {
-            return Err(foreign.refusal());
         } else if is_wrapped_alone
             && request.settings().tests.as_ref().is_none_or(|table| !table.is_complete())
             && java_project::is_in(&inner)
@@ -471,9 +469,6 @@ fn open_folder(folder: &Path, request: OpenRequest, check_plain: impl Fn() -> Re
         inner = only.clone();
     }
     let below = descriptions_below(folder, request);
-    if let Some(foreign) = below.iter().find_map(|path| Foreign::at(path)) {
-        return Err(foreign.refusal());
-    }
     if let Some((file, proper)) = below.iter().find_map(|file| Some((file, proper_name(file)?))) {
         return Err(Error::in_file(shown(file), format!("it is not read under this name; rename it {proper}")));
     } else if let Some(file) = below.first().filter(|file| problem_set::is_set(file)) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::key_table::Table;
-use super::{foreign, fps, lemon};
+use super::{contents, fps, lemon};
 use crate::base::files;
 use crate::model::Result;
 
@@ -57,7 +57,7 @@ pub fn is_set(file: &Path) -> bool {
 }
 
 pub fn is_contest_file(file: &Path) -> bool {
-    lemon::is_contest(file) || (file.ends_with(CMS_CONTEST) && foreign::has_key(file, "tasks|problemi", ""))
+    lemon::is_contest(file) || (file.ends_with(CMS_CONTEST) && contents::has_key(file, "tasks|problemi", ""))
 }
 
 /// The folders that a CMS contest lists.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::contents::holds;
 use super::embedded_code::EmbeddedCode;
-use super::foreign::holds;
 use super::key_table::Table;
 use super::request::OpenRequest;
 use super::subtasks::{self, MAX_POINTS, Subtask};

@@ -68,7 +68,7 @@ pub fn use_stock_checker(
         return Err(format!("`{name}` is not the name of one of testlib's checkers; correct it"));
     }
     let file = format!("checkers/{name}.cpp");
-    let found = supplied(request, &file).or_else(|| supplied(request, &format!("{name}.cpp")));
+    let found = supplied(request, &file).or_else(|| supplied(request, format!("{name}.cpp")));
     let path = found.filter(|_| supplied(request, HEADER).is_some()).ok_or_else(|| {
         let advice = advice(&format!("{HEADER} and {file}"));
         format!("the stock checker `{name}` is not in the package, and no compare mode is quite the same; {advice}")

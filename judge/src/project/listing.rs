@@ -57,9 +57,11 @@ impl Listing<'_> {
                 continue;
             } else if path.is_dir() && self.is_collection(&path, depth) {
                 members.append(&mut self.members(&path, depth + 1)?);
-            } else if path.is_dir() || cargo_compete::is_suite(&path) || (package::is_zip(&path) && !is_unpacked()) {
-                members.push(path);
-            } else if collection::is_set(&path) {
+            } else if path.is_dir()
+                || cargo_compete::is_suite(&path)
+                || collection::is_set(&path)
+                || (package::is_zip(&path) && !is_unpacked())
+            {
                 members.push(path);
             }
         }

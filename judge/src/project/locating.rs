@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::listing::{Listed, name_below};
 use crate::base::destination::real;
 use crate::base::files;
+use crate::formats::cargo_compete;
 use crate::formats::collection::{self, joined};
 use crate::formats::package::{self, Opener, problem_name};
-use crate::formats::{Foreign, cargo_compete};
 use crate::language::notebook::is_notebook;
 use crate::model::{Error, Pattern, Result};
 
@@ -121,7 +121,6 @@ fn may_be_problem(path: &Path) -> bool {
         || collection::is_set(path)
         || is_notebook(path)
         || cargo_compete::is_suite(path)
-        || Foreign::at(path).is_some()
 }
 
 fn at_path(address: String, path: &Path, top: &Path) -> Option<Located> {

@@ -13,7 +13,7 @@ use crate::base::files::shown;
 use crate::config::{ConfigFile, Overrides, ProjectConfig, unused_keys};
 use crate::formats::collection;
 use crate::formats::package::{self, Opener, problem_name};
-use crate::formats::{Extent, Foreign, LAYOUTS, OpenRequest, cargo_compete, implied_setup, library_checker, native};
+use crate::formats::{LAYOUTS, OpenRequest, cargo_compete, implied_setup, library_checker, native};
 use crate::model::{Error, Pattern, Result};
 use crate::problem::{Problem, Runner, hiding, misnamed, problem_named_in};
 
@@ -226,9 +226,6 @@ impl Project {
 
     fn require_listed(&self) -> Result<&[Listed]> {
         if self.listed_or_nearby()?.is_empty() {
-            if let Some(foreign) = Foreign::near(&self.here).filter(|_| self.config.problems_folder.is_none()) {
-                return Err(foreign.refusal());
-            }
             let advice = format!("no cases found; put them here, or name their folder with -p. Looked for {LAYOUTS}");
             return Err(Error::in_file(shown(&self.cases_folder()), advice));
         }
@@ -269,8 +266,7 @@ impl Project {
             let is_part = self.config_file.is_none()
                 && self.foreign_root().is_none()
                 && !listed.iter().any(|problem| package::is_marked(&problem.path))
-                && (Foreign::in_folder(&self.here, &[Extent::Folder]).is_some()
-                    || package::is_of_other_judge(&self.here)
+                && (package::is_of_other_judge(&self.here)
                     || (self.here.join("problem.toml").exists()
                         || misnamed::find(&self.here, "problem.toml").is_some())
                         && listed.iter().all(|problem| problem.path == *top));

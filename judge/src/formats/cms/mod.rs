@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use super::key_table::Table;
 use super::request::OpenRequest;
-use super::{foreign, statements, subtasks};
+use super::{contents, statements, subtasks};
 use crate::base::files::{self, name_of, shown};
 use crate::model::{ByteSize, CompareMode, ContestMode, Context, Error, Limits, Result, Seconds};
 use crate::problem::{Case, Problem};
@@ -31,7 +31,7 @@ pub fn is_marked_by(path: &Path) -> bool {
         return true;
     }
     let file = if path.ends_with(FILES[1]) { path.ancestors().nth(2).and_then(older_file) } else { Some(path.into()) };
-    file.is_some_and(|file| foreign::has_key(&file, keys, ""))
+    file.is_some_and(|file| contents::has_key(&file, keys, ""))
 }
 
 fn older_file(folder: &Path) -> Option<PathBuf> {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use self::cases::{Item, Keys};
 use self::checkers::Check;
 use self::data::Data;
-use super::foreign;
+use super::contents;
 use super::key_table::Table;
 use super::request::OpenRequest;
 use super::subtasks::{self, Subtask};
@@ -28,7 +28,7 @@ const OUTPUT_LIMIT: ByteSize = ByteSize::mib(24);
 pub fn is_config(file: &Path) -> bool {
     let keys = r"(test_cases|pretest_test_cases|archive|checker|custom_judge|signature_grader|interactive)\+*";
     // An empty one is what a failed export leaves, and its cases must not pass for plain ones.
-    foreign::has_key(file, keys, "") || (file.is_file() && !foreign::holds(file, r"\S"))
+    contents::has_key(file, keys, "") || (file.is_file() && !contents::holds(file, r"\S"))
 }
 
 pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::foreign::has_key;
+use super::contents::has_key;
 use super::key_table::Table;
 use super::request::OpenRequest;
 use super::subtasks::{self, accepted_solution};

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use self::conf::{Conf, Result};
-use super::foreign::holds;
+use super::contents::holds;
 use super::request::OpenRequest;
 use super::subtasks::{self, accepted_solution, file_in};
 use super::testlib;
