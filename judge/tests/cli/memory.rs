@@ -21,6 +21,11 @@ fn a_gibibyte_from_unchecked_malloc_is_mle_with_the_figure() {
 }
 
 #[test]
+fn a_limit_too_low_to_start_in_is_mle() {
+    Project::with_case("", "").run_sh(&["--memory-limit", "1KiB"], "sleep 5").gets("MLE");
+}
+
+#[test]
 fn a_hog_is_stopped_rather_than_waited_for() {
     let project = Project::with_case("", "");
     project.compile_c("hog", "int main() { memset(malloc(64 << 20), 1, 64 << 20); sleep(50); }");

@@ -151,7 +151,8 @@ fn resource_limits(request: &Request, confinement: &Confinement) -> Vec<(Resourc
     let at_most = |limit: Ulimit, value: u64| (limit.resource(), fixed(value.min(hard.get(limit))));
     // A program may raise its own stack limit, as recursive solutions often do. The stack counts as memory anyway.
     let most_stack = hard.get(Ulimit::Stack);
-    let stack = Rlimit { current: Some(quota.stack_bytes.min(most_stack)), maximum: Some(most_stack) };
+    // With less than a MiB a program may crash before it starts, where it should get MLE.
+    let stack = Rlimit { current: Some(quota.stack_bytes.max(1 << 20).min(most_stack)), maximum: Some(most_stack) };
     let mut limits = vec![
         (Resource::Stack, stack),
         at_most(Ulimit::FileSize, quota.output_bytes + 1),
