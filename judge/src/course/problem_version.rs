@@ -79,6 +79,10 @@ impl ProblemVersion {
         self.runnable_cases.contains(&true)
     }
 
+    pub fn may_have_kit(&self) -> bool {
+        self.problem().tested_solutions().is_some() || self.problem().cases.iter().any(|case| !case.hidden)
+    }
+
     pub fn takes_own_input(&self) -> bool {
         self.for_own_input.is_some()
     }

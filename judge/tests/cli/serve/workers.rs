@@ -141,7 +141,7 @@ fn a_problem_within_a_file_has_its_statement_shown_and_is_judged_by_a_worker() {
     let student = site.user("s1", "student");
     student.get("/problems/set%2F2").says("Twice").says("<math").says("/problems/set%2F2/files/picture-1.gif");
     student.get("/problems/set%2F2/files/picture-1.gif").says("GIF89a");
-    student.get("/problems/day%2Fa").says("Doubled");
+    assert!(!student.get("/problems/day%2Fa").says("Doubled").text().contains("kit.zip"), "it has no public case");
     for problem in ["set%2F2", "day%2Fa"] {
         assert_eq!(score(&student.judged(problem, RIGHT)), 100.0, "{problem}");
     }
