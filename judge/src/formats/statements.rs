@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use html_escape::{decode_html_entities, encode_text};
 use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 
@@ -36,7 +37,7 @@ pub fn of_hydro(folder: &Path, title: Option<String>) -> Result<Statement> {
         let Some(parts) = NAME.captures(&name) else { continue };
         let path = file_in(folder, &name).map_err(Error::Input)?;
         let language = Vec::from_iter(parts.iter().skip(1).flatten().map(|part| part.as_str())).join("-");
-        let text = files::read_text(&path)?.replace("\r\n", "\n");
+        let text = hydro_text(&path)?;
         let text = LINK.replace_all(&text, |link: &Captures| {
             let name = percent_decode_str(&link[1]).decode_utf8_lossy();
             let file = attachments.as_ref().and_then(|attachments| file_in(attachments, &name).ok());
@@ -44,11 +45,20 @@ pub fn of_hydro(folder: &Path, title: Option<String>) -> Result<Statement> {
             format!("additional_file/{}", &link[1])
         });
         let text = SAMPLE.replace_all(&text, "\n**Sample ${2}put $3**\n\n$1");
-        let heading = statement.title.iter().map(|title| format!("<h1>{}</h1>\n\n", escaped(title)));
+        let heading = statement.title.iter().map(|title| format!("<h1>{}</h1>\n\n", encode_text(title)));
         let name = if language.is_empty() { "statement.md".into() } else { format!("statement.{language}.md") };
         statement.texts.insert(name, heading.chain([text.into_owned()]).collect());
     }
     Ok(statement)
+}
+
+/// The text of one of Hydro's statements, with all its samples in fences. Those that Hydro has imported are in HTML.
+pub fn hydro_text(file: &Path) -> Result<String> {
+    static SAMPLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"<pre><code class="language-((?:in|out)put\d+)">([^<`]*?)\n?</code></pre>"#).expect("a constant")
+    });
+    let fenced = |parts: &Captures| format!("\n\n```{}\n{}\n```\n\n", &parts[1], decode_html_entities(&parts[2]));
+    Ok(SAMPLE.replace_all(&files::read_text(file)?.replace("\r\n", "\n"), fenced).into_owned())
 }
 
 /// Of parts in HTML, each with its heading. Empty ones are left out. HUSTOJ marks those that are Markdown instead.
@@ -57,7 +67,7 @@ pub fn of_sections(title: Option<String>, sections: &[(&str, String)]) -> Statem
         Regex::new(r#"(?s)\A\s*(?:\[md\]|<span class=["']md["']\s*>)(.*)(?:\[/md\]|</span>)\s*\z"#).expect("a constant")
     });
     let has_markdown = sections.iter().any(|(_, body)| MARKDOWN.is_match(body));
-    let mut text = String::from_iter(title.iter().map(|title| format!("<h1>{}</h1>\n\n", escaped(title))));
+    let mut text = String::from_iter(title.iter().map(|title| format!("<h1>{}</h1>\n\n", encode_text(title))));
     for (heading, body) in sections.iter().filter(|(_, body)| !body.trim().is_empty()) {
         let body = match MARKDOWN.captures(body) {
             Some(parts) => parts[1].to_owned(),
@@ -77,12 +87,8 @@ pub fn of_sections(title: Option<String>, sections: &[(&str, String)]) -> Statem
 /// The sections that show one sample.
 pub fn sample_sections(input: &str, output: &str) -> [(&'static str, String); 2] {
     let shown =
-        |text: &str| if text.trim().is_empty() { String::new() } else { format!("<pre>{}</pre>", escaped(text)) };
+        |text: &str| if text.trim().is_empty() { String::new() } else { format!("<pre>{}</pre>", encode_text(text)) };
     [("Sample input", shown(input)), ("Sample output", shown(output))]
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 /// With each picture's address replaced by the name of its copy, if `copies` has one.

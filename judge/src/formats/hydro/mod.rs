@@ -104,7 +104,7 @@ fn add_samples(folder: &Path, problem: &mut Problem) -> Result<()> {
     let is_statement = |path: &PathBuf| name_of(path).starts_with("problem") && name_of(path).ends_with(".md");
     let Some(file) = files::entries(folder)?.into_iter().find(is_statement) else { return Ok(()) };
     subtasks::refuse_link_out(folder, &file)?;
-    let text = files::read_text(&file)?.replace("\r\n", "\n");
+    let text = statements::hydro_text(&file)?;
     let fence = |name: String| {
         let (_, rest) = text.split_once(&format!("```{name}\n"))?;
         Some(rest.split_once("```")?.0.to_owned())

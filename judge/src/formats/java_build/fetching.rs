@@ -46,14 +46,11 @@ impl Build {
     }
 }
 
-pub fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;")
-}
-
 pub fn dependency(name: &str, version: &str, xml: &str) -> String {
     let (group, artifact) = name.split_once(':').unwrap_or_default();
     let elements = [("groupId", group), ("artifactId", artifact), ("version", version)];
     let given = elements.iter().filter(|(_, text)| !text.is_empty());
-    let elements: String = given.map(|(tag, text)| format!("<{tag}>{}</{tag}>", escaped(text))).collect();
+    let elements: String =
+        given.map(|(tag, text)| format!("<{tag}>{}</{tag}>", html_escape::encode_text(text))).collect();
     format!("<dependency>{elements}{xml}</dependency>\n")
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::build::{Build, Library, filled_in, fits, is_idle_jvm_option};
-use super::fetching::{dependency, escaped};
+use super::fetching::dependency;
 use super::gradle_script::{statements, strings};
 use crate::base::files::{self, shown};
 use crate::base::regex;
@@ -143,7 +143,7 @@ impl Script {
         } else if is(r"sourceSets\.main\.resources\.(set)?[sS]rcDirs?\b.*") {
             strings == ["src/main/resources"]
         } else if let (true, [address]) = (is(r"repositories\.maven[.(].*"), &strings[..]) {
-            let (id, address) = (self.repositories.len(), escaped(address));
+            let (id, address) = (self.repositories.len(), html_escape::encode_text(address));
             self.repositories += &format!("<repository><id>extra-{id}</id><url>{address}</url></repository>");
             true
         } else if is(r"(check|build)\.dependsOn.*") {

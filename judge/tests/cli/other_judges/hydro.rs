@@ -50,6 +50,9 @@ fn the_statements_samples_are_public_and_count_for_nothing() {
     assert_eq!((run.gets("AC").column("verdict"), &run.result()["score"]), (vec!["WA", "AC"], &100.0.into()));
     project.judge(&["kit", "-p", "p", "--out", "kit"]).exits(0);
     assert_eq!(project.run_sh(&["-p", "kit"], "echo 9").gets("AC").column("name"), ["samples/1"]);
+    let html = |name: &str, text: &str| format!("<pre><code class=\"language-{name}\">{text}\n</code></pre>");
+    project.write("p/problem_en.md", html("input1", "a&lt;b") + &html("output1", "a&#60;b"));
+    assert_eq!(project.run_sh(&["-p", "p"], "cat").column("verdict"), ["AC", "AC"]);
 }
 
 #[test]
