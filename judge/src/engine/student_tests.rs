@@ -12,6 +12,7 @@ use bstr::ByteSlice;
 use super::job::Job;
 use super::loaded_problem::LoadedProblem;
 use super::store::JudgedCase;
+use super::suite::run::failed;
 use super::suite::{self, Listing, SuiteManifest, SuiteRun};
 use super::workers::Engine;
 use crate::base::files::name_of;
@@ -66,9 +67,9 @@ impl<'a> StudentTests<'a> {
             };
             let missed = || CaseResult {
                 advice: "Add a test that passes on right code, and fails on code with this bug.".into(),
-                ..result(Verdict::WrongAnswer, "this bug gets through: every test passes on it".into())
+                ..failed(Verdict::WrongAnswer, "this bug gets through: every test passes on it")
             };
-            results.insert(index, if is_missed { missed() } else { result(Verdict::Accepted, String::new()) });
+            results.insert(index, if is_missed { missed() } else { failed(Verdict::Accepted, String::new()) });
         }
         // Tests that fail by the clock, or by chance, would otherwise seem to catch every bug.
         if fault.is_none() && !wrong.is_empty() {
@@ -89,7 +90,7 @@ impl<'a> StudentTests<'a> {
         if self.suite.files.contents.is_empty() {
             let wanted =
                 self.loaded.problem.building.declared.files.iter().flatten().take(1).map(WantedFile::as_written);
-            return Ok(Some(result(Verdict::CompileError, format!("{} was not handed in", String::from_iter(wanted)))));
+            return Ok(Some(failed(Verdict::CompileError, format!("{} was not handed in", String::from_iter(wanted)))));
         }
         let listing = match self.run_on(right, self.limits.time + LOADING)? {
             Ok(listing) => listing,
@@ -99,7 +100,7 @@ impl<'a> StudentTests<'a> {
                 // In a kit there is no solution to give away.
                 let stderr = text::head(said.trim().as_bytes(), 40);
                 let detail = right.files.is_empty().then(|| Detail { stderr, ..Detail::default() }.into());
-                return Ok(Some(CaseResult { detail, ..result(Verdict::CompileError, message) }));
+                return Ok(Some(CaseResult { detail, ..failed(Verdict::CompileError, message) }));
             }
         };
         let mut names: Vec<_> = listing.failed.iter().filter_map(|(name, _)| self.own_name_in(name)).collect();
@@ -119,7 +120,7 @@ impl<'a> StudentTests<'a> {
             return Ok(None);
         };
         let advice = "Check each test against the assignment, and correct or remove those that ask for more.".into();
-        Ok(Some(CaseResult { advice, ..result(Verdict::WrongAnswer, message) }))
+        Ok(Some(CaseResult { advice, ..failed(Verdict::WrongAnswer, message) }))
     }
 
     fn run_on(&self, solution: &TestedSolution, time: Duration) -> Result<Result<Listing, String>> {
@@ -226,8 +227,4 @@ fn tests_among(mut rest: BTreeMap<PathBuf, Vec<u8>>, problem: &Problem) -> Suppl
 
 fn with_files(suite: &Suite, files: SuppliedFiles) -> Suite {
     Suite::new(suite.place.clone(), suite.runner.clone(), files)
-}
-
-fn result(verdict: Verdict, message: String) -> CaseResult {
-    CaseResult { verdict, message, ..CaseResult::default() }
 }

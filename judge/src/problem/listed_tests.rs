@@ -1,4 +1,4 @@
-//! Makes cases of the unit tests that a run of the reference solution has found.
+//! Makes cases of the unit tests that have been listed.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -7,9 +7,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::apply_patterns::apply_patterns;
-use super::case::{Case, CaseOptions};
+use super::case::Case;
 use super::definition::Problem;
-use super::suite::{SuiteMember, UnitTest};
+use super::suite::UnitTest;
 use crate::model::{Error, Pattern, Result, Visibility};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -37,14 +37,8 @@ impl Problem {
             let hidden = !shows_all && test.marks.visibility.is_some_and(|own| own != Visibility::Visible);
             let count = *uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
             let input = self.location.folder.join(self.source_of(&test.file));
-            let options = CaseOptions {
-                input: Some(String::new()),
-                outputs: Some(Vec::new()),
-                member: Some(SuiteMember::Test(test)),
-                ..CaseOptions::default()
-            };
             let name = if count == 1 { name } else { format!("{name} ({count})") };
-            self.cases.push(Case { name, input, hidden, options: Arc::new(options), ..Case::default() });
+            self.cases.push(Case { hidden, ..Case::of_test(name, input, test) });
         }
 
         // The longer pattern is the more particular one, so it is applied last.

@@ -366,7 +366,9 @@ impl Project {
         if problem.policy.penalties.memory_errors.is_some()
             && problem.suite.as_ref().is_some_and(|suite| matches!(suite.runner, Runner::Steps(_)))
         {
-            problem.warnings.push(format!("{}: memory errors are not looked for in Classroom's tests", problem.name));
+            problem
+                .warnings
+                .push(format!("{}: memory errors are not looked for in tests that are shell commands", problem.name));
         }
         leave_out_companions(&mut problem);
         expected_names::infer(&mut problem)?;

@@ -11,7 +11,7 @@ mod junit_xml;
 mod manifest;
 mod printed;
 mod rewritten;
-mod run;
+pub(super) mod run;
 mod steps;
 mod stream_conflicts;
 pub mod tampering;

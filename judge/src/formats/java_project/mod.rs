@@ -5,7 +5,6 @@ mod test_methods;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::selection::Selection;
@@ -16,8 +15,7 @@ use crate::base::files::{self, name_of, shown};
 use crate::model::text::{clipped, counted};
 use crate::model::{ByteSize, Error, Result};
 use crate::problem::{
-    Aggregate, Case, CaseOptions, Framework, Group, Problem, Runner, Suite, SuiteMember, SuppliedFiles, UnitTest,
-    labelled_solutions,
+    Aggregate, Case, Framework, Group, Problem, Runner, Suite, SuppliedFiles, UnitTest, labelled_solutions,
 };
 
 /// The keys of `judge.toml` that it reads, besides those that every format does.
@@ -182,11 +180,6 @@ fn add_runs(problem: &mut Problem, build: &Build, tests: &[TestMethod], runs: &[
 fn case(test: &TestMethod, run: usize, folder: &Path) -> Case {
     let id = format!("run{run}%2F{}%2F{}", test.classes.join("%2F"), test.name);
     let file = test.package().split('.').fold(PathBuf::new(), |path, part| path.join(part)).join(name_of(&test.file));
-    let options = CaseOptions {
-        input: Some(String::new()),
-        outputs: Some(Vec::new()),
-        member: Some(SuiteMember::Test(UnitTest { file: file.display().to_string(), id, ..UnitTest::default() })),
-        ..CaseOptions::default()
-    };
-    Case { name: test.case_name(), input: folder.join(&test.file), options: Arc::new(options), ..Case::default() }
+    let unit_test = UnitTest { file: file.display().to_string(), id, ..UnitTest::default() };
+    Case::of_test(test.case_name(), folder.join(&test.file), unit_test)
 }
