@@ -27,7 +27,7 @@ pub fn compare(mode: ContestMode, output: &dyn Text, answer: &dyn Text) -> io::R
     for &explainer in explainers {
         let explained = whole::compare(&output[..], &answer[..], explainer, false)?;
         if !explained.is_accepted() {
-            checked = explained.presentation_as_wrong();
+            checked = if mode == ContestMode::SpacedWords { explained } else { explained.presentation_as_wrong() };
             break;
         }
     }
@@ -62,6 +62,11 @@ fn earned(mode: ContestMode, output: &[u8], answer: &[u8]) -> f64 {
             let [output, answer] = [output, answer].map(|text| text.trim_end_with(|it| it == '\r' || it == '\n'));
             output.lines().eq(answer.lines())
         }
+        ContestMode::SpacedWords => {
+            // With the same words, both texts have a gap, often an empty one, at each of the same places.
+            let [ours, theirs] = [output, answer].map(|text| trim_end(text).split(|byte| !is_space(*byte)));
+            is_alike(output, answer) && pair_up(ours, theirs, is_as_wide)
+        }
         ContestMode::Letters => letter_counts(output) == letter_counts(answer),
         ContestMode::SortedWords => sorted(words(output), Ord::cmp) == sorted(words(answer), Ord::cmp),
         ContestMode::SortedLines => {
@@ -86,6 +91,18 @@ fn pair_up<T>(
     fits: impl Fn(T, T) -> bool,
 ) -> bool {
     ours.all(|own| theirs.next().is_some_and(|other| fits(own, other))) && theirs.next().is_none()
+}
+
+/// Of two runs of whitespace. A line feed stands for all of the other run up to its own next one.
+fn is_as_wide<'a>(mut ours: &'a [u8], mut theirs: &'a [u8]) -> bool {
+    while let (Some(&own), Some(&other)) = (ours.first(), theirs.first()) {
+        let rest = |gap: &'a [u8]| match own == b'\n' || other == b'\n' {
+            true => gap.split_once_str("\n").unwrap_or_default().1,
+            false => &gap[1..],
+        };
+        (ours, theirs) = (rest(ours), rest(theirs));
+    }
+    ours.is_empty() && theirs.is_empty()
 }
 
 fn is_break(byte: &u8) -> bool {

@@ -35,6 +35,19 @@ pub fn end_every_line(text: &mut Vec<u8>) {
     }
 }
 
+/// Takes away the spaces before each LF.
+pub fn trim_every_line(text: &mut Vec<u8>) {
+    let mut kept = 0;
+    for index in 0..text.len() {
+        while text[index] == b'\n' && text[..kept].ends_with(b" ") {
+            kept -= 1;
+        }
+        text[kept] = text[index];
+        kept += 1;
+    }
+    text.truncate(kept);
+}
+
 /// Each of these functions takes the start of a file. In a file that also has an LF, a lone CR is data.
 pub fn ends_lines_in_cr(start: &[u8]) -> bool {
     let but_last = &start[..start.len().min(SAMPLE_BYTES - 1)];

@@ -29,7 +29,7 @@ mod whole;
 mod window;
 
 pub use comparer::Comparer;
-pub use encoding::{SAMPLE_BYTES, clean_text, end_every_line, is_binary, needs_cleaning};
+pub use encoding::{SAMPLE_BYTES, clean_text, end_every_line, is_binary, needs_cleaning, trim_every_line};
 pub use explain::about;
 pub use result::CheckResult;
 pub use text::{Text, excerpt};

@@ -67,12 +67,22 @@ pub struct Args {
 
     #[command(flatten)]
     outputs: Outputs,
+
+    /// The class is the one that the problems' contest holds.
+    #[arg(skip)]
+    is_contest: bool,
 }
 
 pub fn run(mut args: Args, cancel: &CancelToken) -> Result<Status> {
     let project = args.options.project()?;
     if let Some((tasks, class)) = project.contest_with_class(&args.submissions) {
-        args.submissions = class;
+        if !class.is_dir() {
+            return Err(Error::in_file(
+                &args.submissions,
+                "this contest has no contestants; give each a folder in source/",
+            ));
+        }
+        (args.submissions, args.is_contest) = (class, true);
         args.problems.extend(args.problems.is_empty().then_some(tasks));
     }
     let mut problems = match &args.assignment {
@@ -176,9 +186,11 @@ impl Args {
         {
             return Err(Error::in_file(&self.out, "this is the download itself; give --out another folder"));
         }
+        let wanted =
+            |problem| if self.is_contest { Wanted::of_contestants(problem) } else { Wanted::of(problem, None) };
         let settings = Settings {
             problems: &names,
-            graded: &problems.iter().map(|problem| Wanted::of(problem, None)).collect::<Result<Vec<_>>>()?,
+            graded: &problems.iter().map(wanted).collect::<Result<Vec<_>>>()?,
             languages: &languages,
             encoding: self.publishing.encoding,
             is_excluded: &|path| excluded.iter().any(|excluded| excluded == path),

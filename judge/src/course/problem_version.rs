@@ -80,7 +80,9 @@ impl ProblemVersion {
     }
 
     pub fn may_have_kit(&self) -> bool {
-        self.problem().tested_solutions().is_some() || self.problem().cases.iter().any(|case| !case.hidden)
+        let problem = self.problem();
+        !problem.building.has_secret_grader
+            && (problem.tested_solutions().is_some() || problem.cases.iter().any(|case| !case.hidden))
     }
 
     pub fn takes_own_input(&self) -> bool {

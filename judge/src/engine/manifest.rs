@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::short_answer::ShortAnswer;
 use super::workers::Engine;
+use crate::base::files;
 use crate::base::files::shown;
 use crate::check::{self, Comparer};
 use crate::identity::Tracked;
@@ -117,6 +118,8 @@ impl ProblemManifest {
             languages: languages.clone(),
             path: Tracked::new(path),
         };
+        let is_code = |path: &PathBuf| problem.languages.is_source(path) || files::is_header(path);
+        let is_given = |include: &&Include| !(problem.building.has_secret_grader && is_code(&include.path));
         let comparer = Comparer { mode: *compare, ignore_case: *ignore_case };
         let rules = Rules {
             running: problem.running.clone(),
@@ -124,7 +127,7 @@ impl ProblemManifest {
             prompts: *prompts,
             passes: *passes,
             tool_limits: problem.conditions.tool_limits,
-            includes: problem.building.includes.iter().map(track).collect(),
+            includes: problem.building.includes.iter().filter(is_given).map(track).collect(),
             answers: ShortAnswer::some_of(problem, comparer),
         };
         Self { rules, checker: None, interactor: None }
@@ -152,6 +155,9 @@ impl ProblemManifest {
         }
         let ended = data.start(usize::MAX).and_then(|mut text| {
             check::end_every_line(&mut text);
+            if self.rules.running.trims_lines {
+                check::trim_every_line(&mut text);
+            }
             engine.sandbox.store(&text[..])
         });
         ended.cannot("read a case")

@@ -6,7 +6,7 @@ use crate::bundle::Bundle;
 use crate::model::{CompareMode, ContestMode, Error, FloatError, Prompts, Result};
 use crate::problem::{Aggregate, Case, CaseOptions, Group, Problem};
 
-/// What would be judged otherwise, though a right program still passes; each with what is done instead. In another
+/// What would be judged a little otherwise; each with what is done instead. In another
 /// judge's package, which is not the user's to change, that is only a warning.
 pub fn losses(problem: &Problem) -> impl Iterator<Item = (&'static str, &'static str)> {
     let has_case = |test: fn(&Case) -> bool| problem.cases.iter().any(test);
@@ -29,6 +29,10 @@ pub fn losses(problem: &Problem) -> impl Iterator<Item = (&'static str, &'static
             "all get the usual ones",
         ),
         (problem.building.restrictions.languages.is_some(), "a list of languages", "any is allowed"),
+        (problem.policy.penalties.are_about_code(), "[penalties]", "there are none"),
+        (problem.running.merges_stderr, "standard error as a part of the output", "it is ignored"),
+        (problem.running.keeps_streams, "other names for the standard streams", "only the streams can be used"),
+        (problem.building.additions.values().any(|it| !it.flags.is_empty()), "flags for submissions", "they get none"),
     ];
     all.into_iter().filter(|it| it.0).map(|(_, what, how)| (what, how))
 }
@@ -46,8 +50,9 @@ pub fn refuse_unfit(problem: &Problem) -> Result<()> {
             problem.name
         )));
     }
-    let (checking, running, penalties) = (&problem.checking, &problem.running, &problem.policy.penalties);
-    let building = &problem.building;
+    let (checking, running, building) = (&problem.checking, &problem.running, &problem.building);
+    // What else would be named below follows from such a program.
+    super::programs::refuse_unfit_checkers(problem)?;
     let is_compared = checking.checker.is_none() && checking.interactor.is_none();
     let general = [
         (problem.suite.is_some(), "[tests]".into()),
@@ -74,7 +79,6 @@ pub fn refuse_unfit(problem: &Problem) -> Result<()> {
             is_compared && validator_flags(problem, &mut Bundle::default()).is_none(),
             format!("compare = \"{}\"", checking.compare),
         ),
-        (penalties.memory_errors.is_some() || penalties.using.is_some(), "[penalties]".into()),
     ];
     let of_cases = problem.cases.iter().filter(|case| !is_plain(case, problem)).take(3);
     let of_cases = of_cases.map(|case| match &case.options.place[..] {
@@ -88,7 +92,9 @@ pub fn refuse_unfit(problem: &Problem) -> Result<()> {
         return Ok(());
     }
     let all = Vec::from_iter(unfit).join(", ");
-    Err(Error::Input(format!("{}: an ICPC package cannot hold {all}; remove that to export the rest", problem.name)))
+    let advice =
+        if problem.is_imported { "keep this problem in its own format" } else { "remove that to export the rest" };
+    Err(Error::Input(format!("{}: an ICPC package cannot hold {all}; {advice}", problem.name)))
 }
 
 /// It is an input and one answer, wherever they are written.
@@ -109,7 +115,12 @@ pub fn validator_flags(problem: &Problem, package: &mut Bundle) -> Option<String
     let spacing = match problem.checking.compare {
         mode @ (CompareMode::Lines
         | CompareMode::Contest(
-            ContestMode::WordsByLine | ContestMode::WordsByFilledLine | ContestMode::TrimmedLines { .. },
+            ContestMode::WordsByLine
+            | ContestMode::WordsByFilledLine
+            | ContestMode::TrimmedLines { .. }
+            | ContestMode::TrimmedEnd
+            | ContestMode::WholeLines
+            | ContestMode::SpacedWords,
         )) => {
             package.warnings.push(format!(
                 "`{mode}` becomes the default validator, which also accepts other spacing and line breaks"

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use crate::base::files::{name_of, shown};
+use crate::base::files::{is_header, name_of, shown};
 use crate::bundle::{Bundle, plain_name};
 use crate::engine::Engine;
 use crate::language::Language;
-use crate::model::{Error, Protocol, Result, Verdict};
+use crate::model::{Context, Error, Protocol, Result, Verdict};
 use crate::problem::{Authoring, BuildRules, Problem, Requirement, Solution, Source};
 use crate::program::{BuildSpec, Role};
 
@@ -44,24 +44,35 @@ fn adapter(protocol: Protocol) -> Option<String> {
     Some(format!("{}{verdict}\n", CHECKER.replace("ARGUMENTS", arguments)))
 }
 
-pub fn add(package: &mut Bundle, problem: &Problem) -> Result<()> {
-    let unfit = |what: String| Error::Input(format!("{}: an ICPC package cannot hold {what}", problem.name));
+fn unfit(problem: &Problem, what: String) -> Error {
+    Error::Input(format!("{}: an ICPC package cannot hold {what}", problem.name))
+}
+
+pub fn refuse_unfit_checkers(problem: &Problem) -> Result<()> {
     let checkers = [("interactor", &problem.checking.interactor), ("checker", &problem.checking.checker)];
     for (role, checker) in checkers.into_iter().filter_map(|(role, checker)| Some((role, checker.as_ref()?))) {
-        let folder = "output_validators/checker";
-        match (&checker.source, checker.protocol) {
-            (Source::Path(path), Protocol::Icpc) => add_with_headers(package, problem, path, folder)?,
-            (Source::Path(path), protocol) if let Some(script) = adapter(protocol).filter(|_| role == "checker") => {
-                add_wrapped(package, problem, path, folder, &script)?;
-                let loss = "any partial marks that it gives become a judge error";
-                package.warnings.push(format!("the {protocol} checker is adapted, but {loss}"));
-            }
-            (Source::Path(_), protocol) => {
-                return Err(unfit(format!("a {protocol} {role}; write it for protocol = \"icpc\"")));
-            }
-            (command, _) => {
-                return Err(unfit(format!("the {role} `{command}`, which is a command; give the path of its source")));
-            }
+        let what = match (&checker.source, checker.protocol) {
+            (Source::Path(_), Protocol::Icpc) => continue,
+            (Source::Path(_), protocol) if role == "checker" && adapter(protocol).is_some() => continue,
+            (Source::Path(_), protocol) => format!("this {protocol} {role}; write it for protocol = \"icpc\""),
+            _ if problem.is_imported => "its way of comparing outputs".into(),
+            (command, _) => format!("the {role} `{command}`, which is a command; give the path of its source"),
+        };
+        return Err(unfit(problem, what));
+    }
+    Ok(())
+}
+
+pub fn add(package: &mut Bundle, problem: &Problem) -> Result<()> {
+    for checker in problem.checking.interactor.iter().chain(&problem.checking.checker) {
+        let (folder, protocol) = ("output_validators/checker", checker.protocol);
+        let Source::Path(path) = &checker.source else { continue };
+        if let Some(script) = adapter(protocol) {
+            add_wrapped(package, problem, path, folder, &script)?;
+            let loss = "any partial marks that it gives become a judge error";
+            package.warnings.push(format!("the {protocol} checker is adapted, but {loss}"));
+        } else {
+            add_with_headers(package, problem, path, folder)?;
         }
     }
     for validator in &problem.authoring.validators {
@@ -78,7 +89,7 @@ pub fn add(package: &mut Bundle, problem: &Problem) -> Result<()> {
         package.copy(path, &format!("submissions/accepted/{}", plain_name(&name_of(path))))?;
     }
     for solution in &problem.authoring.solutions {
-        let fault = || unfit(format!("the label of {}; move it to a folder like wrong_answer", solution.name));
+        let fault = || unfit(problem, format!("the label of {}; move it to a folder like wrong_answer", solution.name));
         let (label, name) = (label_of(solution).ok_or_else(fault)?, plain_name(&name_of(&solution.path)));
         package.copy(&solution.path, &format!("submissions/{label}/{name}"))?;
     }
@@ -136,9 +147,15 @@ fn add_wrapped(package: &mut Bundle, problem: &Problem, path: &Path, folder: &st
     let name = plain_name(&name_of(path));
     let language = ["c", "cpp", "python"].into_iter().find(|id| Language::built_in(id).takes_exactly(path));
     let shell = path.extension().is_some_and(|end| end == "sh").then_some("sh");
+    let own = problem.building.programs.get(path).cloned().unwrap_or_default();
+    let further = own.compiled_with.iter().filter(|file| !is_header(file)).map(|file| format!("./{}", name_of(file)));
+    let words = Vec::from_iter(further.chain(own.additions.flags.iter().cloned()));
+    let flags = shlex::try_join(words.iter().map(String::as_str)).in_file(shown(path))?;
+    let (rest, standard) = (format!("-O2 -DONLINE_JUDGE -o program {name} {flags}"), own.cpp_standard.unwrap_or(20));
+    own.compiled_with.iter().try_for_each(|file| package.copy(file, &format!("{folder}/{}", name_of(file))))?;
     let (build, command) = match language.or(shell).filter(|_| path.is_file()) {
-        Some("c") => (format!("cc -O2 -o program {name} -lm"), "\"$here/program\"".into()),
-        Some("cpp") => (format!("c++ -O2 -std=gnu++20 -o program {name}"), "\"$here/program\"".into()),
+        Some("c") => (format!("cc {rest} -lm"), "\"$here/program\"".into()),
+        Some("cpp") => (format!("c++ -std=gnu++{standard:02} {rest}"), "\"$here/program\"".into()),
         Some("python") => (String::new(), format!("python3 \"$here/{name}\"")),
         Some("sh") => (String::new(), format!("sh \"$here/{name}\"")),
         _ => {

@@ -83,8 +83,7 @@ impl Opener {
 
     fn in_zip(&self, zip: &Path) -> Option<Vec<Member>> {
         // A zip that holds itself would never end, and zips of zips of zips are nobody's format.
-        zip_listing(zip)
-            .filter(|it| if self.scratch.holds(zip) { it.has_set && !it.has_zips } else { it.may_hold_many })?;
+        zip_listing(zip).filter(|it| it.may_hold_many && !(it.has_zips && self.scratch.holds(zip)))?;
         let top = self.unpack(zip).ok()?;
         let inner = unwrapped(top.clone());
         let mut members = self.members(&inner);
@@ -107,14 +106,15 @@ impl Opener {
         } else if package::is_marked(folder) || discover::holds_cases_directly(folder, &|_| false) {
             return None;
         }
+        let is_unpacked = |own: &Path| own.is_dir() && (package::is_marked(own) || !self.far_below(own).is_empty());
         let (mut members, mut is_sure) = (Vec::new(), false);
         for path in files::entries(folder).ok()? {
             if path.is_dir() && !package::is_marked(&path) {
                 // A link back up would be followed without end.
-                let inner = if depth < MAX_DEPTH { self.in_folder(&path, depth + 1)? } else { Vec::new() };
+                let inner = if depth < MAX_DEPTH { self.in_folder(&path, depth + 1)? } else { self.far_below(&path) };
                 is_sure |= !inner.is_empty();
                 members.extend(below(&name_of(&path), inner));
-            } else if is_zip(&path) && path.with_extension("").is_dir() {
+            } else if is_zip(&path) && is_unpacked(&path.with_extension("")) {
                 continue;
             } else if path.is_dir() || is_zip(&path) || is_set(&path) {
                 is_sure |= !is_zip(&path) || zip_listing(&path).is_some_and(|it| it.is_marked || it.has_set);
@@ -124,6 +124,21 @@ impl Opener {
         // One problem's folder in another is what unpacking leaves.
         let is_wrapper = depth == 1 && matches!(&members[..], [only] if only.path.is_dir());
         Some(if is_sure && !is_wrapper { members } else { Vec::new() })
+    }
+
+    /// The problems at any depth in `folder`, but for those behind links or in zips.
+    fn far_below(&self, folder: &Path) -> Vec<Member> {
+        let (mut members, mut last) = (Vec::new(), None::<PathBuf>);
+        for path in files::walk(folder, false, |_| true).flatten().map(walkdir::DirEntry::into_path) {
+            if last.as_ref().is_none_or(|last| !path.starts_with(last))
+                && (is_set(&path) || (path.is_dir() && package::is_marked(&path)))
+            {
+                let above = path.parent().and_then(|parent| parent.strip_prefix(folder).ok()).unwrap_or("".as_ref());
+                members.extend(below(&above.to_string_lossy(), self.named_after(path.clone())));
+                last = Some(path);
+            }
+        }
+        members
     }
 }
 

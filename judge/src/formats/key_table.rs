@@ -30,7 +30,7 @@ impl Table {
             return Ok(empty);
         }
         let options = serde_saphyr::options! {
-            budget: serde_saphyr::budget! { max_depth: 16, max_nodes: 100_000 },
+            budget: serde_saphyr::budget! { max_depth: 16, max_nodes: 100_000, enforce_alias_anchor_ratio: false },
             // As the tools that packages are written for have it.
             duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
             // An argument like `no` or `007` must reach its program as it is.

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::contents::holds;
+use super::inner_files::file_in;
 use super::request::OpenRequest;
 use super::subtasks::{self, Subtask};
 use super::testlib;
@@ -40,6 +41,7 @@ struct Task {
     output_file_name: String,
     standard_input_check: bool,
     standard_output_check: bool,
+    sub_folder_check: bool,
     task_type: u8,
     comparison_mode: Option<u8>,
     real_precision: Option<u8>,
@@ -108,16 +110,31 @@ impl Contest {
         task.read_checking(&mut problem, request).in_file(shown(path))?;
         let subtasks = task.subtasks(&problem).in_file(shown(path))?;
         subtasks::fill(&mut problem, subtasks).in_file(shown(path))?;
+        add_allowances(&mut problem);
+        let name = &task.source_file_name;
+        problem.location.contestants_file =
+            Some(if task.sub_folder_check { format!("{name}/{name}") } else { name.clone() });
         if task.task_type == 2 {
             for (written, name) in [(&task.interactor, task.interactor_name.as_str()), (&task.grader, "__grader.cpp")] {
-                let source = subtasks::file_in(&data, written).in_file(shown(path))?;
+                let source = file_in(&data, written).in_file(shown(path))?;
                 let copy = request.scratch.write(path, name, std::fs::read(&source).in_file(shown(&source))?)?;
                 problem.building.includes.push(Include { languages: Vec::new(), path: copy });
             }
             problem.building.restrictions.languages = Some(vec!["cpp".into()]);
+            problem.building.has_secret_grader = true;
         }
         problem.warnings.iter_mut().for_each(|note| *note = format!("{}: {note}", shown(path).display()));
         Ok(problem)
+    }
+}
+
+/// Those that its wizard gives compilers. The contest does not hold them.
+fn add_allowances(problem: &mut Problem) {
+    let more_memory = ByteSize(problem.limits.memory.0.saturating_mul(4));
+    for (id, factor, memory) in [("java", 5.0, None), ("python", 10.0, Some(more_memory))] {
+        let row = problem.conditions.languages.entry(id.into()).or_default();
+        row.time_factor.get_or_insert(factor);
+        row.extra_memory = row.extra_memory.or(memory);
     }
 }
 
@@ -127,8 +144,7 @@ fn is_plain(name: &str) -> bool {
 
 impl Task {
     fn refuse_unsupported(&self, path: &Path, data: &Path) -> Result<(), String> {
-        let is_harmless =
-            |key: &&String| ["answerFileExtension", "diffArguments", "subFolderCheck"].contains(&key.as_str());
+        let is_harmless = |key: &&String| ["answerFileExtension", "diffArguments"].contains(&key.as_str());
         let kind = match self.task_type {
             0 | 2 => None,
             1 => Some("a task whose answers are handed in, with no program,"),
@@ -212,11 +228,11 @@ impl Task {
         let (data, written) = (&problem.location.folder, &self.special_judge);
         let runs_here =
             |path: &PathBuf| [&b"\x7fELF"[..], b"#!"].iter().any(|start| files::start_of(path, 4).starts_with(start));
-        if let Some(program) = subtasks::file_in(data, written).ok().filter(runs_here) {
+        if let Some(program) = file_in(data, written).ok().filter(runs_here) {
             return Ok(program);
         }
         let sources = ["cpp", "cc", "c"].map(|ending| Path::new(written).with_extension(ending).display().to_string());
-        let source = sources.iter().find_map(|name| subtasks::file_in(data, name).ok()).ok_or_else(|| {
+        let source = sources.iter().find_map(|name| file_in(data, name).ok()).ok_or_else(|| {
             format!(
                 "the checker `{written}` is missing or not built for Linux; put its source in data/ as {}",
                 sources[0]
@@ -238,25 +254,26 @@ impl Task {
             let requires: Option<Vec<usize>> =
                 flags.into_iter().map(|flag| earlier(flag).map(|it: usize| it - 1)).collect();
             let requires = requires.ok_or(format!("subtask {number} may depend only on earlier ones; correct it"))?;
-            if inputs.len() != test.output_files.len() || inputs.is_empty() {
+            if inputs.len() != test.output_files.len() || (inputs.is_empty() && requires.is_empty()) {
                 return Err(format!("subtask {number} needs inputs, and as many outputs; correct it in LemonLime"));
             }
             let time: Seconds = format!("{}ms", test.time_limit).parse()?;
             let memory: ByteSize = test.memory_limit.to_string().parse()?;
             let mut cases = Vec::new();
             for (input, answer) in inputs.into_iter().zip(&test.output_files) {
-                let case = subtasks::case(subtasks::file_in(data, input)?, Some(subtasks::file_in(data, answer)?));
+                let case = subtasks::case(file_in(data, input)?, Some(file_in(data, answer)?));
                 cases.push(subtasks::with_limits(case, Some(time), Some(memory)));
             }
             let mut subtask = Subtask::new(number, test.full_score.into(), Aggregate::LeastFraction, cases);
-            if problem.checking.checker.is_some() {
+            if problem.checking.checker.is_some() || subtask.cases.is_empty() {
                 // Partial marks in a required subtask cap this one's, just as if its cases were this one's too.
                 let mut seen = BTreeSet::new();
                 let required = requires.iter().flat_map(|&index| &subtasks[index].cases);
                 let others = required
                     .filter(|case| seen.insert((&case.input, &case.answer, case.options.time_limit.map(|it| it.0))));
                 subtask.cases.extend(others.cloned());
-            } else {
+            }
+            if problem.checking.checker.is_none() {
                 subtask.requires = requires;
             }
             count += subtask.cases.len();

@@ -4,30 +4,36 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::contents::holds;
+use super::inner_files::{file_in, refuse_link_out};
 use super::key_table::Table;
 use super::request::OpenRequest;
-use super::subtasks::{self, MAX_POINTS, Subtask, file_in, share_rest};
+use super::subtasks::{self, MAX_POINTS, Subtask, share_rest};
 use super::testlib;
 use crate::base::files::{self, name_of, shown};
 use crate::model::{ByteSize, Context, Error, Limits, Protocol, Result, Seconds, tidy_score};
 use crate::problem::{Aggregate, Case, Conditions, Include, Problem, SourceText};
 
-pub const FILES: [&str; 2] = ["config.yml", "config.yaml"];
-const KEYS: &str =
-    r#"\b(timeLimit|memoryLimit|subtaskId|isPretest)["']?\s*:|(?m:^)\S+\.(in|out|ans)["']?:[\s{]*score:"#;
+pub const FILES: [&str; 3] = ["config.yml", "config.yaml", GRADER];
+const GRADER: &str = "interactive_lib.cpp";
+/// Luogu passes over this key, so a teacher can add it.
+const RULE: &str = "subtaskType";
+const KEYS: &str = r#"\b(timeLimit|memoryLimit|subtaskId|isPretest)["']?\s*:|(?m:^)\S+\.(in|out|ans)["']?:([\s{]|#.*)*["']?score["']?:"#;
 
 pub fn fits(file: &Path) -> bool {
     holds(file, KEYS)
+        || (file.ends_with(GRADER)
+            && !["config.yaml", "problem.conf"].iter().any(|other| file.with_file_name(other).exists()))
 }
 
 pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     let file = folder.join(FILES[usize::from(!folder.join(FILES[0]).exists())]);
-    subtasks::refuse_link_out(folder, &file)?;
+    refuse_link_out(folder, &file)?;
     let mut config = Table::read(&file, &BTreeMap::new())?;
     let conditions = Conditions { has_exact_time: true, ..request.settings().conditions() };
     let mut problem = Problem { conditions, ..Problem::imported(folder) };
     read_programs(folder, &mut problem, request).in_file(shown(folder))?;
     let (mut cases, mut scores, mut ids) = (Vec::new(), Vec::new(), Vec::new());
+    let mut declared = BTreeMap::new();
     for case in cases_in(folder)? {
         let (input, answer) = (name_of(&case.input), name_of(&case.answer));
         let mut table = config.table(config.spelling([&input, &answer]))?;
@@ -35,7 +41,13 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
         let memory = table.number("memoryLimit", 1.0, 1e9)?.map(|size| ByteSize::kib(size as u64));
         cases.push(subtasks::with_limits(case, time, memory));
         scores.push(table.number("score", 0.0, MAX_POINTS)?);
-        ids.push(table.parsed::<u32>("subtaskId")?.unwrap_or(0));
+        let id = table.parsed::<u32>("subtaskId")?.unwrap_or(0);
+        if let Some(rule) = table.choice(RULE, &subtasks::RULES)?
+            && declared.insert(id, rule).is_some_and(|other| other != rule)
+        {
+            return Err(table.fault(RULE, "differs from that of another case of its subtask; remove one"));
+        }
+        ids.push(id);
         table.ignore(&["isPretest"]);
         table.finish()?;
     }
@@ -50,10 +62,11 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     for ((case, points), id) in cases.into_iter().zip(share_rest(100.0, &scores)).zip(ids) {
         by_id.entry(id).or_default().push(Case { points, ..case });
     }
-    let (rule, is_grouped) = (rule_of(&by_id, &mut notes).in_file(shown(&file))?, by_id.len() > 1);
-    let subtask = |(id, cases): (u32, _)| match is_grouped || rule != Aggregate::Sum {
-        true => Subtask { name: id.to_string(), rule, cases, ..Subtask::default() },
-        false => Subtask::ungrouped(cases),
+    let usual = if declared.is_empty() { rule_of(&by_id, &mut notes).in_file(shown(&file))? } else { Aggregate::Sum };
+    let is_grouped = by_id.len() > 1;
+    let subtask = |(id, cases): (u32, _)| match declared.get(&id).copied().unwrap_or(usual) {
+        Aggregate::Sum if !is_grouped => Subtask::ungrouped(cases),
+        rule => Subtask { name: id.to_string(), rule, cases, ..Subtask::default() },
     };
     subtasks::fill(&mut problem, by_id.into_iter().map(subtask).collect()).in_file(shown(&file))?;
     problem.warnings.extend(notes.iter().map(|note| format!("{}: {note}", shown(&file).display())));
@@ -106,7 +119,7 @@ fn rule_of(subtasks: &BTreeMap<u32, Vec<Case>>, notes: &mut Vec<String>) -> Resu
         tidy_score(subtasks.values().filter_map(worth).sum())
     };
     let (sum, least) = (total(|a, b| a + b), total(f64::min));
-    let advice = "put a problem.toml with [groups] beside it";
+    let advice = format!("give one case of each subtask a `{RULE}` of sum, min or max");
     let (rule, what) = match subtasks.len() {
         _ if sum == least => return Ok(Aggregate::Sum),
         _ if least == 100.0 => (Aggregate::Min, "the least of its cases' scores"),
@@ -131,8 +144,9 @@ fn read_programs(folder: &Path, problem: &mut Problem, request: OpenRequest) -> 
         *(if converses { &mut problem.checking.interactor } else { &mut problem.checking.checker }) = checker;
     }
     // An empty one leaves the conversation to the submission.
-    if let Some(path) = found("interactive_lib.cpp")?.filter(|path| SourceText::of_files([path.clone()]).has(r"\w")) {
+    if let Some(path) = found(GRADER)?.filter(|path| SourceText::of_files([path.clone()]).has(r"\w")) {
         problem.building.restrictions.languages = Some(vec!["cpp".into()]);
+        problem.building.has_secret_grader = true;
         problem.building.includes.push(Include { languages: Vec::new(), path });
     }
     found("validator.cpp")?.into_iter().for_each(|path| testlib::add_validator(problem, request, path));

@@ -17,6 +17,7 @@ mod gradescope;
 mod hydro;
 mod icpc;
 pub mod implied_setup;
+mod inner_files;
 mod java_build;
 mod java_project;
 mod key_table;

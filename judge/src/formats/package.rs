@@ -375,8 +375,11 @@ impl Format {
 /// Gives a package what its own format cannot say. `keys` are those of `judge.toml` that its importer has read.
 fn add_settings(problem: &mut Problem, path: &Path, request: OpenRequest, format: &'static str, keys: &[&str]) {
     if problem.is_imported && problem.withheld_cases.is_none() {
-        let own = std::mem::replace(&mut problem.policy, request.settings().policy.clone()).rubric;
-        problem.policy.rubric.inherit(own);
+        let own = std::mem::replace(&mut problem.policy, request.settings().policy.clone());
+        problem.policy.rubric.inherit(own.rubric);
+        for (name, cost) in own.penalties.using.unwrap_or_default().0 {
+            problem.policy.penalties.using.get_or_insert_default().0.entry(name).or_insert(cost);
+        }
         problem.setup = request.settings().setup.clone().or(problem.setup.take());
         problem.building.libraries.extend_from_slice(&request.settings().libraries);
         // Classroom's tests may be those of such a project.

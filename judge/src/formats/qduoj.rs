@@ -7,13 +7,14 @@ use serde_json::Value;
 
 use super::contents::holds;
 use super::embedded_code::EmbeddedCode;
+use super::inner_files::file_in;
 use super::key_table::Table;
 use super::request::OpenRequest;
 use super::subtasks::{self, MAX_POINTS, Subtask};
 use super::{statements, testlib};
 use crate::base::files::shown;
 use crate::model::{ByteSize, CompareMode, ContestMode, Context, Error, Protocol, Result, Seconds};
-use crate::problem::{Aggregate, Case, CaseOptions, Problem, Surroundings};
+use crate::problem::{Case, CaseOptions, Problem, Surroundings};
 
 pub const EXPORT_FILE: &str = "problem.json";
 pub const DATA_FILE: &str = "info";
@@ -39,9 +40,8 @@ fn empty_problem(folder: &Path, request: OpenRequest) -> Problem {
 
 /// With a checker, QDUOJ keeps no answers.
 fn case_in(folder: &Path, table: &mut Table, has_checker: bool) -> Result<Case> {
-    let mut file = |key| {
-        subtasks::file_in(folder, &table.required(key)?).map_err(|cause| table.fault(key, format!("is wrong: {cause}")))
-    };
+    let mut file =
+        |key| file_in(folder, &table.required(key)?).map_err(|cause| table.fault(key, format!("is wrong: {cause}")));
     Ok(subtasks::case(file("input_name")?, if has_checker { None } else { Some(file("output_name")?) }))
 }
 
@@ -50,7 +50,7 @@ pub fn open_data(folder: &Path, request: OpenRequest) -> Result<Problem> {
     let mut table = Table::read_json(&file, "test_cases")?;
     let has_checker = table.flag("spj")? == Some(true);
     if has_checker {
-        let source = ["spj.cpp", "spj.cc", "spj.c"].iter().find_map(|name| subtasks::file_in(folder, name).ok());
+        let source = ["spj.cpp", "spj.cc", "spj.c"].iter().find_map(|name| file_in(folder, name).ok());
         let advice = "is true, but QDUOJ keeps the checker elsewhere; put it beside this file as spj.c or spj.cpp";
         let source = source.ok_or_else(|| table.fault("spj", advice))?;
         let checker = testlib::checker(&mut problem, request, source, Protocol::Qduoj).in_file(shown(&file))?;
@@ -102,14 +102,9 @@ pub fn open_export(folder: &Path, request: OpenRequest) -> Result<Problem> {
             ..Case::default()
         })
     });
-    let samples: Vec<_> = samples.collect::<Result<_>>()?;
-    if !samples.is_empty() {
-        subtasks.insert(0, Subtask::new("sample", 0.0, Aggregate::Sum, samples));
-    }
-    subtasks::fill(&mut problem, subtasks).in_file(shown(&file))?;
     // QDUOJ shows the samples, and does not judge them.
-    problem.scoring.groups.iter_mut().skip(1).for_each(|samples| samples.is_ignored = true);
-
+    subtasks.splice(..0, Subtask::of_samples(samples.collect::<Result<_>>()?));
+    subtasks::fill(&mut problem, subtasks).in_file(shown(&file))?;
     let mut sections = Vec::new();
     for (heading, key) in SECTIONS.into_iter().chain([("Hint", "hint")]) {
         // QDUOJ shows each as HTML, whatever `format` says.
@@ -142,7 +137,7 @@ fn scored_cases(table: &mut Table, problem: &Problem) -> Result<Vec<Case>> {
         if is_scored {
             return Err(table.fault("test_case_score", format!("has no score for {name}; add one, or remove the file")));
         }
-        let file = |name: &str| subtasks::file_in(&folder, name).map_err(Error::Input);
+        let file = |name: &str| file_in(&folder, name).map_err(Error::Input);
         let answer = (!has_checker).then(|| file(&name.replace(".in", ".out"))).transpose()?;
         cases.push(subtasks::case(file(&name)?, answer));
     }
@@ -182,6 +177,7 @@ fn read_code(table: &mut Table, mut code: EmbeddedCode) -> Result<()> {
     for language in templates.keys() {
         code.add_template(language, &part(language, "template"));
         code.surround(language, |own| *own = around(language));
+        code.problem.building.has_secret_grader |= !around(language).around(b"").trim_ascii().is_empty();
     }
     for mut answer in table.tables("answers")? {
         let (language, text) = (answer.required("language")?, answer.required("code")?);

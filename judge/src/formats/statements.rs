@@ -8,7 +8,7 @@ use html_escape::{decode_html_entities, encode_text};
 use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 
-use super::subtasks::file_in;
+use super::inner_files::file_in;
 use crate::base::files::{self, name_of};
 use crate::model::{Error, Result};
 use crate::problem::Statement;

@@ -1,11 +1,11 @@
-//! What the formats of contest judges share: a plain list of subtasks, and paths that must stay in their package.
+//! What the formats of contest judges share: a plain list of subtasks.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::base::files::{self, shown};
-use crate::model::{ByteSize, Error, Seconds, Verdict};
+use crate::base::files;
+use crate::model::{ByteSize, Seconds, Verdict};
 use crate::problem::{Aggregate, Case, Group, MAX_CASES, Problem, Requirement, Solution, points};
 
 /// A cause, for the importer to name its file in front of.
@@ -13,6 +13,7 @@ type Result<T> = std::result::Result<T, String>;
 
 const MAX_SUBTASKS: usize = 1000;
 pub const MAX_POINTS: f64 = 1e9;
+pub const RULES: [(&str, Aggregate); 3] = [("min", Aggregate::Min), ("max", Aggregate::Max), ("sum", Aggregate::Sum)];
 
 #[derive(Debug, Clone, Default)]
 pub struct Subtask {
@@ -24,6 +25,8 @@ pub struct Subtask {
     /// The indices in the list of the named subtasks that must be accepted, or this one earns nothing.
     pub requires: Vec<usize>,
     pub stop_at_failure: bool,
+    /// It counts for neither the verdict nor the score.
+    pub is_ignored: bool,
     pub cases: Vec<Case>,
 }
 
@@ -31,6 +34,11 @@ impl Subtask {
     /// Cases that are in no group.
     pub fn ungrouped(cases: Vec<Case>) -> Self {
         Self { cases, ..Self::default() }
+    }
+
+    /// Public cases that are run first, and count for nothing.
+    pub fn of_samples(cases: Vec<Case>) -> Option<Self> {
+        (!cases.is_empty()).then(|| Self { is_ignored: true, ..Self::new("samples", 0.0, Aggregate::Sum, cases) })
     }
 
     /// Gives each case an equal part of `points`, or all of them where one case decides the score.
@@ -62,31 +70,6 @@ pub fn with_limits(mut case: Case, time: Option<Seconds>, memory: Option<ByteSiz
     let options = Arc::make_mut(&mut case.options);
     (options.time_limit, options.memory_limit) = (time, memory);
     case
-}
-
-/// The file that a package names by a path from `folder`. Neither the path nor a link may lead out of `folder`.
-pub fn file_in(folder: &Path, written: &str) -> Result<PathBuf> {
-    let relative = written.replace('\\', "/");
-    let path: PathBuf = folder.join(&relative).components().collect();
-    let outside = || format!("`{written}` lies outside {}; put the file itself there", shown(folder).display());
-    if !files::is_inside(relative.as_ref()) {
-        return Err(outside());
-    }
-    match (path.canonicalize(), folder.canonicalize()) {
-        (Ok(real), Ok(top)) if !real.starts_with(&top) => Err(outside()),
-        (Ok(real), Ok(_)) if real.is_file() => Ok(path),
-        _ => Err(format!("there is no file {}; add it, or correct the name", shown(&path).display())),
-    }
-}
-
-/// For a file or a folder that need not exist.
-pub fn refuse_link_out(folder: &Path, path: &Path) -> crate::model::Result<()> {
-    match (path.canonicalize(), folder.canonicalize()) {
-        (Ok(real), Ok(top)) if !real.starts_with(&top) => {
-            Err(Error::in_file(shown(path), "it is a link out of the package; put the thing itself there"))
-        }
-        _ => Ok(()),
-    }
 }
 
 /// Each score, where those that are absent share what the others leave of `total`. They get whole points, and the last
@@ -121,7 +104,9 @@ pub fn fill(problem: &mut Problem, subtasks: Vec<Subtask>) -> Result<()> {
     problem.scoring.groups = vec![Group::default()];
     (problem.scoring.is_scored, problem.conventions.is_exportable) = (true, true);
     let mut uses = HashMap::new();
-    for (index, Subtask { name, points, rule, requires, stop_at_failure, cases }) in subtasks.into_iter().enumerate() {
+    for (index, Subtask { name, points, rule, requires, stop_at_failure, is_ignored, cases }) in
+        subtasks.into_iter().enumerate()
+    {
         let mut all_points = cases.iter().map(|case| case.points).chain([points]);
         if let Some(wrong) = all_points.find(|points| !(0.0..=MAX_POINTS).contains(points)) {
             return Err(format!("points must be between 0 and 1e9, not {wrong}"));
@@ -138,6 +123,7 @@ pub fn fill(problem: &mut Problem, subtasks: Vec<Subtask>) -> Result<()> {
                 max_score: matches!(rule, Aggregate::AllOrNothing | Aggregate::LeastFraction).then_some(points),
                 aggregate: rule,
                 stop_at_failure,
+                is_ignored,
                 requires: requires.ok_or_else(|| format!("subtask `{name}` requires one that does not exist"))?,
                 ..Group::default()
             });

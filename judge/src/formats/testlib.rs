@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::inner_files::file_in;
 use super::request::OpenRequest;
-use super::subtasks::file_in;
 use crate::base::files::{self, name_of};
 use crate::model::{CompareMode, Protocol};
 use crate::problem::{Checker, Problem, Source, SourceText, Validator};

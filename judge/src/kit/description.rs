@@ -47,7 +47,9 @@ pub fn describe(
         None => problem.cases.iter().filter(|case| !case.hidden && !is_lost(case)).collect(),
     };
     let hidden_cases = problem.cases.len() - if problem.tested_solutions().is_some() { 0 } else { public.len() };
-    if public.is_empty() {
+    if problem.building.has_secret_grader {
+        return Err(Error::Input(format!("{} has no kit, since students must not read its grader", problem.name)));
+    } else if public.is_empty() {
         let advice = "put a case in sample/, or public tests in a file of their own";
         return Err(Error::Input(format!("{} has no case that can go into a kit; {advice}", problem.name)));
     } else if hidden_cases == 0 {
@@ -196,7 +198,6 @@ impl Describer<'_> {
             includes,
             driver: rules.driver,
             surroundings: rules.surroundings.clone(),
-            module_name: rules.module_name.clone(),
             additions: rules.additions.clone(),
             resources: places(&rules.resources),
             libraries,

@@ -30,7 +30,7 @@ pub enum CompareMode {
     Contest(ContestMode),
 }
 
-/// The first is CMS's and LemonLime's, and those that name no system are DMOJ's. None of them knows PE.
+/// The first is CMS's and LemonLime's, and those that name no system are DMOJ's. Only the last knows PE.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub enum ContestMode {
     /// Each line has the answer's words. Blank lines count, except at the end.
@@ -55,6 +55,8 @@ pub enum ContestMode {
     TrimmedEnd,
     /// LemonLime's: the same lines, but for empty ones at the end.
     WholeLines,
+    /// HUSTOJ's: the same words, with as much whitespace of any kind between them. What ends a line counts as one.
+    SpacedWords,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -79,6 +81,7 @@ impl fmt::Display for ContestMode {
             Self::PointsByLine => "DMOJ linecount",
             Self::TrimmedEnd => "QDUOJ",
             Self::WholeLines => "whole lines",
+            Self::SpacedWords => "HUSTOJ",
         })
     }
 }

@@ -79,6 +79,8 @@ pub struct Location {
     pub cases: Option<PathBuf>,
     /// Symbolic links among the data, whose targets must stay secret too.
     pub links: Vec<PathBuf>,
+    /// Where the one source lies in a contestant's folder, without its extension, if the contest says so.
+    pub contestants_file: Option<String>,
     /// The project's other problems, whose files must not be taken for this one's in a submitted folder.
     pub other_problems: Vec<String>,
 }

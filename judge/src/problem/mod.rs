@@ -44,7 +44,7 @@ pub use group_config::GroupConfig;
 pub use hidden_data::{HiddenData, HiddenInputs};
 pub use listed_tests::ListedTest;
 pub use matching::{beside_problem, problem_named_in, words};
-pub use penalties::{Deadline, Penalties, Policy, Timezone};
+pub use penalties::{Deadline, Forbidden, Penalties, Policy, Timezone};
 pub use restrictions::Restrictions;
 pub use rubric::{DeclaredCriterion, Linter, Rubric};
 pub use run_rules::{CheckRules, Checker, RunRules};

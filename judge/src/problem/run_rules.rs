@@ -23,6 +23,10 @@ pub struct RunRules {
     pub shell_prelude: String,
     /// In inputs and answers, any CR ends a line, and the last line is given an end.
     pub ends_every_line: bool,
+    /// Those lines also lose the spaces at their ends.
+    pub trims_lines: bool,
+    /// A secret line that the grader prints first, so that a submission cannot print a result in its place.
+    pub token: Option<String>,
     /// The two files are only other names for the standard streams, so the submission may use either.
     pub keeps_streams: bool,
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::choice;
 use super::declared::Finder;
-use super::kinds::{Kind, is_makefile};
+use super::kinds::{Kind, is_makefile, name_of};
 use super::listing::{Content, Item, MAX_BYTES};
 use super::log::{FindingLog, listed};
 use super::plan::{self, Plan};
@@ -105,6 +105,9 @@ impl<'a> Selector<'a, '_> {
             let plan = Finder { files, problem, settings, log: self.log }.plan(listed, named);
             return Ok(if wanted.has_only_suite { plan } else { self.with_entry(plan, problem, wanted, named) });
         }
+        if let Some(exact) = wanted.exact_file.as_ref().filter(|_| named.is_none()) {
+            return Ok(self.at_exact_path(exact, problem, wanted));
+        }
         let chosen = match named {
             Some(file) => Some(choice::starting_at(&file.path, &upload.code, wanted, settings).ok_or_else(|| {
                 format!("{} is no source file; name one, or list it as `files` under [submission]", visible(&file.path))
@@ -124,6 +127,25 @@ impl<'a> Selector<'a, '_> {
         chosen.explain(settings.problems[problem], self.log);
         self.explained.extend(chosen.passed_over().map(String::from));
         Ok(plan::around(&chosen, upload, problem, settings))
+    }
+
+    fn at_exact_path(&mut self, exact: &str, problem: usize, wanted: &Wanted) -> Plan<'a> {
+        let is_there =
+            |file: &&Item| file.path.rsplit_once('.').is_some_and(|(own, _)| own.eq_ignore_ascii_case(exact));
+        let sources = || self.upload.files.iter().filter(|file| wanted.known.is_source(file.path.as_ref()));
+        let chosen = sources().filter(is_there).min_by_key(|file| (!wanted.accepts(&file.path), &file.path));
+        let is_meant = |file: &&Item| {
+            is_there(file) || (chosen.is_none() && self.settings.problem_named_in(&file.path) == Some(problem))
+        };
+        let others = sources().filter(is_meant).filter(|file| chosen.is_none_or(|chosen| chosen.path != file.path));
+        let others = Vec::from_iter(others.map(|file| &file.path));
+        if !others.is_empty() {
+            let message = format!("{} not used: the contest takes one file, at {exact}.*", listed(&others));
+            self.log.add(Severity::Warning, self.settings.problems[problem], message);
+            self.explained.extend(others.into_iter().cloned());
+        }
+        let built = BTreeMap::from_iter(chosen.map(|file| (name_of(&file.path).to_owned(), file)));
+        Plan { entry: built.keys().next().cloned(), built, ..Plan::default() }
     }
 
     /// Settles which file starts the program. Where the judge builds it, a source that only a glob matched and that
@@ -291,7 +313,7 @@ fn absence(
         None => file.meant_for == MeantFor::AnyProblem || has_no_program,
     };
     let suspects: Vec<_> = unused.iter().filter(is_suspect).collect();
-    if suspects.is_empty() {
+    if suspects.is_empty() || settings.graded.get(problem).is_some_and(|wanted| wanted.exact_file.is_some()) {
         return Selected::Missing(absent.map(visible));
     }
     let is_source = |file: &&OtherFile| settings.kind_of(&file.path) == Kind::Source;

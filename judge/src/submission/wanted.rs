@@ -14,6 +14,8 @@ use crate::problem::{DriverRule, Problem, Source, SubmissionRules};
 #[derive(Default)]
 pub struct Wanted {
     pub declared: SubmissionRules,
+    /// If present, only a source with this path, but for its extension, is the program.
+    pub exact_file: Option<String>,
     /// The languages that the problem knows, accepted or not.
     pub known: Languages,
     /// The languages that are accepted.
@@ -61,6 +63,11 @@ impl Wanted {
             }
         }
         Ok(wanted)
+    }
+
+    /// For the class that a contest holds, whose files lie where it says.
+    pub fn of_contestants(problem: &Problem) -> Result<Self> {
+        Ok(Self { exact_file: problem.location.contestants_file.clone(), ..Self::of(problem, None)? })
     }
 
     fn include(&mut self, name: String, path: &Path, problem: &Problem) -> Result<()> {

@@ -321,7 +321,23 @@ impl<'a> CaseRun<'a> {
             Some(Err(why)) => _ = failure.get_or_insert(CheckResult::wrong(why + ", which is where the output goes")),
             None => {}
         }
+        if let Some(token) = &running.token {
+            let rest = self.after_token(&outcome.stdout, token).cannot("keep the output")?;
+            if rest.is_none() {
+                failure.get_or_insert(CheckResult::wrong(
+                    "the output is not the grader's; your code must neither print nor exit".into(),
+                ));
+            }
+            outcome.stdout = rest.unwrap_or(Data::EMPTY);
+        }
         Ok(Run { outcome, failure, files })
+    }
+
+    /// `None` if the output does not start with that line. Nothing of it may then be shown, since it may hold the token.
+    fn after_token(&self, output: &Data, token: &str) -> std::io::Result<Option<Data>> {
+        let (mut rest, mut first) = (output.open()?, Vec::new());
+        rest.by_ref().take(token.len() as u64 + 1).read_to_end(&mut first)?;
+        (first.strip_suffix(b"\n") == Some(token.as_bytes())).then(|| self.engine.sandbox.store(rest)).transpose()
     }
 
     fn credit_despite_failure(&self, answers: &[Data], run: &Run) -> Result<Option<Credit>> {

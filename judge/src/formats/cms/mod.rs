@@ -4,23 +4,24 @@ mod programs;
 mod scoring;
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::inner_files::{attachments, file_in, first_bytes};
 use super::key_table::Table;
 use super::request::OpenRequest;
 use super::{contents, statements, subtasks};
 use crate::base::files::{self, name_of, shown};
-use crate::model::{ByteSize, CompareMode, ContestMode, Context, Error, Limits, Result, Seconds};
+use crate::model::{CompareMode, ContestMode, Context, Error, Limits, Result, Seconds};
 use crate::problem::{Case, Problem};
 
 const FILE: &str = "task.yaml";
+/// task-maker writes `task.yaml` from this.
+const DRAFT: &str = "task.yaml.orig";
 /// The second marks a task of the older form, whose settings lie beside its folder.
-pub const FILES: [&str; 2] = [FILE, "input/input0.txt"];
+pub const FILES: [&str; 3] = [FILE, "input/input0.txt", DRAFT];
+const UNBUILT: &str = "the task is not built; run task-maker or cmsMake in its folder";
 pub const KEYS: &[&str] = &["hidden", "memory_limit", "time_limit"];
-const MAX_ATTACHED: ByteSize = ByteSize::mib(64);
 /// These concern the contest, or what a contestant is told during it.
 const HARMLESS_KEYS: &str = "version public_testcases risultati feedback_level score_precision max_submission_number \
     max_user_test_number min_submission_interval min_user_test_interval primary_language";
@@ -39,6 +40,9 @@ fn older_file(folder: &Path) -> Option<PathBuf> {
 }
 
 pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
+    if folder.join(DRAFT).exists() && !folder.join(FILE).exists() {
+        return Err(Error::in_file(shown(&folder.join(DRAFT)), format!("there is no {FILE}, so {UNBUILT}")));
+    }
     let mut problem = Problem {
         limits: Limits { output: Limits::TOOL.output, ..request.settings().limits },
         conditions: request.settings().conditions(),
@@ -49,7 +53,7 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     let mut table = Table::read(&file, &BTreeMap::new())?;
     refuse_outputs(&mut table)?;
     let name = table.filled(table.spelling(["name", "nome_breve"]))?.unwrap_or(name_of(folder));
-    programs::read(&plain_name(&table, "name", name)?, &mut problem)?;
+    programs::read(&plain_name(&table, "name", name)?, request, &mut problem)?;
     read_limits(&mut table, &mut problem)?;
     let mut named_file = |key, usual: &str| {
         let name = table.text(key)?.unwrap_or(usual.into());
@@ -61,12 +65,19 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     problem.checking.compare = CompareMode::Contest(ContestMode::WordsByLine);
 
     let title = table.filled(table.spelling(["title", "nome"]))?;
+    if !folder.join("input").exists() {
+        return Err(Error::in_file(shown(&file), format!("there is no input/, so {UNBUILT}")));
+    }
     let names = ["statement", "testo", "english", "italian"];
-    let pdfs = ["statement", "testo"].map(|inner| names.map(|name| format!("{inner}/{name}.pdf"))).concat();
+    let mut pdfs = ["statement", "testo"].map(|inner| names.map(|name| format!("{inner}/{name}.pdf"))).concat();
+    for inner in ["statement", "testo"] {
+        let others = files::entries(&folder.join(inner))?.into_iter().map(|path| format!("{inner}/{}", name_of(&path)));
+        pdfs.extend(others.filter(|name| name.ends_with(".pdf") && !name.contains("logo")));
+    }
     problem.statement = statements::of_pdf(folder, title, &Vec::from_iter(pdfs.iter().map(String::as_str)));
-    problem.released_files = Arc::new(attachments(folder)?);
+    problem.released_files = Arc::new(attachments(folder, "att")?);
 
-    let plan = scoring::read(&mut table, &problem)?;
+    let plan = scoring::read(&mut table, &mut problem)?;
     let cases = (0..plan.count).map(|index| case(index, &problem)).collect::<Result<Vec<_>, _>>();
     subtasks::fill(&mut problem, plan.subtasks(cases.in_file(shown(&file))?)).in_file(shown(&file))?;
     programs::add_solutions(plan.total(), &mut problem)?;
@@ -116,35 +127,16 @@ fn read_limits(table: &mut Table, problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-/// Byte for byte.
-fn start_of(path: &Path, count: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(count).read_to_end(&mut bytes).map(|_| bytes)
-}
-
-/// The files of `att/`, which contestants are given.
-fn attachments(folder: &Path) -> Result<BTreeMap<PathBuf, Vec<u8>>> {
-    let (inner, mut all, mut room) = (folder.join("att"), BTreeMap::new(), MAX_ATTACHED.0);
-    for path in programs::files_in(folder, "att")? {
-        let content = start_of(&path, room + 1).in_file(shown(&path))?;
-        let too_large =
-            || Error::in_file(shown(&inner), format!("it may hold at most {MAX_ATTACHED}; remove some files"));
-        room = room.checked_sub(content.len() as u64).ok_or_else(too_large)?;
-        all.insert(name_of(&path).into(), content);
-    }
-    Ok(all)
-}
-
 /// `public_testcases` shows only verdicts. So a case is a sample only if contestants are given both of its files.
 fn case(index: usize, problem: &Problem) -> Result<Case, String> {
-    let find = |kind| subtasks::file_in(&problem.location.folder, &format!("{kind}/{kind}{index}.txt"));
+    let find = |kind| file_in(&problem.location.folder, &format!("{kind}/{kind}{index}.txt"));
     let (input, answer) = (find("input")?, find("output")?);
     let is_attached = |path: &Path| {
         let size = path.metadata().map_or(u64::MAX, |found| found.len());
         problem
             .released_files
             .values()
-            .any(|own| own.len() as u64 == size && start_of(path, size).is_ok_and(|bytes| bytes == *own))
+            .any(|own| own.len() as u64 == size && first_bytes(path, size).is_ok_and(|bytes| bytes == *own))
     };
     let hidden = !is_attached(&input) || !is_attached(&answer);
     Ok(Case { name: scoring::codename(index), hidden, ..subtasks::case(input, Some(answer)) })

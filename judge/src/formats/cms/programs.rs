@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::base::files::{self, name_of, shown};
+use crate::formats::inner_files::files_in;
 use crate::formats::key_table::Table;
-use crate::formats::subtasks;
+use crate::formats::request::OpenRequest;
+use crate::formats::testlib;
 use crate::language::Languages;
 use crate::model::{Context, Error, Protocol, Result, Verdict, tidy_score};
-use crate::problem::{Checker, DriverRule, Include, Problem, Requirement, Solution, Source};
+use crate::problem::{DriverRule, Include, Problem, Requirement, Solution};
 
 /// The starts of CMS's names for languages, each with our id.
 const LANGUAGES: [(&str, &str); 10] = [
@@ -24,13 +26,6 @@ const LANGUAGES: [(&str, &str); 10] = [
     ("Go", "go"),
 ];
 
-/// The files in one of the task's folders, which may be absent.
-pub fn files_in(folder: &Path, inner: &str) -> Result<Vec<PathBuf>> {
-    let all = if folder.join(inner).is_dir() { files::entries(&folder.join(inner))? } else { Vec::new() };
-    let checked = |path: &PathBuf| subtasks::file_in(folder, &format!("{inner}/{}", name_of(path)));
-    all.iter().filter(|path| path.is_file()).map(checked).collect::<Result<_, _>>().in_file(shown(folder))
-}
-
 fn has_stem(path: &Path, stems: &[&str]) -> bool {
     path.file_stem().is_some_and(|own| stems.iter().any(|stem| own == *stem))
 }
@@ -40,7 +35,7 @@ fn is_header(path: &Path) -> bool {
 }
 
 /// `name` is the task's. A grader knows the submission by it.
-pub fn read(name: &str, problem: &mut Problem) -> Result<()> {
+pub fn read(name: &str, request: OpenRequest, problem: &mut Problem) -> Result<()> {
     let (folder, languages) = (problem.location.folder.clone(), problem.conditions.language_table()?);
     let tools = [files_in(&folder, "check")?, files_in(&folder, "cor")?].concat();
     // CMS takes the executable. Its source is better, since the executable may be for another machine.
@@ -48,18 +43,23 @@ pub fn read(name: &str, problem: &mut Problem) -> Result<()> {
         let named = || tools.iter().filter(|path| has_stem(path, stems));
         named().find(|path| languages.is_source(path)).or_else(|| named().find(|path| path.extension().is_none()))
     };
-    if let Some(manager) = find(&["manager"]) {
+    if let Some(manager) = find(&["manager", "controller"]) {
         let cause = "the manager of a communication task, which talks through named pipes, is not supported; write it \
                      as an interactor, and name that in a problem.toml";
         return Err(Error::in_file(shown(manager), cause));
     }
     if let Some(path) = find(&["checker", "correttore"]) {
-        let source = Source::Path(path.clone());
-        problem.checking.checker = Some(Checker { source, language: None, protocol: Protocol::Cms });
-        problem.building.resources.extend(tools.iter().filter(|path| files::is_header(path)).cloned());
+        let checker = testlib::checker(problem, request, path.clone(), Protocol::Cms);
+        problem.checking.checker = Some(checker.in_file(shown(path))?);
+    } else if let Some(other) = tools.iter().find(|path| has_stem(path, &["checker", "correttore"])) {
+        return Err(Error::in_file(
+            shown(other),
+            "the judge lacks this checker's language; put the built program beside it",
+        ));
     }
-    for (id, flag) in [("c", "-DEVAL"), ("cpp", "-DEVAL"), ("pascal", "-dEVAL")] {
-        problem.building.additions.entry(id.into()).or_default().flags.push(flag.into());
+    let of_c = ["-DEVAL", "-UONLINE_JUDGE"];
+    for (id, flags) in [("c", of_c), ("cpp", of_c), ("pascal", ["-dEVAL", "-uONLINE_JUDGE"])] {
+        problem.building.additions.entry(id.into()).or_default().flags.extend(flags.map(String::from));
     }
     add_graders(name, &languages, problem)?;
     keep_to_contest(problem)
@@ -76,6 +76,7 @@ fn add_graders(name: &str, languages: &Languages, problem: &mut Problem) -> Resu
         let headers = all.iter().filter(|path| is_header(path));
         building.includes.extend(headers.map(|path| Include { languages: Vec::new(), path: path.clone() }));
         (building.driver, building.module_name) = (DriverRule::Polygon, Some(name.into()));
+        building.has_secret_grader = true;
     } else if let Some(other) = all.iter().find(|path| has_stem(path, &["grader"]) && path.extension().is_some()) {
         return Err(Error::in_file(shown(other), "the judge lacks this grader's language; add it to [languages]"));
     }

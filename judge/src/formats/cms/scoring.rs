@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use fancy_regex::RegexBuilder;
 use serde_json::Value;
 
 use crate::base::files::{self, shown};
-use crate::base::regex;
+use crate::formats::inner_files::file_in;
 use crate::formats::key_table::Table;
-use crate::formats::subtasks::{self, MAX_POINTS, Subtask};
+use crate::formats::subtasks::{MAX_POINTS, Subtask};
 use crate::model::{Context, Result};
 use crate::problem::{Aggregate, Case, MAX_CASES, Problem};
 
@@ -45,7 +46,7 @@ pub fn codename(index: usize) -> String {
     format!("{index:03}")
 }
 
-pub fn read(table: &mut Table, problem: &Problem) -> Result<Plan> {
+pub fn read(table: &mut Table, problem: &mut Problem) -> Result<Plan> {
     let stated = table.number("n_input", 0.0, MAX_CASES as f64)?.map(|count| count as usize);
     let total = table.number("total_value", 0.0, MAX_POINTS)?.unwrap_or(100.0);
     // CMS reads these two only together, and with `n_input`.
@@ -54,8 +55,14 @@ pub fn read(table: &mut Table, problem: &Problem) -> Result<Plan> {
     }
     let folder = &problem.location.folder;
     let (count, groups) = if folder.join("gen/GEN").exists() {
-        let file = subtasks::file_in(folder, "gen/GEN").in_file(shown(folder))?;
-        generated(&files::read_text(&file)?).in_file(shown(&file))?
+        let file = file_in(folder, "gen/GEN").in_file(shown(folder))?;
+        let text = files::read_text(&file)?;
+        if text.contains("STDEP:") {
+            problem.warnings.push(format!("{}: `#STDEP:` has no effect, here as on CMS", shown(&file).display()));
+        }
+        generated(&text).in_file(shown(&file))?
+    } else if folder.join("gen/cases.gen").exists() {
+        return Err(table.fault("score_type", format!("is missing, and there is no gen/GEN, so {}", super::UNBUILT)));
     } else {
         (stated.ok_or_else(|| table.fault("n_input", "is missing, and there is no gen/GEN; add it"))?, Vec::new())
     };
@@ -91,7 +98,13 @@ fn generated(text: &str) -> Result<(usize, Groups), String> {
 fn declared(table: &mut Table, count: usize, has_checker: bool) -> Result<Plan> {
     match table.required("score_type")?.as_str() {
         "Sum" => {
-            let each = table.number(PARAMETERS, 0.0, MAX_POINTS)?.unwrap_or_default();
+            // task-maker writes a lone subtask as it would several.
+            let written = table.clone().into_entries().remove(PARAMETERS).unwrap_or_default();
+            let each = match groups_of(&written, count).as_deref() {
+                Some([(points, members)]) if members.len() == count => points / count.max(1) as f64,
+                _ => table.number(PARAMETERS, 0.0, MAX_POINTS)?.unwrap_or_default(),
+            };
+            table.ignore(&[PARAMETERS]);
             return Ok(Plan { count, groups: Vec::new(), each });
         }
         "GroupMin" => {}
@@ -135,8 +148,13 @@ fn groups_of(written: &Value, count: usize) -> Option<Groups> {
                 listed.iter().map(index).collect::<Option<_>>()?
             }
             _ => {
-                let pattern = regex(&format!("^(?:{})", cases.as_str()?))?;
-                names.iter().filter(|(name, _)| pattern.is_match(name.as_bytes())).map(|(_, index)| *index).collect()
+                let pattern =
+                    RegexBuilder::new(&format!("^(?:{})", cases.as_str()?)).backtrack_limit(1000).build().ok()?;
+                names
+                    .iter()
+                    .filter(|(name, _)| pattern.is_match(name).unwrap_or(false))
+                    .map(|(_, index)| *index)
+                    .collect()
             }
         };
         room = room.checked_sub(members.len())?;

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::programs::Tool;
 use crate::base::files::{self, name_of};
 use crate::base::regex;
+use crate::formats::inner_files::file_in;
 use crate::formats::key_table::Table;
-use crate::formats::subtasks;
 use crate::model::{CompareMode, ContestMode, FloatError, Protocol, Result};
 
 const RUNNER: &str = include_str!("judge_dmoj_checker.py");
@@ -73,7 +73,7 @@ impl Check {
             // A compare mode cannot hold its list of points.
             "linematches" => return Ok(in_runner(Tool::of_script(RUNNER), name, args)),
             _ if name.ends_with(".py") => {
-                let checked = subtasks::file_in(folder, &name).and_then(|file| python(file, args));
+                let checked = file_in(folder, &name).and_then(|file| python(file, args));
                 return checked.map_err(|cause| table.fault("checker", format!("cannot be used: {cause}")));
             }
             _ => return Err(table.fault("checker", format!("is `{name}`, which DMOJ does not have; correct it"))),
@@ -110,7 +110,8 @@ fn unmet_need(code: &[u8]) -> Option<String> {
     };
     let imports = all(r"(?m)^[ \t]*(from|import) +dmoj\b[^#;\r\n]*").into_iter().map(<[u8]>::trim_ascii);
     let mut unknown = imports.filter(|line| !regex(KNOWN_IMPORT).is_some_and(|known| known.is_match(line)));
-    let other = unknown.next().or(all(r"\brun_on_error\b").pop()).map(|it| String::from_utf8_lossy(it).into_owned());
+    let other =
+        unknown.next().or(all(r"\b(run_on_error|__file__)\b").pop()).map(|it| String::from_utf8_lossy(it).into_owned());
     UNKNOWN_FACTS.into_iter().find(is_used).map(String::from).or(other)
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::formats::subtasks;
+use crate::formats::inner_files::file_in;
 
 pub struct Data<'a> {
     pub folder: &'a Path,
@@ -13,7 +13,7 @@ pub struct Data<'a> {
 impl Data<'_> {
     /// A file in the folder hides one in the archive.
     pub fn file(&self, name: &str) -> Result<PathBuf, String> {
-        let zipped = || subtasks::file_in(self.archive?, name).ok();
-        subtasks::file_in(self.folder, name).or_else(|fault| zipped().ok_or(fault))
+        let zipped = || file_in(self.archive?, name).ok();
+        file_in(self.folder, name).or_else(|fault| zipped().ok_or(fault))
     }
 }

@@ -14,12 +14,13 @@ use self::cases::{Item, Keys};
 use self::checkers::Check;
 use self::data::Data;
 use super::contents;
+use super::inner_files::file_in;
 use super::key_table::Table;
 use super::request::OpenRequest;
 use super::subtasks::{self, Subtask};
 use crate::base::files::{self, shown};
-use crate::model::{ByteSize, Context, Result, Seconds};
-use crate::problem::{Aggregate, Case, Problem};
+use crate::model::{Amount, ByteSize, Context, Result, Seconds};
+use crate::problem::{Aggregate, Case, Forbidden, Problem};
 
 pub const FILE: &str = "init.yml";
 pub const KEYS: &[&str] = &["hidden", "memory_limit", "time_limit"];
@@ -45,12 +46,17 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     };
     read_limits(&mut table, &mut problem)?;
     if table.words("hints")?.is_some_and(|hints| hints.iter().any(|hint| hint == "nobigmath")) {
-        return Err(table.fault("hints", "has `nobigmath`, but Java's big numbers cannot be turned off; remove it"));
-    } else if table.has("validator") {
+        let all = ["BigInteger", "BigDecimal"].map(|class| (format!("java.math.{class}"), Amount::Percent(100.0)));
+        problem.policy.penalties.using = Some(Forbidden(all.into()));
+    }
+    if table.has("wall_time_factor") {
+        problem.warnings.push(table.note("wall_time_factor", "is not applied: the judge has its own limit on waiting"));
+    }
+    if table.has("validator") {
         problem.authoring.unchecked.push(table.note("validator", "is not run"));
     }
     table.ignore(&["validator"]);
-    let archive = table.filled("archive")?.map(|name| subtasks::file_in(folder, &name)).transpose();
+    let archive = table.filled("archive")?.map(|name| file_in(folder, &name)).transpose();
     let archive = archive
         .in_file(shown(&file))?
         .map(|zip| request.scratch.unpack(&zip, "archive", Default::default))

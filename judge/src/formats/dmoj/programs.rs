@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::data::Data;
 use crate::base::files::{self, name_of};
+use crate::formats::inner_files::file_in;
 use crate::formats::key_table::Table;
 use crate::formats::request::OpenRequest;
-use crate::formats::{subtasks, testlib};
+use crate::formats::testlib;
 use crate::model::{Protocol, Result};
-use crate::problem::{Additions, Checker, Problem, ProgramRules, Source};
+use crate::problem::{Additions, Checker, Problem, ProgramRules, Source, Surroundings};
 
 /// The starts of the names of DMOJ's executors, each with our id. The first that fits counts.
 const LANGUAGES: [(&str, &str); 13] = [
@@ -54,7 +55,7 @@ impl Tool {
     pub fn read(mut table: Table, folder: &Path, is_interactor: bool) -> Result<Self> {
         let names = table.clone().filled("files").map(|one| one.map(|name| vec![name]));
         let (names, listed) = (names.ok(), table.words("files")?);
-        let found = names.unwrap_or(listed).into_iter().flatten().map(|name| subtasks::file_in(folder, &name));
+        let found = names.unwrap_or(listed).into_iter().flatten().map(|name| file_in(folder, &name));
         let found = found.collect::<Result<Vec<_>, _>>();
         let mut paths = found.map_err(|cause| table.fault("files", format!("is wrong: {cause}")))?;
         let main = paths.iter().position(|path| !files::is_header(path));
@@ -96,6 +97,8 @@ impl Tool {
             "cached",
             "feedback",
         ]);
+        // Only a type that is refused reads these.
+        table.ignore(&["input_name", "output_name"]);
         table.finish().map(|()| tool)
     }
 
@@ -144,17 +147,21 @@ fn add_signature_grader(mut table: Table, data: &Data, problem: &mut Problem) ->
         Result::Ok((name_of(&path), files::read_text(&path)?))
     };
     let ((_, entry), (header, declarations)) = (read("entry")?, read("header")?);
-    let mut flags = vec!["-DSIGNATURE_GRADER".into(), "-include".into(), format!("./{header}")];
-    flags.extend((table.flag("allow_main")? != Some(true)).then(|| "-Dmain=main_of_submission".into()));
+    let renaming = if table.flag("allow_main")? == Some(true) { "" } else { "#define main main_of_submission\n" };
+    let before = format!("#include \"{header}\"\n{renaming}#line 1");
     let languages = ["c", "cpp"].map(String::from);
     for language in &languages {
-        let texts = [
-            (format!("main.{language}").into(), format!("#undef main\n{entry}")),
-            (PathBuf::from(&header), format!("#pragma once\n{declarations}")),
-        ];
-        let additions = Additions { flags: flags.clone(), texts: texts.into(), ..Additions::default() };
+        let texts =
+            [(format!("main.{language}").into(), entry.clone()), (PathBuf::from(&header), declarations.clone())];
+        let additions =
+            Additions { flags: vec!["-DSIGNATURE_GRADER".into()], texts: texts.into(), ..Additions::default() };
         problem.building.additions.insert(language.clone(), additions);
+        problem
+            .building
+            .surroundings
+            .insert(language.clone(), Surroundings { before: before.clone(), after: String::new() });
     }
+    problem.building.has_secret_grader = true;
     problem.building.restrictions.languages = Some(languages.into());
     table.finish()
 }

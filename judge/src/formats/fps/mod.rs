@@ -16,7 +16,7 @@ use super::statements;
 use super::subtasks::{self, Subtask};
 use crate::base::files::shown;
 use crate::base::regex;
-use crate::model::{Error, Protocol, Result, Seconds};
+use crate::model::{ByteSize, CompareMode, ContestMode, Error, Protocol, Result, Seconds};
 use crate::problem::{Aggregate, Case, MAX_CASES, Origin, Problem};
 
 const MAX_NODES: u32 = 1_000_000;
@@ -52,12 +52,19 @@ pub fn open(items: &Items, index: usize, path: &Path, request: OpenRequest) -> R
         Error::in_file(shown(path), format!("{cause}, counted from this <item>; correct the FPS file's XML"))
     })?;
     let item = Item { node: document.root_element(), path, place, request };
-    let conditions = request.settings().conditions();
+    let mut conditions = request.settings().conditions();
+    // As HUSTOJ is installed. Java keeps the judge's own memory, which is more.
+    for id in ["java", "javascript", "python", "python2", "pypy"] {
+        let row = conditions.languages.entry(id.into()).or_default();
+        row.extra_time.get_or_insert(Seconds::from_millis(2000.0));
+        row.extra_memory = row.extra_memory.or((id != "java").then_some(ByteSize::mib(64)));
+    }
     let mut problem = Problem { conditions, ..Problem::imported(&request.scratch.folder_for(path)?) };
     problem.location.origin = Origin::Archive;
     problem.location.links.extend(path.parent().map(Path::to_owned));
     problem.limits.time = item.limit::<Seconds>("time_limit", "s")?.0;
     problem.limits.memory = item.limit("memory_limit", "mb")?;
+    problem.checking.compare = CompareMode::Contest(ContestMode::SpacedWords);
     item.read_code(&mut problem)?;
     item.read_cases(&mut problem)?;
     item.read_statement(&mut problem)?;
@@ -112,10 +119,9 @@ impl<'a> Item<'a> {
         }
         let mut code = EmbeddedCode { problem, request: self.request, source: self.path, place: &self.place };
         if let Some((node, text)) = checker {
-            // HUSTOJ has its own copy of the header, which takes the files in HUSTOJ's order.
             let includes =
                 regex(r#"(?m)^\s*#\s*include\s*["<]testlib\.h"#).is_some_and(|it| it.is_match(text.as_bytes()));
-            let protocol = if includes || node.has_tag_name("tpj") { Protocol::Testlib } else { Protocol::Hustoj };
+            let protocol = if includes { Protocol::Testlib } else { Protocol::Hustoj };
             code.add_checker(language_of(node), &text, protocol)?;
         }
         self.filled("template").for_each(|(node, text)| code.add_template(language_of(node), &text));
@@ -126,7 +132,10 @@ impl<'a> Item<'a> {
             code.surround(language_of(node), |around| around.after.clone_from(&text));
         }
         // These are whole programs: HUSTOJ puts nothing around them.
-        self.filled("solution").try_for_each(|(node, text)| code.add_solution(language_of(node), &text))
+        self.filled("solution").try_for_each(|(node, text)| {
+            let is_old = language_of(node) == "Python" && text.contains("python2");
+            code.add_solution(if is_old { "python2" } else { language_of(node) }, &text)
+        })
     }
 
     /// The names and texts of `<test_input>` or `<test_output>`.

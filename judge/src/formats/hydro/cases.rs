@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use super::names::{self, Found};
 use crate::base::files::{self, name_of, shown};
+use crate::formats::inner_files::file_in;
 use crate::formats::key_table::Table;
-use crate::formats::subtasks::{self, MAX_POINTS, Subtask, file_in, share_rest};
+use crate::formats::subtasks::{self, MAX_POINTS, Subtask, share_rest};
 use crate::model::{ByteSize, Context, Protocol, Result, Seconds};
 use crate::problem::{Aggregate, Case, MAX_CASES, Problem, ScoreFile};
-
-const RULES: [(&str, Aggregate); 3] = [("min", Aggregate::Min), ("max", Aggregate::Max), ("sum", Aggregate::Sum)];
 
 /// A subtask as it is written.
 #[derive(Default)]
@@ -52,7 +51,8 @@ fn score_in(table: &mut Table) -> Result<Option<f64>> {
     Ok(table.number("score", 0.0, MAX_POINTS)?.filter(|score| *score > 0.0))
 }
 
-pub fn read(config: &mut Table, data: &Path, problem: &mut Problem) -> Result<Vec<Subtask>> {
+/// `start` is the index that the first will have among all the subtasks.
+pub fn read(config: &mut Table, data: &Path, start: usize, problem: &mut Problem) -> Result<Vec<Subtask>> {
     let listed = cases_in(config, data)?;
     let tables = config.tables("subtasks")?;
     let mut all = if listed.is_empty() {
@@ -77,7 +77,7 @@ pub fn read(config: &mut Table, data: &Path, problem: &mut Problem) -> Result<Ve
         let mut requires = Vec::new();
         for required in &written.requires {
             match ids.iter().position(|id| id == required) {
-                Some(index) => requires.push(index),
+                Some(index) => requires.push(start + index),
                 None => {
                     problem.warnings.push(config.note("subtasks", format!("has no {required}, which {id} requires")))
                 }
@@ -86,8 +86,12 @@ pub fn read(config: &mut Table, data: &Path, problem: &mut Problem) -> Result<Ve
         let rule = written.rule;
         let name = if ids.len() == 1 && rule == Aggregate::Sum { String::new() } else { id.clone() };
         let cases = scored_cases(written, points, problem).map_err(|cause| config.fault("subtasks", cause))?;
-        subtasks.push(Subtask { name, points, rule, requires, cases, ..Subtask::default() });
+        // Hydro runs no case of such a subtask, since none could change its score.
+        let is_ignored = points == 0.0 && rule != Aggregate::Sum;
+        subtasks.push(Subtask { name, points, rule, requires, is_ignored, cases, ..Subtask::default() });
     }
+    let ignored = Vec::from_iter(subtasks.iter().map(|subtask| subtask.is_ignored));
+    subtasks.iter_mut().for_each(|subtask| subtask.requires.retain(|&index| !ignored[index - start]));
     Ok(subtasks)
 }
 
@@ -122,7 +126,7 @@ fn subtask_in(mut table: Table, data: &Path) -> Result<Written> {
     let subtask = Written {
         id: table.parsed("id")?,
         score: score_in(&mut table)?,
-        rule: table.choice("type", &RULES)?.unwrap_or(Aggregate::Min),
+        rule: table.choice("type", &subtasks::RULES)?.unwrap_or(Aggregate::Min),
         requires: table.words("if")?.unwrap_or_default(),
         time: time_in(&mut table)?,
         memory: memory_in(&mut table)?,

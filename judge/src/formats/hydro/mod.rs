@@ -1,6 +1,7 @@
 //! Opens a problem of Hydro: an export with `problem.yaml` and `testdata/`, or the inside of `testdata/` alone.
 
 mod cases;
+mod given_files;
 mod names;
 mod programs;
 
@@ -8,28 +9,32 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::contents::has_key;
+use super::contents::{has_key, holds};
+use super::inner_files::refuse_link_out;
 use super::key_table::Table;
 use super::request::OpenRequest;
-use super::subtasks::{self, accepted_solution};
+use super::subtasks::{self, Subtask, accepted_solution};
 use super::{luogu, statements};
 use crate::base::files::{self, name_of, shown};
 use crate::model::{ByteSize, Context, Error, Limits, Result, Seconds};
-use crate::problem::{Case, CaseOptions, Conditions, Group, Problem, labelled_solutions};
+use crate::problem::{Case, CaseOptions, Conditions, Problem, labelled_solutions};
 
-pub const FILES: [&str; 6] =
-    [EXPORT_FILE, "testdata/config.yaml", "config.yaml", "config.yml", "Config.yaml", "Config.yml"];
+pub const FILES: [&str; 7] =
+    [EXPORT_FILE, OLD_FILE, "testdata/config.yaml", "config.yaml", "config.yml", "Config.yaml", "Config.yml"];
 const EXPORT_FILE: &str = "problem.yaml";
-const CONFIG_FILES: &[&str] = FILES.split_at(2).1;
+/// It came before `config.yaml`, and counts only where there is none.
+const OLD_FILE: &str = "config.ini";
+const CONFIG_FILES: &[&str] = FILES.split_at(3).1;
 const DATA: &str = "testdata";
 const MAX_SAMPLES: usize = 20;
 /// Hydro would make something of these, when it imports a problem.
-const UNREAD: [&str; 5] =
-    ["attachments", "include", "output_validators", "domjudge-problem.ini", "testdata/config.ini"];
+const UNREAD: [&str; 4] = ["attachments", "include", "output_validators", "domjudge-problem.ini"];
 
 const KEYS: &str = "subtasks|cases|checker|checker_type|interactor|(user|judge)_extra_files|langs|multi_pass|\
     (time|memory)_limit_rate";
-const VALUES: [(&str, &str); 4] = [
+const VALUES: [(&str, &str); 6] = [
+    ("detail", "true|false|full|case|none"),
+    ("validator", r"\S+\.(cpp|cc)\S*"),
     ("time", r"[\d.]+ ?[mu]?s?"),
     ("memory", r"[\d.]+ ?[kmg]?i?b?"),
     ("filename", r"[\w-]+"),
@@ -41,16 +46,22 @@ pub fn fits(file: &Path) -> bool {
     let has = |name: &str| file.with_file_name(name).is_dir();
     if file.ends_with(EXPORT_FILE) {
         return !has("data") && !has("generators") && (has(DATA) || has_key(file, "title|pid|tag", ""));
+    } else if file.ends_with(OLD_FILE) {
+        return holds(file, r"\A\s*\d+\s+[^|\n]+\|[^|\n]+\|");
     }
     !luogu::fits(file) && (has_key(file, KEYS, "") || VALUES.iter().any(|(key, values)| has_key(file, key, values)))
 }
 
 pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     let config_in = |data: &Path| CONFIG_FILES.iter().map(|name| data.join(name)).find(|file| file.exists());
-    let is_export = folder.join(EXPORT_FILE).exists() || config_in(folder).is_none();
+    let is_export = folder.join(EXPORT_FILE).exists() || (config_in(folder).is_none() && folder.join(DATA).is_dir());
     let data = if is_export { folder.join(DATA) } else { folder.to_owned() };
+    if config_in(&data).is_none() && data.join(OLD_FILE).exists() {
+        let cause = "Hydro's old configuration is not read; open the problem's settings in Hydro, and save them";
+        return Err(Error::in_file(shown(&data.join(OLD_FILE)), cause));
+    }
     let file = config_in(&data).unwrap_or_else(|| data.join(CONFIG_FILES[0]));
-    [&data, &file, &folder.join(EXPORT_FILE)].iter().try_for_each(|path| subtasks::refuse_link_out(folder, path))?;
+    [&data, &file, &folder.join(EXPORT_FILE)].iter().try_for_each(|path| refuse_link_out(folder, path))?;
     let mut config = Table::read(&file, &BTreeMap::new())?;
     let conditions = Conditions { has_exact_time: true, ..request.settings().conditions() };
     let mut problem = Problem { conditions, ..Problem::imported(folder) };
@@ -64,17 +75,19 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     }
     programs::read(&mut config, &data, &mut problem, request)?;
     read_languages(&mut config, &mut problem)?;
-    let subtasks = cases::read(&mut config, &data, &mut problem)?;
+    let samples = if is_export && problem.checking.interactor.is_none() { samples(folder)? } else { Vec::new() };
+    let samples = Subtask::of_samples(samples);
+    let subtasks = cases::read(&mut config, &data, samples.iter().len(), &mut problem)?;
     config.ignore(&["detail", "key", "score", "subType", "target", "manager", "num_processes"]);
     config.finish()?;
     let lacks_answer = subtasks.iter().flat_map(|subtask| &subtask.cases).any(|case| !case.has_answer);
     if lacks_answer && problem.checking.checker.is_none() && problem.checking.interactor.is_none() {
         problem.warnings.push(config.note("output", "is missing from a case, so only an empty output passes it"));
     }
-    subtasks::fill(&mut problem, subtasks).in_file(shown(&file))?;
-    if is_export && problem.checking.interactor.is_none() {
-        add_samples(folder, &mut problem)?;
+    if subtasks.iter().all(|subtask| subtask.cases.is_empty()) {
+        return Err(Error::in_file(shown(&data), "it has no cases; add some"));
     }
+    subtasks::fill(&mut problem, samples.into_iter().chain(subtasks).collect()).in_file(shown(&file))?;
     Ok(problem)
 }
 
@@ -96,34 +109,26 @@ fn read_export(folder: &Path, problem: &mut Problem) -> Result<()> {
     let standard = files::entries(&folder.join("std"))?.into_iter().filter(|path| !files::is_prose(path));
     authoring.solutions = standard.map(|path| accepted_solution(format!("std/{}", name_of(&path)), path)).collect();
     authoring.solutions.extend(labelled_solutions(&folder.join("submissions"), &mut authoring.unchecked)?);
-    authoring.solutions.iter().try_for_each(|solution| subtasks::refuse_link_out(folder, &solution.path))
+    authoring.solutions.iter().try_for_each(|solution| refuse_link_out(folder, &solution.path))
 }
 
 /// Those in the statement's fences `input1` and `output1`. Hydro does not judge them, so they count for nothing.
-fn add_samples(folder: &Path, problem: &mut Problem) -> Result<()> {
+fn samples(folder: &Path) -> Result<Vec<Case>> {
     let is_statement = |path: &PathBuf| name_of(path).starts_with("problem") && name_of(path).ends_with(".md");
-    let Some(file) = files::entries(folder)?.into_iter().find(is_statement) else { return Ok(()) };
-    subtasks::refuse_link_out(folder, &file)?;
+    let Some(file) = files::entries(folder)?.into_iter().find(is_statement) else { return Ok(Vec::new()) };
+    refuse_link_out(folder, &file)?;
     let text = statements::hydro_text(&file)?;
     let fence = |name: String| {
         let (_, rest) = text.split_once(&format!("```{name}\n"))?;
         Some(rest.split_once("```")?.0.to_owned())
     };
-    let group = problem.scoring.groups.len();
     let sample = |number: usize| {
         let (input, answer) = (fence(format!("input{number}"))?, fence(format!("output{number}"))?);
         let options = CaseOptions { input: Some(input), outputs: Some(vec![answer]), ..CaseOptions::default() };
         let case = subtasks::case(folder.join(format!("sample{number}.in")), None);
-        Some(Case { name: format!("samples/{number}"), hidden: false, group, options: Arc::new(options), ..case })
+        Some(Case { name: number.to_string(), hidden: false, options: Arc::new(options), ..case })
     };
-    let samples: Vec<_> = (1..=MAX_SAMPLES).map_while(sample).collect();
-    if !samples.is_empty() {
-        let name = "samples".into();
-        problem.scoring.groups.push(Group { name, parent: Some(0), is_ignored: true, ..Group::default() });
-        problem.cases.iter_mut().flat_map(|case| &mut case.same_as).for_each(|index| *index += samples.len());
-        problem.cases.splice(..0, samples);
-    }
-    Ok(())
+    Ok((1..=MAX_SAMPLES).map_while(sample).collect())
 }
 
 /// Our id for a key like `cc.cc14o2`, if the language is built in.

@@ -1,16 +1,15 @@
-//! The checker, the interactor, the validator and the further files of a Hydro problem.
+//! The checker, the interactor and the validator of a Hydro problem.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::base::files::{self, name_of, shown};
+use crate::base::files::{self, shown};
 use crate::base::regex;
+use crate::formats::inner_files::file_in;
 use crate::formats::key_table::Table;
 use crate::formats::request::OpenRequest;
-use crate::formats::subtasks::file_in;
 use crate::formats::testlib;
-use crate::language::Language;
 use crate::model::{Error, Protocol, Result};
-use crate::problem::{Checker, Include, Problem, Source};
+use crate::problem::{Checker, Problem, Source};
 
 #[derive(Clone, Copy)]
 enum Checking {
@@ -33,7 +32,7 @@ const CHECKER_TYPES: [(&str, Checking); 8] = [
 const STRICT: &str = r#"for file in output answer; do awk '{ sub(/\r*$/, "") } 1' $file >$file.lines || exit 3; done
 cmp -s output.lines answer.lines"#;
 /// What only Hydro gives a checker or reads from it.
-const HYDRO_ONLY: &str = r#""(user_)?code"|HYDRO_[A-Z_]+|"(\\n| )*(score|status)\("#;
+const HYDRO_ONLY: &str = r#""user_code"|HYDRO_[A-Z_]+|"(\\n| )*(score|status)\("#;
 
 pub fn read(config: &mut Table, data: &Path, problem: &mut Problem, request: OpenRequest) -> Result<()> {
     let is_interactive = match config.filled("type")?.as_deref() {
@@ -48,24 +47,14 @@ pub fn read(config: &mut Table, data: &Path, problem: &mut Problem, request: Ope
     if config.number("multi_pass", 0.0, 100.0)?.is_some_and(|passes| passes > 1.0) {
         return Err(config.fault("multi_pass", "is not supported; write the problem as an ICPC package with passes"));
     }
-    problem.building.resources = extra_files(config, "judge_extra_files", data)?;
-    for path in extra_files(config, "user_extra_files", data)? {
-        // Hydro builds the submission alone, where the judge would build or start these too.
-        let is_built = ["c", "cpp", "java", "go"].iter().any(|id| Language::built_in(id).takes(&path));
-        if is_built || path.file_stem().is_some_and(|stem| stem == "main" || stem == "__main__") {
-            let cause =
-                format!("cannot hold the source {}; make it a header, or a module of another name", name_of(&path));
-            return Err(config.fault("user_extra_files", cause));
-        }
-        problem.building.includes.push(Include { languages: Vec::new(), path });
-    }
+    super::given_files::read(config, data, problem)?;
     let checking = config.choice("checker_type", &CHECKER_TYPES)?.unwrap_or(Checking::Lines);
     let [checker, interactor, validator] = ["checker", "interactor", "validator"].map(|key| program(config, key));
     let file_name = config.filled("filename")?;
     let mut tool = |key: &str, named: Option<Named>, protocol| {
         let Named { file, language } = named.ok_or_else(|| config.fault(key, "is missing; name its source file"))?;
         let path = file_in(data, &file).map_err(|cause| config.fault(key, format!("is wrong: {cause}")))?;
-        refuse_hydro_only(&path)?;
+        refuse_hydro_only(&path, protocol)?;
         let checker = testlib::checker(problem, request, path, protocol);
         Result::Ok(Checker {
             language,
@@ -113,30 +102,22 @@ struct Named {
 
 /// It is written as a file's name, or as `{file, lang}`.
 fn program(config: &mut Table, key: &str) -> Result<Option<Named>> {
-    if !config.has_table(key) {
-        return Ok(config.filled(key)?.map(|file| Named { file, language: None }));
-    }
-    let mut table = config.table(key)?;
-    let language = table.filled("lang")?.and_then(|key| super::language_of(&key)).map(String::from);
-    let file = table.filled("file")?;
-    table.finish().map(|()| file.map(|file| Named { file, language }))
-}
-
-fn extra_files(config: &mut Table, key: &str, data: &Path) -> Result<Vec<PathBuf>> {
-    let names = config.words(key)?.unwrap_or_default();
-    let path = |name: &String| match file_in(data, name) {
-        Ok(path) if path.ends_with("compile.sh") || path.ends_with("execute.sh") => Err(config.fault(
-            key,
-            format!("holds {name}, which is written for Hydro's machine; use a problem.toml with [submission] instead"),
-        )),
-        found => found.map_err(|cause| config.fault(key, format!("is wrong: {cause}"))),
+    let (file, named) = if config.has_table(key) {
+        let mut table = config.table(key)?;
+        let parts = (table.filled("file")?, table.filled("lang")?.and_then(|key| super::language_of(&key)));
+        table.finish().map(|()| parts)?
+    } else {
+        (config.filled(key)?, None)
     };
-    names.iter().map(path).collect()
+    // A name may end in a language's whole key, as `spj.cc.cc11` does.
+    let by_name = |file: &str| super::language_of(file.split_once('.').filter(|(_, key)| key.contains('.'))?.1);
+    Ok(file.map(|file| Named { language: named.or(by_name(&file)).map(String::from), file }))
 }
 
-fn refuse_hydro_only(path: &Path) -> Result<()> {
+fn refuse_hydro_only(path: &Path, protocol: Protocol) -> Result<()> {
     let code = files::start_of(path, 1 << 20);
-    let Some(found) = regex(HYDRO_ONLY).and_then(|pattern| pattern.find(&code)) else { return Ok(()) };
+    let pattern = if protocol == Protocol::Syzoj { &format!(r#"{HYDRO_ONLY}|\(\s*"code""#) } else { HYDRO_ONLY };
+    let Some(found) = regex(pattern).and_then(|pattern| pattern.find(&code)) else { return Ok(()) };
     let found = String::from_utf8_lossy(found.as_bytes());
     let cause = format!(
         "it has `{found}`, but a checker here gets neither the submission's code nor Hydro's variables, and its \

@@ -90,7 +90,6 @@ impl Building {
             includes: self.includes.into_iter().map(include).collect(),
             driver: self.driver,
             surroundings: self.surroundings,
-            module_name: self.module_name,
             additions: self.additions,
             resources: absolute(self.resources),
             libraries: absolute(self.libraries),

@@ -64,7 +64,6 @@ pub struct Building {
     pub driver: DriverRule,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub surroundings: BTreeMap<String, Surroundings>,
-    pub module_name: Option<String>,
     #[serde(default)]
     pub additions: BTreeMap<String, Additions>,
     pub resources: Vec<PathBuf>,
@@ -228,6 +227,10 @@ struct StoredRunRules {
     #[serde(default)]
     ends_every_line: bool,
     #[serde(default)]
+    trims_lines: bool,
+    #[serde(skip)]
+    token: Option<String>,
+    #[serde(default)]
     keeps_streams: bool,
 }
 
@@ -266,6 +269,7 @@ enum StoredContestMode {
     PointsByLine,
     TrimmedEnd,
     WholeLines,
+    SpacedWords,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use crate::base::regex;
 pub type Result<T> = std::result::Result<T, String>;
 
 /// The keys that are read, and those that only limit UOJ's own tools or say what it shows.
-const KNOWN: &str = r"^(n_(ex_|sample_)?tests|n_subtasks|(in|out)put_(pre|suf)|use_builtin_(judger|checker)|output_limit|(time_limit|memory_limit|point_score|subtask_(end|score|type|used_time_type))(_-?\d+)?|subtask_dependence(_\d+){0,2}|with_implementer|interaction_mode|submit_answer|score_type|token|readable_\d+|show_(in|out|res)|validate_input_before_test|\w+_(unit_name|run_type)|(checker|interactor|validator|standard|real)_\w+_limit(_-?\d+)?|real_time_limit|pre_\w+)$";
+const KNOWN: &str = r"^(n_(ex_|sample_)?tests|n_subtasks|(in|out)put_(pre|suf)|use_builtin_(judger|checker)|(output|stack)_limit|(time_limit|memory_limit|point_score|subtask_(end|score|type|used_time_type))(_-?\d+)?|subtask_dependence(_\d+){0,2}|with_implementer|interaction_mode|submit_answer|score_type|token|readable_\d+|show_(in|out|res)|validate_input_before_test|\w+_(unit_name|run_type)|(checker|interactor|validator|standard|real)_\w+_limit(_-?\d+)?|real_time_limit|pre_\w+)$";
 const OFTEN_MISTYPED: [&str; 3] = ["time_limit", "memory_limit", "output_limit"];
 
 pub struct Conf(BTreeMap<String, String>);

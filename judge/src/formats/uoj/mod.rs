@@ -10,8 +10,9 @@ use bstr::ByteSlice;
 
 use self::conf::{Conf, Result};
 use super::contents::holds;
+use super::inner_files::{attachments, file_in, refuse_link_out};
 use super::request::OpenRequest;
-use super::subtasks::{self, accepted_solution, file_in};
+use super::subtasks::{self, accepted_solution};
 use super::testlib;
 use crate::base::files::{self, name_of, shown};
 use crate::language::Language;
@@ -26,15 +27,17 @@ const MAX_READ: u64 = 1 << 20;
 
 pub fn fits(file: &Path) -> bool {
     holds(file, r"(?m)^\s*(n_(ex_)?tests|n_subtasks|use_builtin_\w+|(in|out)put_(pre|suf)|(time|memory)_limit)[ \t]+\w")
+        || (file.is_file() && !holds(file, r"\S"))
 }
 
 pub fn open(folder: &Path, request: OpenRequest) -> crate::model::Result<Problem> {
     let file = folder.join(FILE);
-    subtasks::refuse_link_out(folder, &file)?;
+    refuse_link_out(folder, &file)?;
     let (conf, mut notes) = Conf::parse(&files::read_text(&file)?).in_file(shown(&file))?;
     let conditions = Conditions { has_exact_time: true, ..request.settings().conditions() };
     let mut problem = Problem { conditions, ..Problem::imported(folder) };
     read(&conf, folder, &mut problem, request, &mut notes).in_file(shown(&file))?;
+    problem.released_files = Arc::new(attachments(folder, "download")?);
     problem.warnings.extend(notes.iter().map(|note| format!("{}: {note}", shown(&file).display())));
     Ok(problem)
 }
@@ -48,8 +51,6 @@ fn read(
 ) -> Result<()> {
     if conf.is_on("submit_answer") {
         return Err("`submit_answer` is not supported: the judge takes programs, and not their outputs".into());
-    } else if conf.text("token").is_some() {
-        return Err("`token` is not supported; remove it, and the implementer's line that prints it".into());
     } else if conf.text("use_builtin_judger").map_or(folder.join("Makefile").exists(), |value| value != "on") {
         return Err("a judger of the problem's own is not supported, only `use_builtin_judger on`".into());
     }
@@ -58,6 +59,17 @@ fn read(
         memory: conf.get("memory_limit")?.unwrap_or(ByteSize::mib(256)),
         output: conf.get("output_limit")?.unwrap_or(ByteSize::mib(64)),
     };
+    // UOJ tidies the data so when it takes them in.
+    (problem.running.ends_every_line, problem.running.trims_lines) = (true, true);
+    problem.running.token = conf.text("token").filter(|_| !conf.is_on("interaction_mode")).map(String::from);
+    if problem.running.token.is_some() && !conf.is_on("with_implementer") {
+        return Err(
+            "there is a `token`, but no implementer to print it; remove it, or add `with_implementer on`".into()
+        );
+    }
+    notes.extend(
+        conf.text("stack_limit").map(|_| "`stack_limit` is not applied: the stack may use all the memory".into()),
+    );
     let mut options = CaseOptions::default();
     match conf.text("score_type").unwrap_or("int") {
         "int" => {}
@@ -75,11 +87,6 @@ fn read(
         count => (1..=i64::from(count)).map(|number| case(conf, folder, sign * number, &options)).collect(),
     };
     let (main, mut extra): (Vec<_>, Vec<_>) = (cases("n_tests", 10, 1)?, cases("n_ex_tests", 0, -1)?);
-    if !conf.is_on("interaction_mode") && matches!(conf.text("use_builtin_checker"), Some("bcmp" | "fcmp")) {
-        main.iter()
-            .chain(&extra)
-            .try_for_each(|case| require_tidy(&case.answer, problem.checking.checker.is_none()))?;
-    }
     let samples = conf.get("n_sample_tests")?.unwrap_or(0);
     if samples > extra.len() {
         notes.push(format!(
@@ -87,7 +94,7 @@ fn read(
             extra.len()
         ));
     }
-    extra.iter_mut().take(samples).for_each(|case| case.hidden = false);
+    extra.iter_mut().skip(conf.get("pre_n_tests")?.unwrap_or(0)).take(samples).for_each(|case| case.hidden = false);
     scoring::fill(conf, main, extra, gives_points, problem)
 }
 
@@ -100,20 +107,6 @@ fn case(conf: &Conf, folder: &Path, number: i64, options: &Arc<CaseOptions>) -> 
     });
     let case = Case { options: Arc::clone(options), ..subtasks::case(input?, Some(answer?)) };
     Ok(subtasks::with_limits(case, conf.numbered("time_limit", number)?, conf.numbered("memory_limit", number)?))
-}
-
-/// UOJ tidies the ends of lines when it takes in the data, unless it is told not to on its site.
-fn require_tidy(answer: &Path, counts_every_byte: bool) -> Result<()> {
-    let text = files::start_of(answer, MAX_READ);
-    let is_whole = (text.len() as u64) < MAX_READ;
-    let has_spaces = text.lines().any(|line| line.ends_with(b" ") && (is_whole || line.len() < text.len()));
-    if has_spaces || counts_every_byte && (text.contains_str("\r\n") || is_whole && !text.ends_with(b"\n")) {
-        let name = name_of(answer);
-        return Err(format!(
-            "UOJ may have tidied {name} before comparing; end each of its lines with a bare line feed"
-        ));
-    }
-    Ok(())
 }
 
 fn source_of(folder: &Path, stem: &str) -> Result<Option<PathBuf>> {
@@ -185,5 +178,6 @@ fn read_required(conf: &Conf, folder: &Path, problem: &mut Problem, notes: &mut 
         );
     }
     problem.building.restrictions.languages = has_implementer.then_some(languages);
+    problem.building.has_secret_grader = has_implementer;
     Ok(())
 }

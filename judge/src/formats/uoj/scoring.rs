@@ -25,7 +25,7 @@ pub fn fill(
     }
     // Samples are run first too, or only a right program would see them.
     let samples: Vec<_> = extra.iter().filter(|case| !case.hidden).cloned().collect();
-    let mut all = Vec::from_iter((!samples.is_empty()).then(|| Subtask::new("samples", 0.0, Aggregate::Sum, samples)));
+    let mut all = Vec::from_iter(Subtask::of_samples(samples));
     let start = all.len();
     match conf.get("n_subtasks")?.unwrap_or(0) {
         0 => {
@@ -52,9 +52,7 @@ pub fn fill(
         extra.iter_mut().for_each(|case| case.points_if_rejected = -EXTRA_TEST_COST);
         all.push(Subtask { requires, stop_at_failure: true, ..Subtask::new("extra", 0.0, Aggregate::Sum, extra) });
     }
-    subtasks::fill(problem, all)?;
-    problem.scoring.groups[start].is_ignored = start > 0;
-    Ok(())
+    subtasks::fill(problem, all)
 }
 
 /// Of one among `count` tests or subtasks.

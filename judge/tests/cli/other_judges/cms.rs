@@ -32,6 +32,8 @@ fn scores_come_from_the_score_type_or_gen_or_equal_parts() {
         ("total_value: 200".to_owned(), 150.0),
         ("score_type: Sum\nscore_type_parameters: 5".into(), 15.0),
         (grouped("[[10, 1], [20, 2], [40, 1]]"), 50.0),
+        ("score_type: Sum\nscore_type_parameters: [[80, '000|001|002|003']]".into(), 60.0),
+        (grouped("[[10, '(?!001)'], [20, '001']]"), 10.0),
         (grouped("[[10, '00[03]'], [20, '.*']]"), 10.0),
         (grouped("[{max_score: 7, testcases: ['000', '002']}]"), 7.0),
     ] {
@@ -54,7 +56,7 @@ fn files_are_named_by_default_and_only_blank_lines_at_the_end_are_passed_over() 
 }
 
 #[test]
-fn graders_and_checkers_are_built_and_the_kit_holds_only_what_is_attached() {
+fn graders_and_checkers_are_built_and_no_kit_gives_the_grader_away() {
     if !need("python3") {
         return;
     }
@@ -70,10 +72,10 @@ fn graders_and_checkers_are_built_and_the_kit_holds_only_what_is_attached() {
     assert_eq!(score(&project, "tr 1 x"), 87.5);
     project.write("a.cpp", "int main() {}").run(&["a.cpp", "-p", "t"]).gets("CE");
 
-    project.write("t/att/example.txt", "2\n").judge(&["kit", "-p", "t", "--out", "kit"]).exits(0);
-    for name in ["t/sol/solution.c", "t/sol/solution.py"] {
-        assert_eq!(project.run(&[name, "-p", "kit/cases/t"]).gets("AC").column("name"), ["002"]);
-    }
+    project.write("t/att/example.txt", "2\n").judge(&["kit", "-p", "t", "--out", "kit"]).is_refused(&["its grader"]);
+    let plain = task(&format!("{STREAMS}n_input: 4"));
+    plain.write("t/att/example.txt", "2\n").judge(&["kit", "-p", "t", "--out", "kit"]).exits(0);
+    assert_eq!(plain.run_sh(&["-p", "kit/cases/t"], "cat").gets("AC").column("name"), ["002"]);
     project.write("t/sol/solution.py", "same = bool").judge(&["verify", "-p", "t"]).exits(1);
     project.write("contest.yaml", "tasks: [t]\nlanguages: ['C11 / gcc']");
     project.run(&["t/sol/solution.py", "-p", "t"]).gets("CE");
@@ -92,5 +94,26 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ("n_input: 4\nscore_type: GroupThreshold\nscore_type_parameters: [[1, 4, 1]]", "notes", "", "GroupThreshold"),
     ] {
         run(task(config).write(format!("t/{file}"), text), "cat").is_refused(&[cause]);
+    }
+}
+
+#[test]
+fn no_file_that_decides_a_verdict_is_passed_over() {
+    for (file, words) in
+        [("check/controller.cpp", "not supported"), ("check/checker.ml", "language"), ("gen/cases.gen", "not built")]
+    {
+        run(task("n_input: 4").write(format!("t/{file}"), ""), "cat").is_refused(&[words]);
+    }
+    let project = task("n_input: 4");
+    std::fs::rename(project.path("t/task.yaml"), project.path("t/task.yaml.orig")).unwrap();
+    run(&project, "cat").is_refused(&["task.yaml.orig", "not built"]);
+}
+
+#[test]
+fn eval_is_defined_and_online_judge_is_not() {
+    if need("gcc") {
+        let source =
+            "#include <stdio.h>\n#if defined EVAL && !defined ONLINE_JUDGE\nint main() { putchar(getchar()); }\n#endif";
+        task(&format!("{STREAMS}n_input: 4")).write("a.c", source).run(&["-p", "t", "a.c"]).gets("AC");
     }
 }

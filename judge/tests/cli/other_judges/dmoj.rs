@@ -139,7 +139,6 @@ fn a_signature_grader_is_built_in_the_language_of_the_submission() {
 #[test]
 fn what_cannot_be_honoured_is_refused_by_name() {
     for (config, cause) in [
-        ("hints: [nobigmath]\ntest_cases: [{}]", "`nobigmath`"),
         ("", "list the cases"),
         ("custom_judge: a", "`custom_judge`"),
         ("generator: a\ntest_cases: [{}]", "`generator` is not supported"),
@@ -153,5 +152,35 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ("checker: flaots\ntest_cases: [{}]", "flaots"),
     ] {
         run(problem(config, &[("a", "")]).write("secret", ""), "cat").is_refused(&["init.yml", cause]);
+    }
+}
+
+#[test]
+fn only_the_submission_is_given_the_header_and_its_mistake_is_a_compile_error() {
+    if need("gcc") {
+        let files = [
+            ("h.h", "#ifdef GRADER\nint count;\n#endif\nint f(void);"),
+            ("e.c", "#define GRADER\n#include \"h.h\"\nint main() { return count + f(); }"),
+        ];
+        let project = problem("signature_grader: {entry: e.c, header: h.h}\ntest_cases: [{}]", &files);
+        project.write("a.c", "int f(void) { return 0; }").run(&["-p", "p", "a.c"]).gets("AC");
+        project.write("a.c", "\nint f(void) { return x; }").run(&["-p", "p", "a.c"]).gets("CE").prints("a.c:2:");
+    }
+}
+
+#[test]
+fn nobigmath_takes_the_points_of_those_who_use_it() {
+    let aliases = "- {<<: *case}\n".repeat(120);
+    run(&problem(&format!("hints: [nobigmath]\ntest_cases:\n- &case {{points: 1}}\n{aliases}"), &[]), "true")
+        .gets("AC");
+    if need("javac") {
+        let project = problem("hints: [nobigmath]\ntest_cases: [{}]", &[]);
+        for (body, score) in [("", 1.0), ("BigInteger.ONE.negate();", 0.0)] {
+            project.write(
+                "Main.java",
+                format!("import java.math.*; class Main {{ public static void main(String[] a) {{ {body} }} }}"),
+            );
+            assert_eq!(project.run(&["-p", "p", "Main.java"]).result()["score"], score);
+        }
     }
 }

@@ -94,3 +94,31 @@ fn what_cannot_be_honoured_is_refused() {
     let entity = format!("<!DOCTYPE fps [<!ENTITY e 'text'>]><fps>{}</fps>", item("<hint>&e;</hint>"));
     with("").write("cases/echo.xml", entity).run_sh(&[], "cat").is_refused(&["entity"]);
 }
+
+#[test]
+fn whitespace_of_any_kind_counts_alike_and_python_has_more_time() {
+    let table = [
+        ("1\\n2\\t3", "AC"),
+        ("1 2   3", "AC"),
+        ("1 2 \\r\\n3\\n\\n", "AC"),
+        ("1  2\\n3", "PE"),
+        (" 1 2\\n3", "PE"),
+        ("1 2\\n\\n3", "PE"),
+        ("12\\n3", "WA"),
+    ];
+    let test =
+        |(output, _): &(&str, &str)| format!("<test_input>{output}</test_input><test_output>1 2\n3\n</test_output>");
+    let project = with(&String::from_iter(table.iter().map(test)));
+    assert_eq!(project.run_sh(&[], "printf \"$(cat)\"").column("verdict")[2..], table.map(|(_, verdict)| verdict));
+    if need("python3") {
+        project.write("a.py", "").run(&["a.py"]).prints("6.5 s").prints("192 MiB");
+    }
+}
+
+#[test]
+fn a_checker_without_testlib_gets_hustojs_order_whatever_it_is_called() {
+    if need("python3") {
+        let checker = "import sys; sys.exit(open(sys.argv[3]).read() != 'right')";
+        with(&format!("<tpj language='Python'>{checker}</tpj>")).run_sh(&[], "printf right").gets("AC");
+    }
+}

@@ -125,3 +125,37 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         project.write("p/testdata/compile.sh", "").run_sh(&["-p", "p"], "cat").is_refused(&["config.yaml", word]);
     }
 }
+
+#[test]
+fn a_subtask_that_is_worth_nothing_blocks_none() {
+    let case = |name: &str| format!("cases: [{{input: {name}.in, output: {name}.OUT}}]");
+    let config =
+        format!("subtasks: [{{id: 1, score: 0, {}}}, {{id: 2, score: 100, if: [1], {}}}]", case("a"), case("b"));
+    let project = export(&config, &["a", "b"]);
+    project.write("p/problem_en.md", "```input1\nc\n```\n```output1\nc\n```");
+    assert_eq!(["a", "b", "c"].map(|wrong| score_without(&project, wrong)), [100.0, 0.0, 100.0]);
+}
+
+#[test]
+fn a_script_of_one_line_links_a_grader_and_a_checker_may_end_in_a_languages_key() {
+    if need("g++") {
+        let config = "user_extra_files: [compile.sh, grader.cpp]\nchecker_type: hustoj\nchecker: spj.cc.cc11";
+        let project = export(config, &["1"]);
+        project.write("p/testdata/compile.sh", "#!/bin/bash\r\ng++ foo.cc ./grader.cpp -DSTEP=0 -o foo -O2\r\n");
+        let start = "extern \"C\" int getchar(), putchar(int), system(const char*);\n";
+        project.write(
+            "p/testdata/grader.cpp",
+            format!("{start}int f(int); int main() {{ putchar(f(getchar()) + STEP); }}"),
+        );
+        let checker = r#"const char* name = "code"; int main() { return !!system("cmp answer output"); }"#;
+        project.write("p/testdata/spj.cc.cc11", format!("{start}{checker}"));
+        project.write("a.cpp", "int f(int c) { return c; }").run(&["-p", "p", "a.cpp"]).gets("AC");
+    }
+}
+
+#[test]
+fn the_old_configuration_is_not_taken_for_plain_cases() {
+    let project = Project::new();
+    project.write("p/1.in", "").write("p/1.out", "").write("p/config.ini", "1\r\n1.in|1.out|1|100\r\n");
+    project.run_sh(&["-p", "p"], "cat").is_refused(&["config.ini", "save them"]);
+}

@@ -96,6 +96,34 @@ fn a_contest_is_a_class_from_outside_from_inside_and_zipped() {
 }
 
 #[test]
+fn a_contestants_file_counts_only_where_the_contest_says() {
+    if !need("python3") {
+        return;
+    }
+    let project = contest(&[task("echo", json!({})), task("again", json!({"subFolderCheck": true}))]);
+    for name in ["s1/again/again.py", "s2/echo.py", "s3/again.py", "s4/again/t1.py", "s5/brute.py"] {
+        project.write(format!("final/source/{name}"), "print(input())");
+    }
+    project.write("final/source/s1/again.py", "print('stale')");
+    let run = project.judge(&["grade", "final", "-p", "final/again", "--out", "out"]);
+    let run = run.with_report(project.path("out/results.json"));
+    let rows = run.exits(0).report["results"].as_array().unwrap().iter();
+    assert_eq!(Vec::from_iter(rows.map(|it| it["score"].as_f64())), [100.0, 0.0, 0.0, 0.0, 0.0].map(Some), "{run}");
+    run.prints("again/t1.py not used: the contest takes one file, at again/again.*");
+}
+
+#[test]
+fn a_subtask_may_have_only_dependencies_and_python_has_ten_times_the_time() {
+    let mut keys = task("echo", json!({}));
+    keys["testCases"][2]["inputFiles"] = json!(["2_lemon_SUbtaskDEPENDENCE_fLAg"]);
+    keys["testCases"][2]["outputFiles"] = json!([]);
+    assert_eq!(["sed s/1/9/", "sed s/3/9/", "cat"].map(|script| score(keys.clone(), script)), [0.0, 20.0, 100.0]);
+    if need("python3") {
+        contest(&[keys]).write("a.py", "").run(&["-p", "final", "a.py"]).prints("50 s");
+    }
+}
+
+#[test]
 fn a_task_that_cannot_be_honoured_costs_only_itself() {
     let project = contest(&[
         task("echo", json!({})),

@@ -1,7 +1,7 @@
 //! Luogu's data.
 
 use super::hydro::score_without;
-use crate::support::{Project, saved_variants};
+use crate::support::{Project, need, saved_variants};
 
 /// Cases 1 and 2 are one subtask, and 3 is another.
 fn data(scores: [u8; 3]) -> Project {
@@ -23,6 +23,24 @@ fn subtasks_add_up_in_the_way_that_makes_100_and_that_is_shown() {
     let run = data([40, 40, 60]).run_sh(&["-p", "p"], "cat");
     assert!(run.gets("AC").stderr.contains("the least of") && run.stderr.contains("gets 1 s"), "{run}");
     data([40, 40, 40]).run_sh(&["-p", "p"], "cat").is_refused(&["config.yml", "adds up"]);
+    let project = data([40, 40, 40]);
+    let declared = project.read("p/config.yml").replacen("  score", "  subtaskType: min\n  score", 1);
+    assert_eq!(score_without(project.write("p/config.yml", declared), "1"), 40.0);
+}
+
+#[test]
+fn it_is_known_despite_comments_and_by_its_grader_alone() {
+    let project = data([0; 3]);
+    project.write("p/config.yml", "1.in:\n  # Small.\n  score: 70");
+    assert_eq!(score_without(&project, "1"), 30.0);
+    if need("g++") {
+        std::fs::remove_file(project.path("p/config.yml")).unwrap();
+        project.write(
+            "p/interactive_lib.cpp",
+            "extern \"C\" int getchar(), putchar(int);\nint f(int);\nint main() { putchar(f(getchar())); }",
+        );
+        project.write("a.cpp", "int f(int c) { return c; }").run(&["-p", "p", "a.cpp"]).gets("AC");
+    }
 }
 
 #[test]

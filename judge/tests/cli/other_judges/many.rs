@@ -87,3 +87,14 @@ fn plain_cases_beside_them_are_never_passed_over() {
     data_in(&["data/"]).iter().for_each(|(name, text)| _ = project.write(name.replace("info", "INFO"), text));
     project.run_sh(&["-p", "data"], "cat").is_refused(&["data/INFO", "rename it info"]);
 }
+
+#[test]
+fn none_is_lost_for_its_depth_or_its_name() {
+    let (project, one) = (Project::new(), fps(&[&item("")]));
+    let zip = zip_of(&[("x.xml", one.as_bytes())]);
+    project.write("all/a/b/c/d/deep.xml", &one).write("all/day.zip", &zip).write("all/day/notes.txt", "");
+    let run = project.run_sh(&["-p", "all"], "cat");
+    assert_eq!(run.exits(0).report["results"].as_array().unwrap().len(), 2, "{run}");
+    project.write("cases/sum.xml", &one).write("cases/sum.zip", &zip);
+    project.run_sh(&[], "cat").is_refused(&["sum.xml", "sum.zip", "rename"]);
+}

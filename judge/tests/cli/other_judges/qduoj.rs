@@ -48,8 +48,8 @@ fn a_checker_needs_no_answers_and_templates_surround_submissions_and_solutions()
     }));
     project.judge(&["verify"]).exits(0).prints("solutions/1.py");
     project.write("mine.py", "word = 'no'").run(&["mine.py"]).gets("WA");
-    project.judge(&["kit", "--out", "kit"]).exits(0);
-    project.write("mine.py", "word = 'y'").run(&["-p", "kit/cases/echo", "mine.py"]).gets("AC");
+    project.write("mine.py", "word = 'y'").run(&["mine.py"]).gets("AC");
+    project.judge(&["kit", "--out", "kit"]).is_refused(&["its grader"]);
 }
 
 #[test]

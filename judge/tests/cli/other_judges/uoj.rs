@@ -58,6 +58,36 @@ fn an_implementer_is_built_with_the_submission_and_an_interactor_reads_it() {
 }
 
 #[test]
+fn only_the_implementer_knows_the_token_and_nobody_can_read_it() {
+    if need("gcc") {
+        let project =
+            data("use_builtin_checker ncmp\nwith_implementer on\ntoken s3cr3t\nn_ex_tests 1\nn_sample_tests 1");
+        let main = r#"int f(int); int main() { int n; scanf("%d", &n); n = f(n); printf("s3cr3t\n%d", n); }"#;
+        project.write("p/require/implementer.c", format!("#include <stdio.h>\n{main}"));
+        for (body, verdict) in [
+            ("return n;", "AC"),
+            ("return 0;", "WA"),
+            (r#"printf("%d", n); exit(0);"#, "WA"),
+            (r#"puts("x"); return n;"#, "WA"),
+            (r#"return fopen("implementer.c", "r") ? 0 : n;"#, "AC"),
+        ] {
+            project.write("a.c", format!("#include <stdio.h>\n#include <stdlib.h>\nint f(int n) {{ {body} }}"));
+            let run = project.run(&["-p", "p", "a.c"]);
+            assert!(!run.gets(verdict).report.to_string().contains("s3cr3t"), "{run}");
+        }
+        project.judge(&["kit", "-p", "p", "--out", "kit"]).is_refused(&["must not read its grader"]);
+    }
+}
+
+#[test]
+fn the_data_are_tidied_and_pretests_are_no_samples() {
+    let project = data("use_builtin_checker bcmp\nn_ex_tests 2\npre_n_tests 1\nn_sample_tests 1");
+    project.write("p/a1.in", "1 \r\n2  ").write("p/a1.out", "1\n2 \r\n");
+    assert_eq!(project.run_sh(&["-p", "p"], "cat").gets("AC").column("name")[0], "samples/ex_a2");
+    project.write("p/problem.conf", "").run_sh(&["-p", "p"], "cat").is_refused(&["problem.conf"]);
+}
+
+#[test]
 fn no_key_is_passed_over_in_silence_however_the_file_was_saved() {
     let project = data("");
     let conf = format!("{START}use_builtin_checker ncmp\ntime_limit 1.5\nmemeory_limit 64\n");
