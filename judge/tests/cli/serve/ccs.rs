@@ -224,7 +224,7 @@ fn basic_authentication_takes_a_password_or_ones_own_token_and_a_feed_ends_with_
     cup.site.browser_of("s3", "student");
     let token = cup.site.accounts(&["token", "s3"]);
     get(&basic("s3", PASSWORD), "/api/ccs/contests").is(200);
-    cup.sql("INSERT INTO sittings (account, assignment, started) VALUES ('s3', 'test', unixepoch())");
+    cup.sql("INSERT INTO sittings (account, assignment, started, for_outages) VALUES ('s3', 'test', unixepoch(), 0)");
     for secret in [PASSWORD, &token] {
         get(&basic("s3", secret), "/api/ccs/contests").is(403);
     }
