@@ -4,9 +4,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::package::{self, Opener, is_zip, problem_name, zip_listing};
+use super::package::{self, Opener, is_zip, problem_name};
 use super::problem_set::{CMS_CONTEST, ProblemSet, cms_tasks, is_contest_file};
 pub use super::problem_set::{Member, is_set};
+use super::table::zip_listing;
 use super::zip_listing::MAX_DEPTH;
 use super::{discover, fps, lemon};
 use crate::base::files::{self, name_of};

@@ -1,4 +1,4 @@
-//! The formats that a problem can have. Each yields a [`Problem`](crate::problem::Problem), and has a row in `package`.
+//! The formats that a problem can have. Each yields a [`Problem`](crate::problem::Problem), and has a row in `table`.
 
 pub mod cargo_compete;
 mod case_tables;
@@ -38,6 +38,7 @@ mod scratch;
 mod statements;
 mod student_tests;
 mod subtasks;
+mod table;
 mod test_code;
 mod testlib;
 mod uoj;
