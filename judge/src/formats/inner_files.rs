@@ -17,23 +17,12 @@ pub fn file_in(folder: &Path, written: &str) -> Result<PathBuf, String> {
     if !files::is_inside(relative.as_ref()) {
         return Err(outside());
     }
-    let path: PathBuf =
-        Path::new(&relative).iter().map(Path::new).fold(folder.to_owned(), in_any_case).components().collect();
+    let path: PathBuf = folder.join(&relative).components().collect();
     match (path.canonicalize(), folder.canonicalize()) {
         (Ok(real), Ok(top)) if !real.starts_with(&top) => Err(outside()),
         (Ok(real), Ok(_)) if real.is_file() => Ok(path),
         _ => Err(format!("there is no file {}; add it, or correct the name", shown(&path).display())),
     }
-}
-
-/// Many packages are made on Windows, where the case of a name's letters does not count.
-fn in_any_case(folder: PathBuf, name: &Path) -> PathBuf {
-    let exact = folder.join(name);
-    if exact.exists() {
-        return exact;
-    }
-    let alike = files::entries_where(&folder, |entry| entry.file_name().eq_ignore_ascii_case(name));
-    <[PathBuf; 1]>::try_from(alike.unwrap_or_default()).map_or(exact, |[only]| only)
 }
 
 /// For a file or a folder that need not exist.

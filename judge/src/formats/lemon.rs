@@ -1,6 +1,6 @@
 //! Opens a task of a LemonLime contest: `NAME.cdf`, with the cases in `data/` and the contestants' work in `source/`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -246,6 +246,14 @@ impl Task {
 
     fn subtasks(&self, problem: &Problem) -> Result<Vec<Subtask>, String> {
         let (data, mut subtasks, mut count) = (&problem.location.folder, Vec::<Subtask>::new(), 0);
+        // Most contests are made on Windows, where the case of a name's letters does not count.
+        let names =
+            files::walk(data, false, |_| true).flatten().map(|it| it.relative_path().to_string_lossy().into_owned());
+        let spellings = HashMap::<_, _>::from_iter(names.map(|name| (name.to_lowercase(), name)));
+        let find = |written: &String| {
+            let real = || file_in(data, spellings.get(&written.replace('\\', "/").to_lowercase())?).ok();
+            file_in(data, written).or_else(|fault| real().ok_or(fault))
+        };
         for (number, test) in (1..).zip(&self.test_cases) {
             let (flags, inputs): (Vec<_>, Vec<_>) =
                 test.input_files.iter().partition(|name| name.ends_with(DEPENDENCE));
@@ -261,7 +269,7 @@ impl Task {
             let memory: ByteSize = test.memory_limit.to_string().parse()?;
             let mut cases = Vec::new();
             for (input, answer) in inputs.into_iter().zip(&test.output_files) {
-                let case = subtasks::case(file_in(data, input)?, Some(file_in(data, answer)?));
+                let case = subtasks::case(find(input)?, Some(find(answer)?));
                 cases.push(subtasks::with_limits(case, Some(time), Some(memory)));
             }
             let mut subtask = Subtask::new(number, test.full_score.into(), Aggregate::LeastFraction, cases);

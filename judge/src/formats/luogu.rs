@@ -20,9 +20,11 @@ const RULE: &str = "subtaskType";
 const KEYS: &str = r#"\b(timeLimit|memoryLimit|subtaskId|isPretest)["']?\s*:|(?m:^)\S+\.(in|out|ans)["']?:([\s{]|#.*)*["']?score["']?:"#;
 
 pub fn fits(file: &Path) -> bool {
-    holds(file, KEYS)
-        || (file.ends_with(GRADER)
-            && !["config.yaml", "problem.conf"].iter().any(|other| file.with_file_name(other).exists()))
+    let is_input =
+        |entry: &std::fs::DirEntry| entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("in"));
+    let has_cases = || files::entries_where(&file.with_file_name(""), is_input).is_ok_and(|all| !all.is_empty());
+    let is_of_another = ["config.yaml", "problem.conf"].iter().any(|other| file.with_file_name(other).exists());
+    holds(file, KEYS) || (file.ends_with(GRADER) && !is_of_another && has_cases())
 }
 
 pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
@@ -61,6 +63,12 @@ pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
     let mut by_id = BTreeMap::<u32, Vec<Case>>::new();
     for ((case, points), id) in cases.into_iter().zip(share_rest(100.0, &scores)).zip(ids) {
         by_id.entry(id).or_default().push(Case { points, ..case });
+    }
+    let lacks_rule = |(id, cases): &(&u32, &Vec<Case>)| cases.len() > 1 && !declared.contains_key(*id);
+    if let Some((id, _)) = by_id.iter().find(lacks_rule).filter(|_| !declared.is_empty()) {
+        return Err(
+            config.fault(RULE, format!("is given for some subtasks, but not for {id}; add it to one of its cases"))
+        );
     }
     let usual = if declared.is_empty() { rule_of(&by_id, &mut notes).in_file(shown(&file))? } else { Aggregate::Sum };
     let is_grouped = by_id.len() > 1;

@@ -18,7 +18,7 @@ pub struct BuildRules {
     /// Files that are built with a submission, and lie in its working folder.
     pub includes: Vec<Include>,
     pub driver: DriverRule,
-    /// Students must not read the code that is built with their own. So runs do not get it, and there is no kit.
+    /// Students are not given the code that is built with their own: it lies in no working folder, and there is no kit.
     pub has_secret_grader: bool,
     /// By the ids of the languages.
     pub surroundings: BTreeMap<String, Surroundings>,

@@ -219,6 +219,11 @@ fn add_includes(recipe: &mut Recipe, is_one_file: bool, rules: &BuildRules) -> R
     if let Some(driver) = driver_in(&included, &recipe.language, rules.driver) {
         make_way_for(&driver, recipe, is_one_file, rules);
         recipe.entry = Some(driver);
+    } else if let Some(same) =
+        included.0.keys().find(|name| rules.has_secret_grader && recipe.sources.0.contains_key(*name))
+    {
+        // A student cannot know which name to avoid.
+        make_way_for(same, recipe, is_one_file, rules);
     }
     // Each run gets the included files from where the problem keeps them, but there they lack the constants.
     let is_own = |name: &PathBuf| recipe.sources.0.contains_key(name) || recipe.resources.0.contains_key(name);

@@ -3,15 +3,14 @@
 //! Subfolders of plain cases may as well be the groups of one problem. So a folder is a collection only if something
 //! shows that a folder below it is a problem.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::base::files::{self, shown};
+use crate::base::files;
 use crate::config::ProjectConfig;
 use crate::formats::collection::{self, Member, joined};
 use crate::formats::package::{self, Opener, problem_name};
 use crate::formats::{cargo_compete, discover};
-use crate::model::{Error, Result};
+use crate::model::Result;
 
 const MAX_DEPTH: usize = 4;
 
@@ -34,14 +33,7 @@ impl Listing<'_> {
         }
         let mut paths = self.members(self.top, 1)?;
         paths.retain(|path| !self.is_foreign || package::is_marked(path) || cargo_compete::is_suite(path));
-        let all = Vec::from_iter(paths.into_iter().flat_map(|path| self.expanded(&name_below(self.top, &path), path)));
-        let mut seen = HashMap::new();
-        if let Some((one, other)) = all.iter().find_map(|it| Some((it, seen.insert(&it.name, &it.path)?))) {
-            let cause =
-                format!("it and {} would both be called {}; rename or remove one", shown(other).display(), one.name);
-            return Err(Error::in_file(shown(&one.path), cause));
-        }
-        Ok(all)
+        Ok(paths.into_iter().flat_map(|path| self.expanded(&name_below(self.top, &path), path)).collect())
     }
 
     /// The problem at `path`, or those that it holds.

@@ -115,7 +115,19 @@ impl Project {
             }
             names.push(name.clone());
         }
-        let open = |(located, name): (Located, String)| match self.open_one(&located) {
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        self.listed().unwrap_or_default().iter().for_each(|it| by_name.entry(&it.name).or_default().push(&it.path));
+        let refuse_shared_name = |address: &String| match by_name.get(address).map(Vec::as_slice) {
+            Some([one, other, ..]) => {
+                let cause =
+                    format!("it and {} are both called {address}; rename or remove one", shown(other).display());
+                Err(Error::in_file(shown(one), cause))
+            }
+            _ => Ok(()),
+        };
+        let open = |(located, name): (Located, String)| match refuse_shared_name(&located.address)
+            .and_then(|()| self.open_one(&located))
+        {
             Ok(problem) => Ok(Problem { name, ..problem }),
             Err(error) => Err(Unopened { name, address: located.address, path: located.path, error }),
         };

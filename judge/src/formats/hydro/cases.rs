@@ -72,7 +72,7 @@ pub fn read(config: &mut Table, data: &Path, start: usize, problem: &mut Problem
         return Err(config.fault("subtasks", "has two with one `id`; number them apart"));
     }
     let scores = share_rest(100.0, &Vec::from_iter(all.iter().map(|subtask| subtask.score)));
-    let mut subtasks = Vec::new();
+    let mut subtasks = Vec::<Subtask>::new();
     for ((written, points), id) in all.into_iter().zip(scores).zip(&ids) {
         let mut requires = Vec::new();
         for required in &written.requires {
@@ -90,8 +90,14 @@ pub fn read(config: &mut Table, data: &Path, start: usize, problem: &mut Problem
         let is_ignored = points == 0.0 && rule != Aggregate::Sum;
         subtasks.push(Subtask { name, points, rule, requires, is_ignored, cases, ..Subtask::default() });
     }
-    let ignored = Vec::from_iter(subtasks.iter().map(|subtask| subtask.is_ignored));
-    subtasks.iter_mut().for_each(|subtask| subtask.requires.retain(|&index| !ignored[index - start]));
+    // So it cannot fail, but it passes on what it requires itself.
+    for index in (0..subtasks.len()).filter(|&index| subtasks[index].is_ignored).collect::<Vec<_>>() {
+        let (own, number) = (subtasks[index].requires.clone(), start + index);
+        for subtask in subtasks.iter_mut().filter(|subtask| subtask.requires.contains(&number)) {
+            let all = BTreeSet::from_iter(subtask.requires.iter().chain(&own).copied());
+            subtask.requires = all.into_iter().filter(|&other| other != number).collect();
+        }
+    }
     Ok(subtasks)
 }
 

@@ -17,13 +17,10 @@ pub fn read(config: &mut Table, data: &Path, problem: &mut Problem) -> Result<()
     let mut given = listed(config, KEY, data)?;
     let mut linked = Vec::new();
     if let Some(script) = given.extract_if(.., |path| path.ends_with("compile.sh")).next() {
-        let words = only_command(&files::read_text(&script)?);
         let fault = || config.fault(KEY, format!("holds compile.sh, which is written for Hydro's machine; {ADVICE}"));
-        let (flags, names) = words.ok_or_else(fault)?.into_iter().partition::<Vec<_>, _>(|word| word.starts_with('-'));
-        let additions = problem.building.additions.entry("cpp".into()).or_default();
-        additions
-            .flags
-            .extend(flags.into_iter().filter(|flag| ["-D", "-U", "-std="].iter().any(|it| flag.starts_with(it))));
+        let (flags, names) = only_command(&files::read_text(&script)?).ok_or_else(fault)?;
+        problem.building.additions.entry("cpp".into()).or_default().flags.extend(flags);
+        problem.building.has_secret_grader = !names.is_empty();
         problem.building.restrictions.languages = Some(vec!["cpp".into()]);
         linked = names;
     }
@@ -51,13 +48,28 @@ fn listed(config: &mut Table, key: &str, data: &Path) -> Result<Vec<PathBuf>> {
         .collect()
 }
 
-/// The arguments, if the script only has `g++` build the submission, which Hydro calls `foo.cc`.
-fn only_command(script: &str) -> Option<Vec<String>> {
-    let mut lines =
-        script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#') && *line != "set -e");
-    let line = lines.next().filter(|line| !line.contains(['$', '`', '|', '&', ';', '<', '>', '*', '\\']))?;
-    let words = shlex::split(line).filter(|_| lines.next().is_none())?;
-    let (compiler, arguments) = words.split_first()?;
-    let arguments = Vec::from_iter(arguments.iter().map(|word| word.trim_start_matches("./").to_owned()));
-    (compiler.ends_with("g++") && arguments.iter().any(|word| word == "foo.cc")).then_some(arguments)
+/// The flags that matter and the other sources, if the script only has `g++` build the submission, which Hydro calls
+/// `foo.cc`.
+fn only_command(script: &str) -> Option<(Vec<String>, Vec<String>)> {
+    let is_command = |line: &&str| !line.is_empty() && !line.starts_with('#') && *line != "set -e";
+    let [line] = Vec::from_iter(script.lines().map(str::trim).filter(is_command))[..] else { return None };
+    let all = shlex::split(line).filter(|_| !line.contains(['$', '`', '|', '&', ';', '<', '>', '*']))?;
+    let mut words = all.iter().map(|word| word.trim_start_matches("./"));
+    words.next().filter(|compiler| compiler.ends_with("g++"))?;
+    let (mut flags, mut sources) = (Vec::new(), Vec::new());
+    while let Some(word) = words.next() {
+        let starts = |starts: &[&str]| starts.iter().any(|start| word.len() > start.len() && word.starts_with(start));
+        match word {
+            "-o" => _ = words.next()?,
+            "-lm" | "-static" | "-pipe" | "-pthread" | "-w" | "-fno-stack-limit" => {}
+            _ if starts(&["-O", "-W", "-fdiagnostics"]) => {}
+            _ if starts(&["-D", "-U", "-std="]) => flags.push(word.to_owned()),
+            _ if !word.starts_with('-') && Language::built_in("cpp").takes_exactly(word.as_ref()) => {
+                sources.push(word.to_owned())
+            }
+            _ => return None,
+        }
+    }
+    sources.remove(sources.iter().position(|name| name == "foo.cc")?);
+    Some((flags, sources))
 }

@@ -32,8 +32,7 @@ const UNREAD: [&str; 4] = ["attachments", "include", "output_validators", "domju
 
 const KEYS: &str = "subtasks|cases|checker|checker_type|interactor|(user|judge)_extra_files|langs|multi_pass|\
     (time|memory)_limit_rate";
-const VALUES: [(&str, &str); 6] = [
-    ("detail", "true|false|full|case|none"),
+const VALUES: [(&str, &str); 5] = [
     ("validator", r"\S+\.(cpp|cc)\S*"),
     ("time", r"[\d.]+ ?[mu]?s?"),
     ("memory", r"[\d.]+ ?[kmg]?i?b?"),
@@ -47,9 +46,13 @@ pub fn fits(file: &Path) -> bool {
     if file.ends_with(EXPORT_FILE) {
         return !has("data") && !has("generators") && (has(DATA) || has_key(file, "title|pid|tag", ""));
     } else if file.ends_with(OLD_FILE) {
-        return holds(file, r"\A\s*\d+\s+[^|\n]+\|[^|\n]+\|");
+        return holds(file, r"\A\s*\d+\s+[^|\n]+\|[^|\n]+\|\s*[\d.]+\s*\|");
     }
-    !luogu::fits(file) && (has_key(file, KEYS, "") || VALUES.iter().any(|(key, values)| has_key(file, key, values)))
+    let has_only_detail = || holds(file, r"\A\s*detail:\s*\w+\s*\z");
+    !luogu::fits(file)
+        && (has_only_detail()
+            || has_key(file, KEYS, "")
+            || VALUES.iter().any(|(key, values)| has_key(file, key, values)))
 }
 
 pub fn open(folder: &Path, request: OpenRequest) -> Result<Problem> {
@@ -153,6 +156,10 @@ fn read_languages(config: &mut Table, problem: &mut Problem) -> Result<()> {
         let mut ids: Vec<_> = keys.iter().map(|key| language_of(key).unwrap_or(key).to_owned()).collect();
         ids.sort();
         ids.dedup();
+        ids.retain(|id| problem.building.restrictions.languages.as_ref().is_none_or(|built| built.contains(id)));
+        if ids.is_empty() {
+            return Err(config.fault("langs", "has no C++, which compile.sh is written for; add `cc`"));
+        }
         problem.building.restrictions.languages = Some(ids);
     }
     let mut factors = BTreeMap::new();

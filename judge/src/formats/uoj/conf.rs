@@ -32,6 +32,9 @@ impl Conf {
             }
             entries.insert(key.to_owned(), value.to_owned());
         }
+        if entries.is_empty() {
+            return Err("it is empty; give it UOJ's keys, or remove it".into());
+        }
         Ok((Self(entries), warnings))
     }
 

@@ -128,18 +128,28 @@ fn what_cannot_be_honoured_is_refused_by_name() {
 
 #[test]
 fn a_subtask_that_is_worth_nothing_blocks_none() {
-    let case = |name: &str| format!("cases: [{{input: {name}.in, output: {name}.OUT}}]");
+    let case = |name: &str| format!("cases: [{{input: {name}.in, output: {name}.out}}]");
     let config =
         format!("subtasks: [{{id: 1, score: 0, {}}}, {{id: 2, score: 100, if: [1], {}}}]", case("a"), case("b"));
     let project = export(&config, &["a", "b"]);
     project.write("p/problem_en.md", "```input1\nc\n```\n```output1\nc\n```");
     assert_eq!(["a", "b", "c"].map(|wrong| score_without(&project, wrong)), [100.0, 0.0, 100.0]);
+    let chain = [("a", 40, 0), ("b", 0, 1), ("c", 60, 2)].map(|(name, score, after)| {
+        format!(
+            "{{score: {score}, if: [{}], {}}}",
+            if after > 0 { after.to_string() } else { String::new() },
+            case(name)
+        )
+    });
+    let project = export(&format!("subtasks: [{}]", chain.join(", ")), &["a", "b", "c"]);
+    assert_eq!(["a", "b"].map(|wrong| score_without(&project, wrong)), [0.0, 100.0]);
 }
 
 #[test]
 fn a_script_of_one_line_links_a_grader_and_a_checker_may_end_in_a_languages_key() {
     if need("g++") {
-        let config = "user_extra_files: [compile.sh, grader.cpp]\nchecker_type: hustoj\nchecker: spj.cc.cc11";
+        let config =
+            "user_extra_files: [compile.sh, grader.cpp]\nchecker_type: hustoj\nchecker: spj.cc.cc11\nlangs: [cc, py]";
         let project = export(config, &["1"]);
         project.write("p/testdata/compile.sh", "#!/bin/bash\r\ng++ foo.cc ./grader.cpp -DSTEP=0 -o foo -O2\r\n");
         let start = "extern \"C\" int getchar(), putchar(int), system(const char*);\n";
@@ -149,7 +159,12 @@ fn a_script_of_one_line_links_a_grader_and_a_checker_may_end_in_a_languages_key(
         );
         let checker = r#"const char* name = "code"; int main() { return !!system("cmp answer output"); }"#;
         project.write("p/testdata/spj.cc.cc11", format!("{start}{checker}"));
-        project.write("a.cpp", "int f(int c) { return c; }").run(&["-p", "p", "a.cpp"]).gets("AC");
+        project.write("grader.cpp", "int f(int c) { return c; }").run(&["-p", "p", "grader.cpp"]).gets("AC");
+        project.write("a.py", "print(end='1')").run(&["-p", "p", "a.py"]).gets("CE");
+        for rest in ["grader.c", "grader.cpp -include h.h", "grader.cpp -D STEP=0"] {
+            project.write("p/testdata/compile.sh", format!("g++ foo.cc {rest} -o foo"));
+            project.run(&["-p", "p", "grader.cpp"]).is_refused(&["compile.sh"]);
+        }
     }
 }
 

@@ -11,7 +11,7 @@ fn task(name: &str, changes: Value) -> Value {
         "standardInputCheck": true, "standardOutputCheck": true, "subFolderCheck": false,
         "inputFileName": "echo.in", "outputFileName": "echo.out", "compilerConfiguration": {"g++": "default"},
         "testCases": [
-            subtask(20, &["e/1", "e\\2"], &["e/1", "e/2"]),
+            subtask(20, &["E/1", "e\\2"], &["e/1", "e/2"]),
             subtask(30, &["e/3", "1_lemon_SUbtaskDEPENDENCE_fLAg"], &["e/3"]),
             subtask(50, &["e/4"], &["e/4"]),
         ],

@@ -26,6 +26,8 @@ fn subtasks_add_up_in_the_way_that_makes_100_and_that_is_shown() {
     let project = data([40, 40, 40]);
     let declared = project.read("p/config.yml").replacen("  score", "  subtaskType: min\n  score", 1);
     assert_eq!(score_without(project.write("p/config.yml", declared), "1"), 40.0);
+    project.write("p/config.yml", "1.in: {subtaskId: 0}\n3.in: {subtaskId: 1, subtaskType: min}");
+    project.run_sh(&["-p", "p"], "cat").is_refused(&["`subtaskType`", "not for 0"]);
 }
 
 #[test]

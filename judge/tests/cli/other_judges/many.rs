@@ -96,5 +96,8 @@ fn none_is_lost_for_its_depth_or_its_name() {
     let run = project.run_sh(&["-p", "all"], "cat");
     assert_eq!(run.exits(0).report["results"].as_array().unwrap().len(), 2, "{run}");
     project.write("cases/sum.xml", &one).write("cases/sum.zip", &zip);
-    project.run_sh(&[], "cat").is_refused(&["sum.xml", "sum.zip", "rename"]);
+    project.write("cases/good.xml", &one).run_sh(&["-p", "good"], "cat").gets("AC");
+    for problems in ["sum", "*"] {
+        project.run_sh(&["-p", problems], "cat").is_refused(&["sum.xml", "sum.zip", "rename"]);
+    }
 }

@@ -84,7 +84,7 @@ fn the_data_are_tidied_and_pretests_are_no_samples() {
     let project = data("use_builtin_checker bcmp\nn_ex_tests 2\npre_n_tests 1\nn_sample_tests 1");
     project.write("p/a1.in", "1 \r\n2  ").write("p/a1.out", "1\n2 \r\n");
     assert_eq!(project.run_sh(&["-p", "p"], "cat").gets("AC").column("name")[0], "samples/ex_a2");
-    project.write("p/problem.conf", "").run_sh(&["-p", "p"], "cat").is_refused(&["problem.conf"]);
+    project.write("p/problem.conf", "").run_sh(&["-p", "p"], "cat").is_refused(&["problem.conf", "empty"]);
 }
 
 #[test]

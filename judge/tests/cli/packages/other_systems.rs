@@ -66,7 +66,8 @@ fn a_file_that_only_has_such_a_name_changes_nothing() {
     let project = Project::new();
     let files: Files = &[
         ("config.yaml", "type: homework\ntime: Monday\nserver:\n  memory: 512m"),
-        ("config.yml", "theme: dark"),
+        ("config.yml", "detail: true\ntheme: dark"),
+        ("config.ini", "1\nid|name|age|city"),
         ("info", "The test_cases are small."),
         ("1.run", "Took 3 s."),
         ("task.yaml", "name: sum"),
@@ -77,7 +78,7 @@ fn a_file_that_only_has_such_a_name_changes_nothing() {
         ("model/pom.xml", ""),
         ("model/src/test/java/A.java", ""),
     ];
-    lay_out(&project, "cases/demo", files);
+    lay_out(project.write("interactive_lib.cpp", ""), "cases/demo", files);
     assert_eq!(project.run_sh(&[], "cat").gets("AC").stderr, "");
 }
 
