@@ -17,7 +17,7 @@ use super::refusal::Outcome;
 use super::{teams, timing};
 use crate::config::{AssignmentKind, ContestScoring};
 use crate::model::text::visible;
-use crate::model::{ShowHidden, Verdict};
+use crate::model::{Judgement, ShowHidden, Verdict};
 use crate::policy::best_groups::{self, GroupScores};
 use crate::policy::scoreboard::{self, PENALTY_MINUTES, Row, Rules, Run, RunOutcome};
 use crate::report::standings::is_judged;
@@ -206,7 +206,7 @@ fn own_runs(
         let groups = best_groups::added_groups(exercise.version.problem());
         for attempt in Record::read(db, exercise, student)?.attempts {
             let result = attempt.summary.filter(|it| is_judged(it) && it.grade.held.is_none());
-            let verdict = result.as_ref().map(|it| it.verdict);
+            let verdict = result.as_ref().map(verdict_in_contest);
             let outcome = match verdict {
                 None => RunOutcome::Pending,
                 Some(Verdict::CompileError) => RunOutcome::Free,
@@ -221,4 +221,10 @@ fn own_runs(
         }
     }
     Ok(runs)
+}
+
+/// A run solves nothing if penalties take all that it earned.
+fn verdict_in_contest(result: &Judgement) -> Verdict {
+    let has_lost_all = !result.grade.penalties.is_empty() && GroupScores::of(&result.grade, &[]).total == 0.0;
+    if result.verdict == Verdict::Accepted && has_lost_all { Verdict::WrongAnswer } else { result.verdict }
 }

@@ -64,6 +64,16 @@ fn icpc_ranks_by_time_and_shows_a_contestant_only_the_verdict_and_practice_count
 }
 
 #[test]
+fn a_run_that_loses_all_to_a_penalty_is_rejected() {
+    let Some(cup) = Cup::new(1, "[penalties]\nusing = { sorted = '100%', abs = '10%' }", &["s1", "s2"]) else { return };
+    cup.run("s1", 60, &format!("sorted([])\n{RIGHT}"));
+    cup.run("s2", 120, &format!("abs(1)\n{RIGHT}"));
+    assert_eq!(rows(&cup.teacher, &["user", "solved"]), json!([["s2", 1], ["s1", 0]]));
+    cup.run("s1", 180, RIGHT);
+    assert_eq!(rows(&cup.teacher, &["user", "penalty"]), json!([["s2", 2], ["s1", 23]]));
+}
+
+#[test]
 fn while_it_is_frozen_no_route_depends_on_a_verdict() {
     let Some(cup) = Cup::new(1, "freeze = '2h'", &["s1", "s2"]) else { return };
     // It is judged during the freeze, but was submitted before it.
