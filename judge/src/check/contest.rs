@@ -59,7 +59,10 @@ fn earned(mode: ContestMode, output: &[u8], answer: &[u8]) -> f64 {
         }),
         ContestMode::TrimmedEnd => trim_end(output).lines().eq(trim_end(answer).lines()),
         ContestMode::WholeLines => {
-            let [output, answer] = [output, answer].map(|text| text.trim_end_with(|it| it == '\r' || it == '\n'));
+            let [output, answer] = [output, answer].map(|text| {
+                let text = text.strip_prefix(b"\r").unwrap_or(text);
+                text.strip_prefix(b"\n").unwrap_or(text).trim_end_with(|it| it == '\r' || it == '\n')
+            });
             output.lines().eq(answer.lines())
         }
         ContestMode::SpacedWords => {

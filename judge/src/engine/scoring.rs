@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::store::JudgedCase;
-use crate::model::{Credit, GroupResult, Result, Verdict, tidy_score as tidy};
+use crate::model::{Credit, GroupResult, Result, Verdict, round_score, tidy_score as tidy};
 use crate::problem::{Aggregate, Group, Problem, VerdictRule};
 
 #[derive(Debug, Clone, Copy)]
@@ -166,7 +166,8 @@ impl<'a> Scorer<'a> {
             max_scores.push(marks.max_score);
             if !is_skipped {
                 counted.push(marks);
-                is_skipped = group.stop_at_failure && marks.verdict != Verdict::Accepted;
+                is_skipped = (group.stop_at_failure && marks.verdict != Verdict::Accepted)
+                    || group.stop_at_score.is_some_and(|enough| tidy(marks.score) >= tidy(enough));
             }
         }
         if max_scores.is_empty() {
@@ -208,6 +209,9 @@ impl<'a> Scorer<'a> {
             (None, Verdict::Skipped | Verdict::JudgeError) => 0.0,
             (None, _) => case.points_if_rejected,
         };
+        if let Some(decimals) = self.problem.scoring.groups[case.group].decimals {
+            result.score = round_score(result.score, decimals);
+        }
         if result.verdict.is_failure() && result.verdict != Verdict::JudgeError {
             result.hidden &= !case.is_shown_on_failure;
             result.hint.clone_from(&case.hint);

@@ -171,8 +171,11 @@ impl SubmissionRun {
 
         let grader = |group: &_, members: &_| grader::grade(&self.engine, loaded, group, members);
         let added_up = Scorer::new(problem, &loaded.tree, &mut results, &grader).add_up();
-        let counts = |case: &Case, verdict| {
-            verdict == Verdict::JudgeError || !problem.is_ignored(case) || self.job.only.is_some()
+        let is_accepted = added_up.as_ref().is_ok_and(|(root, _)| root.verdict == Verdict::Accepted);
+        let counts = |case: &Case, verdict| match verdict {
+            Verdict::JudgeError => true,
+            Verdict::Skipped if is_accepted && problem.scoring.groups[case.group].stop_at_score.is_some() => false,
+            _ => !problem.is_ignored(case) || self.job.only.is_some(),
         };
         let verdicts =
             results.iter().zip(&problem.cases).filter_map(|(it, case)| Some((case, it.as_ref()?.result.verdict)));

@@ -25,6 +25,8 @@ pub struct Subtask {
     /// The indices in the list of the named subtasks that must be accepted, or this one earns nothing.
     pub requires: Vec<usize>,
     pub stop_at_failure: bool,
+    /// Its cases after the first that earns all of `points` do not count.
+    pub stop_at_full_marks: bool,
     /// It counts for neither the verdict nor the score.
     pub is_ignored: bool,
     pub cases: Vec<Case>,
@@ -104,7 +106,7 @@ pub fn fill(problem: &mut Problem, subtasks: Vec<Subtask>) -> Result<()> {
     problem.scoring.groups = vec![Group::default()];
     (problem.scoring.is_scored, problem.conventions.is_exportable) = (true, true);
     let mut uses = HashMap::new();
-    for (index, Subtask { name, points, rule, requires, stop_at_failure, is_ignored, cases }) in
+    for (index, Subtask { name, points, rule, requires, stop_at_failure, stop_at_full_marks, is_ignored, cases }) in
         subtasks.into_iter().enumerate()
     {
         let mut all_points = cases.iter().map(|case| case.points).chain([points]);
@@ -123,6 +125,7 @@ pub fn fill(problem: &mut Problem, subtasks: Vec<Subtask>) -> Result<()> {
                 max_score: matches!(rule, Aggregate::AllOrNothing | Aggregate::LeastFraction).then_some(points),
                 aggregate: rule,
                 stop_at_failure,
+                stop_at_score: stop_at_full_marks.then_some(points),
                 is_ignored,
                 requires: requires.ok_or_else(|| format!("subtask `{name}` requires one that does not exist"))?,
                 ..Group::default()

@@ -53,7 +53,7 @@ pub enum ContestMode {
     PointsByLine,
     /// QDUOJ's: the same text, but for CRLF and the whitespace at its very end.
     TrimmedEnd,
-    /// LemonLime's: the same lines, but for empty ones at the end.
+    /// LemonLime's: the same lines, but for one empty one at the start and any at the end.
     WholeLines,
     /// HUSTOJ's: the same words, with as much whitespace of any kind between them. What ends a line counts as one.
     SpacedWords,

@@ -98,7 +98,13 @@ impl Grade {
 
 /// Rounds away the errors of binary fractions, so that 46 shares of 100 make 100.
 pub fn tidy_score(score: f64) -> f64 {
-    (score.clamp(-1e100, 1e100) * 1e6).round() / 1e6 + 0.0
+    round_score(score, 6)
+}
+
+/// Halves go away from zero.
+pub(crate) fn round_score(score: f64, decimals: u8) -> f64 {
+    let scale = 10f64.powi(decimals.into());
+    (score.clamp(-1e100, 1e100) * scale).round() / scale + 0.0
 }
 
 /// A scored group of cases.

@@ -42,6 +42,7 @@ pub use doubt::{AnswerCounts, Doubts};
 pub use error::{Context, Error, Result};
 pub use failure::Failure;
 pub use finding::{Finding, Severity};
+pub(crate) use grade::round_score;
 pub use grade::{Grade, GroupResult, tidy_score};
 pub use hardening::{Hardening, Mutation, Survivor};
 pub use hold::{Hold, HoldCause};

@@ -35,6 +35,10 @@ pub struct Group {
     pub grader: Option<(Source, Vec<String>)>,
     /// The members after the first that fails are not run.
     pub stop_at_failure: bool,
+    /// The members after the first that earns this much count as not run.
+    pub stop_at_score: Option<f64>,
+    /// The scores of its own cases are rounded to so many decimal places.
+    pub decimals: Option<u8>,
     /// Groups that must be accepted, or this one is not run. They form no cycle.
     pub requires: Vec<usize>,
     /// It counts for neither the verdict nor the score of its parent.
@@ -68,6 +72,9 @@ pub enum VerdictRule {
 impl Group {
     /// Whether a member that fails is sure to make the group fail.
     pub fn is_strict(&self) -> bool {
-        self.verdict != VerdictRule::AlwaysAccept && !self.accept_if_any && self.grader.is_none()
+        self.verdict != VerdictRule::AlwaysAccept
+            && !self.accept_if_any
+            && self.grader.is_none()
+            && self.stop_at_score.is_none()
     }
 }

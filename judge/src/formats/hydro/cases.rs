@@ -88,7 +88,17 @@ pub fn read(config: &mut Table, data: &Path, start: usize, problem: &mut Problem
         let cases = scored_cases(written, points, problem).map_err(|cause| config.fault("subtasks", cause))?;
         // Hydro runs no case of such a subtask, since none could change its score.
         let is_ignored = points == 0.0 && rule != Aggregate::Sum;
-        subtasks.push(Subtask { name, points, rule, requires, is_ignored, cases, ..Subtask::default() });
+        let stop_at_full_marks = rule == Aggregate::Max;
+        subtasks.push(Subtask {
+            name,
+            points,
+            rule,
+            requires,
+            stop_at_full_marks,
+            is_ignored,
+            cases,
+            ..Subtask::default()
+        });
     }
     // So it cannot fail, but it passes on what it requires itself.
     for index in (0..subtasks.len()).filter(|&index| subtasks[index].is_ignored).collect::<Vec<_>>() {

@@ -71,10 +71,8 @@ fn read(
         conf.text("stack_limit").map(|_| "`stack_limit` is not applied: the stack may use all the memory".into()),
     );
     let mut options = CaseOptions::default();
-    match conf.text("score_type").unwrap_or("int") {
-        "int" => {}
-        real if real.starts_with("real-") => options.score_file = ScoreFile::Multiplier,
-        other => return Err(format!("`score_type` cannot be `{other}`; it is int, or like real-2")),
+    if scoring::decimals(conf)?.is_some() {
+        options.score_file = ScoreFile::Multiplier;
     }
     let gives_points = read_judging(conf, folder, problem, request, &mut options)?;
     read_required(conf, folder, problem, notes)?;

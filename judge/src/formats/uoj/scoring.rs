@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::conf::{Conf, Result};
 use crate::formats::subtasks::{self, Subtask};
-use crate::model::tidy_score;
+use crate::model::{round_score, tidy_score};
 use crate::problem::{Aggregate, Case, MAX_CASES, Problem, ScoreFile};
 
 const FULL: usize = 100;
@@ -52,13 +52,25 @@ pub fn fill(
         extra.iter_mut().for_each(|case| case.points_if_rejected = -EXTRA_TEST_COST);
         all.push(Subtask { requires, stop_at_failure: true, ..Subtask::new("extra", 0.0, Aggregate::Sum, extra) });
     }
-    subtasks::fill(problem, all)
+    subtasks::fill(problem, all)?;
+    let decimals = decimals(conf)?;
+    problem.scoring.groups.iter_mut().for_each(|group| group.decimals = decimals);
+    Ok(())
+}
+
+/// Those of real scores. Whole ones have none, and are rounded down.
+pub fn decimals(conf: &Conf) -> Result<Option<u8>> {
+    let read = |kind: &str| {
+        let decimals = kind.strip_prefix("real-").and_then(|count| count.parse().ok()).filter(|count| *count <= 9);
+        decimals.ok_or_else(|| format!("`score_type` cannot be `{kind:.60}`; it is int, or from real-0 to real-9"))
+    };
+    conf.text("score_type").filter(|kind| *kind != "int").map(read).transpose()
 }
 
 /// Of one among `count` tests or subtasks.
 fn score(conf: &Conf, key: &str, number: usize, count: usize) -> Result<f64> {
     let score = conf.numbered(key, number)?.unwrap_or((FULL / count) as f64);
-    Ok(if conf.text("score_type").is_none_or(|kind| kind == "int") { score.round() } else { score })
+    Ok(round_score(score, decimals(conf)?.unwrap_or(0)))
 }
 
 /// `start` is the index that the first will have among all the subtasks.

@@ -44,6 +44,15 @@ fn listed_subtasks_add_up_by_their_type_and_need_what_they_require() {
 }
 
 #[test]
+fn a_max_subtask_ends_at_full_marks_so_only_a_failure_before_them_blocks_others() {
+    let config = "subtasks:\n- {id: 1, score: 40, type: max, cases: [{input: a.in, output: a.out}, \
+                  {input: b.in, output: b.out}]}\n- {id: 2, if: [1], cases: [{input: c.in, output: c.out}]}";
+    let project = export(config, &["a", "b", "c"]);
+    assert_eq!(["a", "b"].map(|it| score_without(&project, it)), [40.0, 100.0]);
+    assert_eq!(project.run_sh(&["-p", "p"], "tr b x").gets("AC").column("verdict"), ["AC", "SKIP", "AC"]);
+}
+
+#[test]
 fn the_statements_samples_are_public_and_count_for_nothing() {
     let project = export("", &["1"]);
     let run = project.write("p/problem_en.md", "```input1\n8\n```\n```output1\n9\n```").run_sh(&["-p", "p"], "cat");

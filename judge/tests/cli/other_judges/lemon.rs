@@ -39,6 +39,8 @@ fn subtasks_files_and_ways_of_comparing_are_read() {
         (json!({}), "sed s/2/9/", 50.0),
         (json!({}), "sed s/3/9/", 70.0),
         (json!({"comparisonMode": 0}), "sed 's/4 0/4 0 /'; echo", 50.0),
+        (json!({"comparisonMode": 0}), "echo; cat", 100.0),
+        (json!({"comparisonMode": 0}), "echo; echo; cat", 0.0),
         (json!({"comparisonMode": 3}), "sed 's/ 0/ 0.0009/; s/4 0.0009/4 0.002/'", 50.0),
         (json!({"standardInputCheck": false, "standardOutputCheck": false}), "cat echo.in > echo.out", 100.0),
     ] {

@@ -41,6 +41,17 @@ fn subtasks_depend_on_earlier_ones() {
 }
 
 #[test]
+fn real_scores_are_rounded_test_by_test() {
+    if need("python3") {
+        let project = data("score_type real-1\npoint_score 33.33");
+        let checker = "import sys\nsys.stderr.write('points 0.25' if 'wrong' in open(sys.argv[2]).read() else 'ok')";
+        project.write("p/chk.py", checker);
+        assert_eq!(["x", "1", "1|2"].map(|it| score_without(&project, it)), [100.0, 74.9, 49.9]);
+    }
+    data("use_builtin_checker ncmp\nscore_type real-x").run_sh(&["-p", "p"], "cat").is_refused(&["real-9"]);
+}
+
+#[test]
 fn an_implementer_is_built_with_the_submission_and_an_interactor_reads_it() {
     if need("gcc") && need("python3") {
         let project = data("use_builtin_checker ncmp\nwith_implementer on");
