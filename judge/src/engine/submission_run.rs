@@ -174,6 +174,7 @@ impl SubmissionRun {
         let is_accepted = added_up.as_ref().is_ok_and(|(root, _)| root.verdict == Verdict::Accepted);
         let counts = |case: &Case, verdict| match verdict {
             Verdict::JudgeError => true,
+            // Its group had earned enough without it.
             Verdict::Skipped if is_accepted && problem.scoring.groups[case.group].stop_at_score.is_some() => false,
             _ => !problem.is_ignored(case) || self.job.only.is_some(),
         };

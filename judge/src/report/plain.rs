@@ -7,12 +7,12 @@ use super::standings::lack_of_score;
 use crate::model::text::{counted, shell_words, visible, visible_lines, whole_or_head};
 use crate::model::{
     Backslashes, CaseResult, Counterexample, Detail, DialogueLine, Difference, Finding, Judgement, Results, Row, Side,
-    Student, Table, Verdict,
+    Student, Table, Verdict, round_score,
 };
 
 /// Like `66.67`. Rounding never turns one failure among very many cases into full marks.
 pub fn points(score: f64, max_score: f64) -> f64 {
-    let rounded = |points: f64| (points * 100.0).round() / 100.0 + 0.0;
+    let rounded = |points: f64| round_score(points, 2);
     if 0.0 < score && score < max_score {
         rounded(score).min(rounded(max_score - 0.01)).max(0.0)
     } else {

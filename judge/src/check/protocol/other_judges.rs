@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::reply::{Award, Reply, graded, number, one_line, require_success, share, testlib};
 use crate::check::result::CheckResult;
-use crate::model::{Credit, Protocol, Verdict, tidy_score};
+use crate::model::{Credit, Protocol, Verdict, round_score, tidy_score};
 use crate::problem::ScoreFile;
 
 pub const LEMON_FILES: [&str; 2] = ["score", "message"];
@@ -37,7 +37,7 @@ pub fn by_first_word(
         (Some(b"points"), Protocol::Uoj) if meaning == ScoreFile::Multiplier => {
             return Ok(graded(share(given(words.next())?)?, message));
         }
-        (Some(b"points"), Protocol::Uoj) => (given(words.next())? * 100.0).round() / 100.0,
+        (Some(b"points"), Protocol::Uoj) => round_score(given(words.next())?, 2),
         (Some(b"points"), _) => given(words.next()).map(|given| if given > 1.0 { given / 100.0 } else { given })?,
         (Some(b"partially"), Protocol::RoundedTestlib) => given(words.nth(1))? / 100.0,
         _ if message.starts_with("wrong output format") => return Ok(CheckResult::new(Verdict::Presentation, message)),
