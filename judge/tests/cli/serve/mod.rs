@@ -2,6 +2,7 @@
 
 mod accounts;
 mod browser;
+mod campus;
 mod ccs;
 mod contests;
 mod durability;
